@@ -10,7 +10,7 @@ bench-saved: all
 
 EXTRA_PROGRAMS += bench/merge bench/lookup
 CLEANFILES += bench/merge bench/lookup
-bench_host = bench/host.c bench/host.h runtime/user/memory.c
+bench_host = bench/host.c bench/host.h $(USER_MEMORY_FILES)
 
 bench_merge_SOURCES = bench/merge.c $(bench_host)
 bench_merge_LDADD = libcore.a

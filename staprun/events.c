@@ -10,6 +10,7 @@
 #include "staprun/session.h"
 #include "staprun/symbols/snapshots.h"
 #include "user/context.h"
+#include "user/memory.h"
 
 static void data_reject(const char *what, u32 cpu)
 {
@@ -36,10 +37,12 @@ void events_take_snapshots(void)
 static void partials_merge(void *merge, u32 cpu, const struct tl_partial *first, size_t bytes)
 {
 	events_take_snapshots();
+	memory_set_collecting(true);
 	if (!tl_merge_partials(merge, (const u64 *)first, bytes / sizeof(u64), cpu))
 		data_reject("partial", cpu);
 	else
 		save_partials((const u64 *)first, bytes / sizeof(u64), cpu);
+	memory_set_collecting(false);
 }
 
 static void merge_begin(void)

@@ -1,3 +1,11 @@
+USER_MEMORY_FILES = \
+	runtime/user/growth.c \
+	runtime/user/growth.h \
+	runtime/user/headroom.c \
+	runtime/user/headroom.h \
+	runtime/user/memory.c \
+	runtime/user/memory.h
+
 bin_PROGRAMS += staprun/staprun
 dist_man_MANS += doc/staprun.8
 
@@ -11,8 +19,7 @@ staprun_staprun_SOURCES = \
 	runtime/user/clock.h \
 	runtime/user/context.c \
 	runtime/user/context.h \
-	runtime/user/memory.c \
-	runtime/user/memory.h \
+	$(USER_MEMORY_FILES) \
 	staprun/answer.c \
 	staprun/answer.h \
 	staprun/client.c \

@@ -13,6 +13,7 @@
 #include "staprun/report.h"
 #include "staprun/save/save.h"
 #include "staprun/session.h"
+#include "user/growth.h"
 
 /* What only staprun can lose follows the kinds that a context counts. */
 enum {
@@ -26,6 +27,8 @@ enum {
 struct explanation {
 	const char *what, *cause, *remedy;
 };
+
+static const char budget_remedy[] = "use fewer keys, or raise -DMAXUSERMEMORY";
 
 static const struct explanation explanations[ALL_KINDS] = {
 	[TL_LOST_REENTRY] = { "events", "they fired inside another handler",
@@ -54,11 +57,11 @@ static const struct explanation explanations[ALL_KINDS] = {
 	[TL_LOST_STACKS] = { "user stacks", "the buffer filled, so they are one frame deep",
 			     "take fewer, or raise stap's -s" },
 	[LOST_BUDGET] = { "updates", "staprun's tables reached their memory budget",
-			  "use fewer keys, or raise -DMAXUSERMEMORY" },
+			  budget_remedy },
 	[LOST_OVERFULL] = { "updates", "an array was at its declared size",
 			    "declare it larger, or with no size" },
 	[LOST_UNSAVED] = { "saved updates", "staprun's tables reached their memory budget",
-			   "use fewer keys, or raise -DMAXUSERMEMORY" },
+			   budget_remedy },
 };
 
 static struct tl_status kernel;
@@ -106,6 +109,8 @@ static struct loss kind_total(u32 kind)
 	} else {
 		loss.count = own[kind];
 	}
+	if (loss.remedy == budget_remedy && growth_was_refused())
+		loss.remedy = "use fewer keys, or give staprun's cgroup or the machine more memory";
 	return loss;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "abi/task.h"
+#include "core/bytes.h"
 #include "staprun/daemon.h"
 #include "staprun/events.h"
 #include "staprun/link/link.h"
@@ -27,6 +28,7 @@
 #include "staprun/symbols/watch.h"
 #include "staprun/timing.h"
 #include "user/context.h"
+#include "user/growth.h"
 
 struct session session;
 
@@ -90,6 +92,7 @@ static bool module_load(const struct image *image)
 	message_progress("loaded module %s", session.name);
 	configured = *session.script;
 	configured.limits = tl_limits;
+	configured.limits.user_bytes = tl_least(tl_limits.user_bytes, growth_prospect());
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
 	signals_set_link(session.link);

@@ -22,6 +22,9 @@ clean-local:
 
 .PHONY: check-debug check-long
 
+check_PROGRAMS += testsuite/unit/headroom
+testsuite_unit_headroom_SOURCES = runtime/user/headroom.c testsuite/unit/headroom.c
+
 EXTRA_DIST += \
 	scripts \
 	testsuite/config \

@@ -5,11 +5,13 @@
  */
 #include "user/memory.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "abi/context.h"
+#include "user/growth.h"
 
 #define SMALL_WORDS 64
 #define LARGEST_POWER 17 /* of words */
@@ -23,7 +25,9 @@ struct block {
 };
 
 static struct {
-	u64 words_left; /* of the budget */
+	u64 budget, used; /* in words; other threads only read them */
+	atomic_ullong borrowed;
+	u64 withheld; /* for reports */
 	struct block *unused[LISTS];
 	struct block *slabs;
 	u64 *next;
@@ -37,7 +41,46 @@ u64 memory_default_budget(void)
 
 void memory_set_budget(u64 bytes)
 {
-	heap.words_left = bytes / sizeof(u64);
+	heap.budget = bytes / sizeof(u64);
+}
+
+void memory_set_collecting(bool collecting)
+{
+	heap.withheld = collecting ? heap.budget / 8 : 0;
+}
+
+static u64 size_words(u64 size)
+{
+	return size ? (size - 1) / sizeof(u64) + 1 : 1;
+}
+
+bool memory_borrow(u64 bytes)
+{
+	u64 words = size_words(bytes), borrowed = atomic_fetch_add(&heap.borrowed, words) + words;
+	bool fits = borrowed <= heap.budget / 2 && borrowed + tl_once(heap.used) <= heap.budget;
+
+	if ((fits || borrowed <= heap.budget / 8) && growth_take(bytes, GROWTH_NAMING))
+		return true;
+	atomic_fetch_sub(&heap.borrowed, words);
+	return false;
+}
+
+void memory_repay(u64 bytes)
+{
+	atomic_fetch_sub(&heap.borrowed, size_words(bytes));
+	growth_return(bytes);
+}
+
+static bool heap_may_grow(u64 bytes)
+{
+	return growth_take(bytes, heap.withheld ? GROWTH_COLLECTING : GROWTH_REPORTING);
+}
+
+static void *heap_checked(void *memory, u64 bytes)
+{
+	if (!memory)
+		growth_return(bytes);
+	return memory;
 }
 
 static void block_push(struct block **list, void *memory)
@@ -48,11 +91,15 @@ static void block_push(struct block **list, void *memory)
 	*list = block;
 }
 
-static bool slab_add(void)
+static TL_COLD bool slab_add(void)
 {
-	u64 bytes = heap.slabs ? SLAB_BYTES : HUGE_PAGE_BYTES;
-	u64 *slab = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+	bool large = heap.used * sizeof(u64) >= (u64)SLAB_BYTES && heap_may_grow((u64)SLAB_BYTES);
+	u64 bytes = large ? SLAB_BYTES : HUGE_PAGE_BYTES;
+	u64 *slab;
 
+	if (!large && !heap_may_grow(bytes))
+		return false;
+	slab = heap_checked(aligned_alloc(HUGE_PAGE_BYTES, bytes), bytes);
 	if (!slab)
 		return false;
 	/* Merging into a large table is bound by TLB misses. A small script stays small. */
@@ -89,23 +136,24 @@ static void *block_take(struct block **list, u64 words)
 	return heap.next - words;
 }
 
-static u64 size_words(u64 size)
+static void *block_create(u64 size)
 {
-	return size ? (size - 1) / sizeof(u64) + 1 : 1;
+	return heap_may_grow(size) ? heap_checked(malloc(size), size) : NULL;
 }
 
 void *tl_alloc(struct tl_context *c, u64 size)
 {
 	u64 words = size_words(size);
 	struct block **list = list_for(words);
+	u64 borrowed = atomic_load_explicit(&heap.borrowed, memory_order_relaxed);
 	void *block;
 
 	(void)c;
-	if (words > heap.words_left)
+	if (heap.used + words + borrowed + heap.withheld > heap.budget)
 		return NULL;
-	block = list ? block_take(list, words) : malloc(size);
+	block = list ? block_take(list, words) : block_create(size);
 	if (block)
-		heap.words_left -= words;
+		tl_once(heap.used) = heap.used + words;
 	return block;
 }
 
@@ -117,9 +165,11 @@ void tl_free(struct tl_context *c, void *block, u64 size)
 	(void)c;
 	if (!block)
 		return;
-	heap.words_left += words;
-	if (list)
+	tl_once(heap.used) = heap.used - words;
+	if (list) {
 		block_push(list, block);
-	else
+	} else {
 		free(block);
+		growth_return(size);
+	}
 }

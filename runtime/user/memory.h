@@ -7,5 +7,14 @@
 /* Half of the machine's memory. */
 u64 memory_default_budget(void);
 void memory_set_budget(u64 bytes);
+/* Merging stops short of the budget, so that a report can still work on what was merged. */
+void memory_set_collecting(bool collecting);
+
+/*
+ * Any thread may charge the budget for what it keeps besides tables. That can be up to half of the
+ * budget, and an eighth of it even if the tables have taken all.
+ */
+bool memory_borrow(u64 bytes);
+void memory_repay(u64 bytes);
 
 #endif

@@ -38,7 +38,8 @@ static struct chunk *stream_take(struct drain *drain, const struct stream *strea
 	return NULL;
 }
 
-static bool slot_drain(struct drain *drain, struct stream *stream, u32 slot, u64 urgent_epochs)
+static bool slot_drain(struct drain *drain, struct stream *stream, u32 slot, u64 urgent_epochs,
+		       bool *exempt)
 {
 	const struct tl_slot *shared = &stream->channel->slots[slot];
 	struct chunk *chunk;
@@ -47,9 +48,10 @@ static bool slot_drain(struct drain *drain, struct stream *stream, u32 slot, u64
 	if (!__atomic_load_n(&shared->sealed, __ATOMIC_ACQUIRE))
 		return true;
 	epoch = shared->epoch;
-	chunk = stream_take(drain, stream, slot, shared->bytes, epoch < urgent_epochs);
+	chunk = stream_take(drain, stream, slot, shared->bytes, *exempt && epoch < urgent_epochs);
 	if (!chunk)
 		return urgent_epochs && epoch >= urgent_epochs;
+	*exempt &= epoch >= urgent_epochs;
 	chunk->epoch = epoch;
 	chunk_list_append(&drain->partials, chunk);
 	return true;
@@ -57,11 +59,12 @@ static bool slot_drain(struct drain *drain, struct stream *stream, u32 slot, u64
 
 bool drain_partials(struct drain *drain, u64 urgent_epochs)
 {
-	bool all = true;
+	bool all = true, exempt = true;
 
 	for (u32 depth = 0; depth < TL_DEPTHS; depth++)
 		for (u32 slot = 0; slot < TL_SLOTS; slot++)
-			all &= slot_drain(drain, &drain->streams[depth], slot, urgent_epochs);
+			all &= slot_drain(drain, &drain->streams[depth], slot, urgent_epochs,
+					  &exempt);
 	return all;
 }
 

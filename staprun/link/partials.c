@@ -24,32 +24,51 @@ static void drain_take(struct drain *drain, u64 epochs, struct chunk_list *taken
 	drain->partials = later;
 }
 
-/* Does not wait for drain threads: one that has not woken yet will find less to do. */
-static bool partials_merge(struct link *link, const struct merger *merger, bool cutting)
+/* Returns whether there was anything. */
+static bool queues_merge(struct link *link, const struct merger *merger)
 {
 	struct chunk_list taken = { 0 };
 	struct chunk *chunk;
-	bool all = true;
+	bool any;
 
 	for (struct drain *drain = link->drains; drain < link->drains + link->cpu_count; drain++) {
 		pthread_mutex_lock(&drain->lock);
-		if (cutting)
-			all &= drain_partials(drain, merger->epochs);
 		drain_take(drain, merger->epochs, &taken);
 		pthread_mutex_unlock(&drain->lock);
 	}
+	any = taken.first;
 	while ((chunk = chunk_list_pop(&taken))) {
 		pace_step(link, TRAFFIC_PARTIALS);
 		merger->merge(merger->arg, chunk->cpu, (const void *)chunk->words, chunk->length);
 		chunk_destroy(&link->pool, TRAFFIC_PARTIALS, chunk);
 	}
 	pace_relax(link);
-	return all;
+	return any;
+}
+
+/* Does not wait for drain threads: one that has not woken yet will find less to do. */
+static bool buffers_merge(struct link *link, const struct merger *merger)
+{
+	for (struct drain *drain = link->drains; drain < link->drains + link->cpu_count;) {
+		bool all;
+
+		if (link->pool.queued[TRAFFIC_PARTIALS] > link->pool.budget[TRAFFIC_PARTIALS] / 2)
+			queues_merge(link, merger);
+		pthread_mutex_lock(&drain->lock);
+		all = drain_partials(drain, merger->epochs);
+		pthread_mutex_unlock(&drain->lock);
+		if (all)
+			drain++;
+		else if (!queues_merge(link, merger))
+			return false;
+	}
+	queues_merge(link, merger);
+	return true;
 }
 
 void link_merge(struct link *link, link_merge_fn *merge, void *arg)
 {
-	partials_merge(link, &(struct merger){ merge, arg, link->epoch + 1 }, false);
+	queues_merge(link, &(struct merger){ merge, arg, link->epoch + 1 });
 }
 
 int link_cut(struct link *link, link_merge_fn *merge, void *arg)
@@ -62,7 +81,7 @@ int link_cut(struct link *link, link_merge_fn *merge, void *arg)
 
 		if (err)
 			return err;
-		if (!partials_merge(link, &merger, true))
+		if (!buffers_merge(link, &merger))
 			return link_fail(ENOMEM, "out of memory for the CPUs' buffers");
 		if (!cut.pending)
 			return 0;

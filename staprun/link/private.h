@@ -144,6 +144,7 @@ void drains_destroy(struct link *link);
 /*
  * These two need the drain's lock, and return false if they had to leave something behind. What is
  * urgent is taken whatever the budget says, and if anything is, nothing else counts as left behind.
+ * Of urgent partials, which may far exceed the budget, that goes for one buffer in each call.
  */
 bool drain_partials(struct drain *drain, u64 urgent_epochs);
 bool drain_records(struct drain *drain, bool urgent);

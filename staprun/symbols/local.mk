@@ -35,7 +35,7 @@ staprun_staprun_LDADD += $(IBERTY_LIBS)
 
 SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) \
 	runtime/user/context.c \
-	runtime/user/memory.c \
+	$(USER_MEMORY_FILES) \
 	runtime/user/task.c \
 	staprun/message.c \
 	staprun/output/buffer.c
