@@ -77,6 +77,17 @@ void events_cut(void)
 	merge_end();
 }
 
+/* Drops the records that would only be formatted, up to the first that would do more. */
+static const struct tl_record *records_skip(const struct tl_record *record, const char *end)
+{
+	while ((const char *)record < end &&
+	       record_is_plain(session.script, session.plain_printers, record)) {
+		session.context.lost[TL_LOST_RECORDS]++;
+		record = (const void *)((const char *)record + record->bytes);
+	}
+	return record;
+}
+
 static void records_print(void *context, u32 cpu, const struct tl_record *record, size_t bytes)
 {
 	struct tl_context *c = context;
@@ -85,9 +96,11 @@ static void records_print(void *context, u32 cpu, const struct tl_record *record
 	const char *end = (const char *)record + bytes;
 	char *top = c->top;
 
+	if (output_is_skipping())
+		record = records_skip(record, end);
 	while ((const char *)record < end) {
 		if (tl_likely(record->tag < printer_count && record->bytes >= sizeof(*record))) {
-			printers[record->tag](c, record->words);
+			printers[record->tag](c, record->words, &tl_output_text);
 		} else if (record->tag != TL_SNAPSHOT_TAG || !snapshots_take(record)) {
 			data_reject("record", cpu);
 			return;
@@ -99,12 +112,17 @@ static void records_print(void *context, u32 cpu, const struct tl_record *record
 	}
 }
 
+static void queue_print(struct tl_context *c)
+{
+	link_print(session.link, &(struct link_printer){ records_print, output_put, c });
+}
+
 void events_print(void)
 {
 	if (!events_have_records())
 		return;
 	context_prepare(&session.context, NULL);
-	link_print(session.link, records_print, &session.context);
+	queue_print(&session.context);
 }
 
 void tl_print_queued(struct tl_context *c)
@@ -113,7 +131,7 @@ void tl_print_queued(struct tl_context *c)
 	struct tl_str message = c->message;
 
 	c->error = TL_OK;
-	link_print(session.link, records_print, c);
+	queue_print(c);
 	c->error = error;
 	c->message = message;
 }

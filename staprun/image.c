@@ -135,6 +135,7 @@ static bool script_open(struct image *image, const Elf_Data *section)
 		if (!library)
 			return false;
 		image->script = dlsym(library, "tl_script");
+		image->plain_printers = dlsym(library, "tl_plain_printers");
 	}
 	return image->script ||
 	       message_error("%s has lost its user half; rebuild it, and do not strip it",

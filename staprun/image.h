@@ -10,6 +10,7 @@ struct image {
 	u64 size;
 	struct tl_info info;
 	const struct tl_script *script;
+	const bool *plain_printers; /* or NULL */
 };
 
 /* `module` is a path, or the name of an installed module. Says why if it fails. */

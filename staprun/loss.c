@@ -78,7 +78,10 @@ static struct explanation lines_explain(void)
 	struct explanation e = { "lines of output", strerror(output_error()),
 				 "make room, or write elsewhere with -o" };
 
-	if (output_is_recorded()) {
+	if (output_has_skipped() && !output_error()) {
+		e.cause = "the reader was too far behind when the run ended";
+		e.remedy = "read faster, or write to a file with -o";
+	} else if (output_is_recorded()) {
 		e.cause = "nobody was attached to read them";
 		e.remedy = "attach sooner, raise staprun's -b, or write to a file with -o";
 	} else if (output_error() == EPIPE || output_error() == EBADF) {

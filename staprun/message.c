@@ -1,8 +1,14 @@
 #include "staprun/message.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+#define READER_IDLE_MS 400
 
 static struct {
 	int verbosity;
@@ -11,10 +17,27 @@ static struct {
 } settings;
 
 static bool status_shown;
+static volatile sig_atomic_t waiting_is_limited;
+
+void message_limit_waiting(void)
+{
+	waiting_is_limited = true;
+}
+
+/* A reader that has let one message wait too long is not waited for again, until it reads. */
+static bool reader_is_ready(void)
+{
+	static bool ready = true;
+	struct pollfd reader = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	if (waiting_is_limited)
+		ready = TEMP_FAILURE_RETRY(poll(&reader, 1, ready ? READER_IDLE_MS : 0));
+	return ready;
+}
 
 void message_erase_status(void)
 {
-	if (status_shown)
+	if (status_shown && reader_is_ready())
 		fputs("\r\033[K", stderr);
 	status_shown = false;
 }
@@ -43,6 +66,8 @@ message_write(const char *label, const char *format, va_list arguments)
 {
 	char *text;
 
+	if (!reader_is_ready())
+		return;
 	message_erase_status();
 	if (vasprintf(&text, format, arguments) < 0) {
 		fprintf(stderr, "%s %s\n", label, format);

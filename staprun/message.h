@@ -18,4 +18,7 @@ void message_erase_status(void);
 /* Shown with -v. */
 MESSAGE_FORMAT(1) void message_progress(const char *format, ...);
 
+/* From now on a message is dropped if nothing reads it soon. A signal handler may call this. */
+void message_limit_waiting(void);
+
 #endif

@@ -96,7 +96,8 @@ static bool module_load(const struct image *image)
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
 	signals_set_link(session.link);
-	return session_check(link_start(session.link, &configured, (pid_t)tl_target_pid));
+	return session_check(link_start(session.link, &configured, session.plain_printers,
+					(pid_t)tl_target_pid));
 }
 
 static bool filters_set(void)
@@ -137,6 +138,7 @@ static void probes_disarm(void)
 		if (session.phase == PHASE_ARMED)
 			resident_settle();
 	}
+	output_resume();
 	session.phase = PHASE_ENDING;
 }
 
@@ -197,6 +199,7 @@ int session_run(const struct options *options, const struct image *image, const 
 	bool ok;
 
 	session = (struct session){ .options = options, .script = image->script, .name = name };
+	session.plain_printers = image->plain_printers;
 	if ((!options->command ||
 	     command_prepare(&session.command, options->command, options->as_caller)) &&
 	    script_prepare() && outputs_open(options) && signals_catch(&session.context) &&

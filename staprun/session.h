@@ -16,6 +16,7 @@ enum phase {
 struct session {
 	const struct options *options;
 	const struct tl_script *script;
+	const bool *plain_printers; /* or NULL */
 	const char *name;
 	struct link *link; /* NULL if the script has no kernel half */
 	struct command command;

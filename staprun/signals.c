@@ -36,6 +36,7 @@ static void on_stop(int number)
 		first_ns = clock_monotonic_ns();
 		if (stoppable)
 			link_stop(stoppable);
+		message_limit_waiting();
 		alarm(1);
 	} else if (clock_monotonic_ns() - first_ns > ECHO_NS) {
 		insisted = true;

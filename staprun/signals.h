@@ -6,7 +6,7 @@
 
 struct link;
 
-/* How long after being told to stop staprun waits for a report, or for its reader. */
+/* How long after being told to stop staprun waits for a report, or to save its tables. */
 #define SIGNALS_PATIENCE_SECONDS 10
 
 /* `c` is the context whose report an insistent user aborts. */

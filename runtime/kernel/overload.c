@@ -4,7 +4,7 @@
  * burst. A CPU that is mostly so occupied, and never gets through a burst quickly, ends the run. So
  * a cheap handler may fire as often as it likes, and the fast path pays nothing.
  *
- * Printing is paid for later, when staprun holds the CPU to catch up, so no burst shows its cost.
+ * Printing is paid for later, when staprun takes the CPU to catch up, so no burst shows its cost.
  * That time is shared among the hits, whose number follows from the bytes that were printed.
  */
 #include "kernel/runtime.h"
@@ -30,6 +30,7 @@ static struct overload_sampler {
 } overload_samplers[2];
 
 static u32 overload_sampler_count, overload_first_cpu;
+static struct task_struct *main_thread; /* staprun's, held */
 
 static void backlog_note(struct tl_backlog *backlog, const struct tl_context *c, bool follows)
 {
@@ -67,6 +68,11 @@ void tl_overload_note(struct tl_cpu *cpu, const struct tl_probe *probe)
 	struct tl_watch *watch = &cpu->watch;
 	u64 now = ktime_get_mono_fast_ns();
 
+	/* The system calls that staprun makes as it catches up are not what it is behind with. */
+	if (current->group_leader == main_thread && in_task() && current->policy == SCHED_FIFO) {
+		WRITE_ONCE(cpu->lanes[0].context.attention, 1);
+		return;
+	}
 	backlog_note(&watch->backlog, &cpu->lanes[0].context,
 		     watch->hits_left < OVERLOAD_BURST_HITS);
 	if (watch->hits_left == OVERLOAD_BURST_HITS) {
@@ -98,14 +104,21 @@ static bool watch_saw_quick_burst(const struct tl_watch *watch)
 	return quickest && quickest < burst_ns(OVERLOAD_HANDLER_US);
 }
 
+/* A thread at an ordinary priority has only its share of a CPU, like any other. */
+static bool thread_has_taken(const struct task_struct *thread, u32 cpu)
+{
+	return thread && READ_ONCE(thread->on_cpu) && task_cpu(thread) == cpu &&
+	       READ_ONCE(thread->policy) == SCHED_FIFO;
+}
+
 static void overload_sample(struct tl_cpu *cpu)
 {
-	const struct task_struct *drain_task = READ_ONCE(cpu->drain_task);
 	struct tl_context *c = &cpu->lanes[0].context;
 
 	if (READ_ONCE(c->busy))
 		cpu->watch.busy_samples++;
-	else if (drain_task && READ_ONCE(drain_task->on_cpu))
+	else if (thread_has_taken(READ_ONCE(cpu->drain_task), c->cpu) ||
+		 thread_has_taken(main_thread, c->cpu))
 		cpu->watch.drain_samples++;
 	else
 		return;
@@ -114,7 +127,7 @@ static void overload_sample(struct tl_cpu *cpu)
 		WRITE_ONCE(c->attention, 1);
 }
 
-/* A drain thread may hold up cheap hits for a whole window, so there a burst has to have ended. */
+/* Draining may hold up cheap hits for a whole window, so there a burst has to have ended. */
 static const char *overload_verdict(const struct tl_watch *watch)
 {
 	const u32 half = OVERLOAD_WINDOW_SAMPLES / 2;
@@ -176,6 +189,7 @@ void tl_overload_start(void)
 
 	if (tl_limits.flags & TL_NO_OVERLOAD)
 		return;
+	main_thread = get_task_struct(current->group_leader);
 	cpus_read_lock();
 	for_each_online_cpu(cpu) {
 		if (overload_sampler_count == ARRAY_SIZE(overload_samplers))
@@ -194,4 +208,6 @@ void tl_overload_stop(void)
 {
 	for (u32 i = 0; i < overload_sampler_count; i++)
 		hrtimer_cancel(&overload_samplers[i].timer);
+	if (main_thread)
+		put_task_struct(main_thread);
 }

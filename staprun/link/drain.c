@@ -92,48 +92,44 @@ bool drain_records(struct drain *drain, bool urgent)
 	return all;
 }
 
-/* This fails while the CPU is offline, and going offline undoes it. */
-static void drain_pin(const struct drain *drain, pthread_t thread)
-{
-	size_t size = CPU_ALLOC_SIZE(drain->cpu + 1);
-	cpu_set_t *set = CPU_ALLOC(drain->cpu + 1);
-
-	if (!set)
-		return;
-	CPU_ZERO_S(size, set);
-	CPU_SET_S(drain->cpu, size, set);
-	pthread_setaffinity_np(thread, size, set);
-	CPU_FREE(set);
-}
-
 /* Nobody waits for partials before the next cut, so they are merged in batches. */
 static bool queues_want_work(const struct chunk_pool *pool)
 {
 	size_t partials = atomic_load(&pool->queued[TRAFFIC_PARTIALS]);
 
-	return atomic_load(&pool->queued[TRAFFIC_RECORDS]) || partials >= MERGE_BATCH_BYTES ||
+	return atomic_load(&pool->queued[TRAFFIC_RECORDS]) ||
+	       atomic_load(&pool->queued[TRAFFIC_TEXT]) || partials >= MERGE_BATCH_BYTES ||
 	       partials >= pool->budget[TRAFFIC_PARTIALS] / 4;
 }
 
 /* What a full queue cannot take stays in the kernel, which counts what it then has to drop. */
+static bool drain_once(struct drain *drain)
+{
+	bool all;
+
+	pthread_mutex_lock(&drain->lock);
+	all = drain_partials(drain, 0);
+	all &= drain_records(drain, false);
+	pthread_mutex_unlock(&drain->lock);
+	if (!all || queues_want_work(&drain->link->pool))
+		eventfd_write(drain->link->bell, 1);
+	return all;
+}
+
 static void drain_all(struct drain *drain)
 {
 	struct link *link = drain->link;
-	bool all;
 
-	do {
-		pthread_mutex_lock(&drain->lock);
-		all = drain_partials(drain, 0);
-		all &= drain_records(drain, false);
-		pthread_mutex_unlock(&drain->lock);
-		if (!all || queues_want_work(&link->pool))
-			eventfd_write(link->bell, 1);
-		/* A cpuset may keep this thread from its CPU, and others are not its to hold. */
-		if (drain->real_time && sched_getcpu() == (int)drain->cpu && pace_hold_back(link))
-			all = false;
-		else if (!all)
-			usleep(FULL_QUEUE_PAUSE_US);
-	} while (!all && !atomic_load(&link->disarmed));
+	while (!atomic_load(&link->disarmed)) {
+		bool all = drain_once(drain);
+
+		/* A cpuset may keep this thread from its CPU, and others are not its to use. */
+		if (drain->real_time && sched_getcpu() == (int)drain->cpu && press_help(link))
+			continue;
+		if (all)
+			return;
+		usleep(FULL_QUEUE_PAUSE_US);
+	}
 }
 
 static void *drain_run(void *argument)
@@ -143,7 +139,9 @@ static void *drain_run(void *argument)
 	while (ioctl(drain->link->device, TL_IOC_WAIT, (unsigned long)drain->cpu) == 0 ||
 	       errno == EINTR) {
 		if (drain->real_time && sched_getcpu() != (int)drain->cpu)
-			drain_pin(drain, pthread_self());
+			thread_pin(pthread_self(), drain->cpu);
+		if (drain->real_time)
+			atomic_store(&drain->link->pace.producer, drain->cpu);
 		drain_all(drain);
 	}
 	return NULL;
@@ -160,7 +158,7 @@ static int drain_start(struct drain *drain, const pthread_attr_t *attributes)
 	drain->running = true;
 	if (!drain->streams[0].channel->isolated &&
 	    pthread_setschedparam(drain->thread, SCHED_FIFO, &priority) == 0) {
-		drain_pin(drain, drain->thread);
+		thread_pin(drain->thread, drain->cpu);
 		drain->real_time = true;
 	}
 	return 0;
@@ -229,8 +227,9 @@ int drains_create(struct link *link, bool threads)
 	/* A child with this mapping would keep the device open, and the probes armed. */
 	madvise(channels, channels_bytes(link), MADV_DONTFORK);
 	link->channels = channels;
-	link->heap = calloc((size_t)link->cpu_count * TL_DEPTHS, sizeof(struct stream *));
-	if (link->heap && chunk_pool_init(&link->pool, link->script->limits.user_bytes / 4))
+	link->pace.producer = -1;
+	if (press_init(link) && chunk_pool_init(&link->pool, link->script->limits.user_bytes / 4,
+						link->channels->ring_bytes))
 		link->drains = calloc(link->cpu_count, sizeof(*link->drains));
 	if (!link->drains)
 		return link_fail(ENOMEM, "out of memory");
@@ -240,34 +239,32 @@ int drains_create(struct link *link, bool threads)
 	return threads ? drains_start(link) : 0;
 }
 
-static void chunks_destroy(struct drain *drain, enum traffic traffic, struct chunk_list *list)
-{
-	while (list->first)
-		chunk_destroy(&drain->link->pool, traffic, chunk_list_pop(list));
-}
-
 static void drain_destroy(struct drain *drain)
 {
-	if (drain->running)
-		pthread_join(drain->thread, NULL);
-	chunks_destroy(drain, TRAFFIC_PARTIALS, &drain->partials);
+	struct chunk_pool *pool = &drain->link->pool;
+
+	chunk_list_destroy(pool, TRAFFIC_PARTIALS, &drain->partials);
 	for (struct stream *stream = drain->streams; stream < drain->streams + TL_DEPTHS;
 	     stream++) {
-		chunks_destroy(drain, TRAFFIC_RECORDS, &stream->arrived);
-		chunks_destroy(drain, TRAFFIC_RECORDS, &stream->waiting);
+		chunk_list_destroy(pool, TRAFFIC_RECORDS, &stream->arrived);
+		chunk_list_destroy(pool, TRAFFIC_RECORDS, &stream->waiting);
 	}
 	pthread_mutex_destroy(&drain->lock);
 }
 
 void drains_destroy(struct link *link)
 {
+	if (!link->channels)
+		return;
+	for (u32 cpu = 0; link->drains && cpu < link->cpu_count; cpu++)
+		if (link->drains[cpu].running)
+			pthread_join(link->drains[cpu].thread, NULL);
+	press_destroy(link);
 	if (link->drains) {
 		for (u32 cpu = 0; cpu < link->cpu_count; cpu++)
 			drain_destroy(&link->drains[cpu]);
 		chunk_pool_destroy(&link->pool);
 	}
 	free(link->drains);
-	free(link->heap);
-	if (link->channels)
-		munmap((void *)link->channels, channels_bytes(link));
+	munmap((void *)link->channels, channels_bytes(link));
 }

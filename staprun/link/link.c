@@ -140,7 +140,8 @@ static int poller_create(struct link *link)
 	return 0;
 }
 
-int link_start(struct link *link, const struct tl_script *script, pid_t target)
+int link_start(struct link *link, const struct tl_script *script, const bool *plain_printers,
+	       pid_t target)
 {
 	struct tl_start start = {
 		.limits = script->limits,
@@ -160,6 +161,7 @@ int link_start(struct link *link, const struct tl_script *script, pid_t target)
 		return err;
 	tl_task_renumber((pid_t)start.own_pid, (pid_t)start.target);
 	link->script = script;
+	link->plain_printers = plain_printers;
 	link->cpu_count = start.cpus;
 	link->text_room = script->limits.string_bytes;
 	link->written = malloc(link->text_room + 1);

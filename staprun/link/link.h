@@ -1,7 +1,7 @@
 /*
  * staprun's side of a script's kernel half. One thread calls all of these, and every callback runs
- * on that thread, inside the call that it was passed to. The link's own threads only move data
- * from the kernel into queues, and block every signal.
+ * on that thread, inside the call that it was passed to. The link's own threads move data
+ * from the kernel into queues, run plain printers, and block every signal.
  *
  * A run goes: load, start, (begin handlers), arm, (events), stop, disarm, cut, print, (end
  * handlers), status, close. Whatever returns an int gives -errno on failure, and link_error() then
@@ -30,7 +30,8 @@ void link_close(struct link *link);
 const char *link_name(const struct link *link);
 
 /* Allocates the module's memory, and makes the script's procfs files. */
-int link_start(struct link *link, const struct tl_script *script, pid_t target);
+int link_start(struct link *link, const struct tl_script *script, const bool *plain_printers,
+	       pid_t target);
 /* Returns the number of optional probes that could not be armed. */
 int link_arm(struct link *link);
 /* No event handler starts after this. A signal handler may call it. */
@@ -63,16 +64,25 @@ void link_merge(struct link *link, link_merge_fn *merge, void *arg);
 /* Ends the epoch, and hands over all that was folded before its end and nothing from after. */
 int link_cut(struct link *link, link_merge_fn *merge, void *arg);
 
-/* Takes a run of whole records, which are next in order. */
-typedef void link_print_fn(void *arg, u32 cpu, const struct tl_record *first, size_t bytes);
+/* Records come either as they are, or as the text that their plain printers have made. */
+struct link_printer {
+	void (*print)(void *arg, u32 cpu, const struct tl_record *first, size_t bytes);
+	void (*write)(struct tl_str text);
+	void *arg;
+};
+
+static inline bool record_is_plain(const struct tl_script *script, const bool *plain,
+				   const struct tl_record *record)
+{
+	return plain && record->tag < script->printer_count && record->bytes >= sizeof(*record) &&
+	       plain[record->tag];
+}
 
 /*
  * Hands over all that events had printed when it was called, oldest first. A trickle of records is
  * no news, so call it from time to time too.
  */
-void link_print(struct link *link, link_print_fn *print, void *arg);
-/* The bytes in the link's queues, which take at most a quarter of the limits' user_bytes. */
-size_t link_queued(const struct link *link);
+void link_print(struct link *link, const struct link_printer *printer);
 
 /*
  * Resident globals travel in the encoding of core/rows.h, each global's after a struct tl_section.

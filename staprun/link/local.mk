@@ -13,4 +13,5 @@ staprun_staprun_SOURCES += \
 	staprun/link/private.h \
 	staprun/link/procfs.c \
 	staprun/link/queue.c \
-	staprun/link/remote.c
+	staprun/link/remote.c \
+	staprun/link/slice.c

@@ -1,30 +1,63 @@
 /*
- * Pushing back on producers, which is better than losing what they make. While the main thread
- * works through a long queue it runs at real-time priority, and each drain thread that is woken
- * keeps its CPU until the queue is short again. If the main thread stops getting on, as when its
- * output is blocked, they give up: a tracer must not hold the machine.
+ * Keeping up with a flood. While the main thread works through a long queue it runs at real-time
+ * priority, on a CPU that is adding to that queue. So producers are slowed only by work that their
+ * events have caused, and never by waiting: whenever the main thread blocks, they run on, and the
+ * module counts what it has no room for.
  */
 #include "staprun/link/private.h"
 
 #include <sched.h>
 #include <time.h>
 
-#define HURRY_PRIORITY 2 /* above the drain threads, one of which may share its CPU */
-#define PATIENCE_MS 200
-#define STRETCH_MS 10
+#define HURRY_PRIORITY 2 /* above the drain threads, one of which shares its CPU */
 
 static const size_t long_queue[TRAFFIC_KINDS] = {
 	[TRAFFIC_PARTIALS] = 32 << 20,
 	[TRAFFIC_RECORDS] = 4 << 20,
+	[TRAFFIC_TEXT] = 4 << 20,
 };
 
-/* The coarse clock never needs a system call, which a script might be tracing. */
-static u64 milliseconds(void)
+void thread_pin(pthread_t thread, u32 cpu)
 {
+	size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	cpu_set_t *set = CPU_ALLOC(cpu + 1);
+
+	if (!set)
+		return;
+	CPU_ZERO_S(size, set);
+	CPU_SET_S(cpu, size, set);
+	pthread_setaffinity_np(thread, size, set);
+	CPU_FREE(set);
+}
+
+/* A real-time thread stays where it is put. Left pinned, it would pass that on to commands. */
+static void pace_move(const struct link *link, u32 cpu)
+{
+	size_t size = CPU_ALLOC_SIZE(link->cpu_count);
+	cpu_set_t *usual = CPU_ALLOC(link->cpu_count);
+
+	if (usual && sched_getaffinity(0, size, usual) == 0 && CPU_ISSET_S(cpu, size, usual)) {
+		thread_pin(pthread_self(), cpu);
+		sched_setaffinity(0, size, usual);
+	}
+	CPU_FREE(usual);
+}
+
+/* At most once in a tick. The coarse clock needs no system call, which a script might be tracing.
+ */
+static void pace_follow(struct link *link)
+{
+	struct pace *pace = &link->pace;
 	struct timespec now;
+	int cpu;
 
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	if (now.tv_nsec == pace->last_tick)
+		return;
+	pace->last_tick = now.tv_nsec;
+	cpu = atomic_load(&pace->producer);
+	if (cpu >= 0 && cpu != sched_getcpu())
+		pace_move(link, cpu);
 }
 
 static bool pace_hurry(struct pace *pace)
@@ -42,30 +75,27 @@ void pace_relax(struct link *link)
 		sched_setscheduler(0, link->pace.usual_policy, &link->pace.usual_priority);
 }
 
-void pace_step(struct link *link, enum traffic traffic)
+bool pace_queue_is_long(const struct link *link, enum traffic traffic)
 {
-	size_t queued = atomic_load(&link->pool.queued[traffic]);
-	size_t half_full = link->pool.budget[traffic] / 2;
-	struct pace *pace = &link->pace;
+	const struct chunk_pool *pool = &link->pool;
+	size_t queued = atomic_load(&pool->queued[traffic]);
 
-	atomic_store(&pace->last_step_ms, milliseconds());
-	if (atomic_load(&pace->hurrying) || pace->refused || atomic_load(&link->disarmed) ||
-	    (queued < long_queue[traffic] && queued < half_full))
-		return;
-	pace->refused = !pace_hurry(pace);
-	atomic_store(&pace->hurrying, !pace->refused);
+	return queued >= long_queue[traffic] || queued >= pool->budget[traffic] / 2;
 }
 
-/* Keeps the CPU for a stretch. Returns whether it did, and should again after draining. */
-bool pace_hold_back(struct link *link)
+void pace_step(struct link *link, enum traffic traffic)
 {
-	u64 start = milliseconds(), now = start;
+	struct pace *pace = &link->pace;
 
-	while (atomic_load(&link->pace.hurrying) &&
-	       now < atomic_load(&link->pace.last_step_ms) + PATIENCE_MS) {
-		if (now >= start + STRETCH_MS)
-			return true;
-		now = milliseconds();
+	if (pace->refused || atomic_load(&link->disarmed))
+		return;
+	if (!atomic_load(&pace->hurrying)) {
+		if (!pace_queue_is_long(link, traffic) &&
+		    !(traffic == TRAFFIC_RECORDS && pace_queue_is_long(link, TRAFFIC_TEXT)))
+			return;
+		pace->refused = !pace_hurry(pace);
+		atomic_store(&pace->hurrying, !pace->refused);
 	}
-	return false;
+	if (!pace->refused)
+		pace_follow(link);
 }

@@ -3,6 +3,7 @@
 #define STAPRUN_LINK_PRIVATE_H
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "staprun/link/link.h"
@@ -10,11 +11,12 @@
 #define LINK_DEVICES "/dev/" TL_DEVICE_FOLDER
 #define LINK_NAME_BYTES 56 /* the kernel's MODULE_NAME_LEN */
 
-/* A copy of a sealed buffer, or of a stretch of a ring. */
+/* A copy of a sealed buffer or of a stretch of a ring, or what a drain thread made of that. */
 struct chunk {
 	struct chunk *next;
-	unsigned order; /* it has room for 2^order bytes */
+	unsigned order; /* of its room */
 	u32 cpu;
+	atomic_uint sharers; /* how many more than one have a use for it */
 	u64 epoch;
 	size_t used, length;
 	u64 words[];
@@ -27,6 +29,7 @@ struct chunk_list {
 enum traffic {
 	TRAFFIC_PARTIALS,
 	TRAFFIC_RECORDS,
+	TRAFFIC_TEXT, /* slices that drain threads have taken, and their text */
 	TRAFFIC_KINDS,
 };
 
@@ -34,10 +37,11 @@ enum traffic {
 
 /* The memory of all queues. */
 struct chunk_pool {
-	pthread_mutex_t lock;
-	struct chunk *free[CHUNK_ORDERS];
-	size_t free_bytes;
+	pthread_mutex_t lock; /* to take a free chunk */
+	_Atomic(struct chunk *) free[CHUNK_ORDERS];
+	atomic_size_t free_bytes;
 	char *reserve; /* what the first chunks are cut from */
+	size_t reserve_bytes;
 	atomic_size_t reserve_used;
 	size_t budget[TRAFFIC_KINDS];
 	atomic_size_t queued[TRAFFIC_KINDS];
@@ -49,7 +53,7 @@ struct stream {
 	u32 number;
 	u64 tail;
 	struct chunk_list arrived; /* records, under the drain's lock */
-	struct chunk_list waiting; /* records that only the main thread touches */
+	struct chunk_list waiting; /* records that the press has gathered */
 };
 
 /* Our side of one CPU. */
@@ -64,10 +68,44 @@ struct drain {
 	struct stream streams[TL_DEPTHS];
 };
 
+/* What a slice has of one stream, which is all in one chunk. */
+struct span {
+	const char *at, *end;
+	u64 limit; /* the slice's, as far as it was known when this span was begun */
+	struct chunk *chunk;
+};
+
+struct slice {
+	struct chunk_pool *pool;
+	/* These three are for one that a drain thread has claimed. */
+	u64 round;
+	sem_t formatted;	/* as far as that thread could */
+	struct chunk_list text; /* which comes before the spans */
+	size_t count;
+	struct span spans[]; /* a heap, with the oldest record on top */
+};
+
+/* Those that have records waiting. */
+struct streams {
+	struct stream **all;
+	size_t count;
+};
+
+/* Where records become text. */
+struct press {
+	pthread_mutex_t lock;
+	u64 round;
+	u64 until; /* the round's newest stamp */
+	struct streams streams;
+	struct chunk_list claims; /* a slice in each, oldest first */
+	struct slice *own;	  /* the main thread's */
+};
+
 /* How the main thread is getting on with a long queue. */
 struct pace {
 	atomic_bool hurrying;
-	atomic_ullong last_step_ms;
+	atomic_int producer; /* the CPU that last woke its real-time drain thread, or -1 */
+	long last_tick;
 	bool refused;
 	int usual_policy;
 	struct sched_param usual_priority;
@@ -79,12 +117,13 @@ struct link {
 	int device;
 	int poller, bell;
 	const struct tl_script *script;
+	const bool *plain_printers;
 
 	const struct tl_channel *channels;
 	struct drain *drains;
 	u32 cpu_count;
-	struct stream **heap; /* room for every stream */
 	struct chunk_pool pool;
+	struct press press;
 	struct pace pace;
 	atomic_bool disarmed;
 	u64 epoch;
@@ -128,12 +167,14 @@ int module_image_refused(const struct module_image *module, int error);
 
 /* queue.c */
 void lock_init(pthread_mutex_t *lock);
-bool chunk_pool_init(struct chunk_pool *pool, size_t budget);
+bool chunk_pool_init(struct chunk_pool *pool, size_t budget, bool has_records);
 void chunk_pool_destroy(struct chunk_pool *pool);
+bool chunk_pool_is_full(const struct chunk_pool *pool, enum traffic traffic, size_t wanted);
 /* NULL if memory is short, or the queue is full and it is not `urgent`. */
 struct chunk *chunk_create(struct chunk_pool *pool, enum traffic traffic, size_t length,
 			   bool urgent);
 void chunk_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk *chunk);
+void chunk_list_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk_list *list);
 void chunk_list_append(struct chunk_list *list, struct chunk *chunk);
 void chunk_list_move(struct chunk_list *to, struct chunk_list *from);
 struct chunk *chunk_list_pop(struct chunk_list *list);
@@ -149,10 +190,29 @@ void drains_destroy(struct link *link);
 bool drain_partials(struct drain *drain, u64 urgent_epochs);
 bool drain_records(struct drain *drain, bool urgent);
 
-/* pace.c. The main thread calls the first two, and drain threads the last. */
+/* pace.c. The main thread calls the first two. */
 void pace_step(struct link *link, enum traffic traffic);
 void pace_relax(struct link *link);
-bool pace_hold_back(struct link *link);
+bool pace_queue_is_long(const struct link *link, enum traffic traffic);
+/* This fails while the CPU is offline, and going offline undoes it. */
+void thread_pin(pthread_t thread, u32 cpu);
+
+/* slice.c */
+size_t slice_bytes(size_t streams);
+bool streams_have_records(const struct streams *streams, u64 limit);
+/* Takes the oldest records up to the stamp `limit`, and of no stream much over `quota` bytes. */
+void slice_cut(struct slice *slice, struct chunk_pool *pool, struct streams *streams, size_t quota,
+	       u64 limit);
+/* The records that are next in order reach from spans[0].at to here. */
+const char *slice_run_end(const struct slice *slice);
+/* Drops those before `to`. */
+void slice_advance(struct slice *slice, const char *to);
+
+/* print.c */
+bool press_init(struct link *link);
+void press_destroy(struct link *link);
+/* A drain thread formats one slice, if it is wanted. Returns whether to try another. */
+bool press_help(struct link *link);
 
 /* procfs.c */
 int procfs_files_add(struct link *link);

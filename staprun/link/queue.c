@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "core/bytes.h"
+
 #define CHUNK_MIN_ORDER 9
 /*
  * To get more memory takes the lock of the address space, which the main thread may hold while it
@@ -12,8 +14,8 @@
  */
 #define RESERVE_BYTES (40 << 20)
 #define POOL_KEPT_BYTES (16 << 20)
-/* Output that is this far behind is of little use, and would delay the end of the run. */
-#define RECORDS_MAX_BYTES (32 << 20)
+/* Output that is this far behind is of little use. */
+#define RECORDS_MAX_BYTES (64 << 20)
 
 /* Real-time threads take these locks too, and must not wait for a holder that has been preempted.
  */
@@ -27,20 +29,28 @@ void lock_init(pthread_mutex_t *lock)
 	pthread_mutexattr_destroy(&attributes);
 }
 
-bool chunk_pool_init(struct chunk_pool *pool, size_t budget)
+bool chunk_pool_init(struct chunk_pool *pool, size_t budget, bool has_records)
 {
-	size_t records = budget / 4 < RECORDS_MAX_BYTES ? budget / 4 : RECORDS_MAX_BYTES;
+	size_t records = has_records ? tl_least(budget / 4, RECORDS_MAX_BYTES) : 0;
 
 	lock_init(&pool->lock);
 	pool->budget[TRAFFIC_RECORDS] = records;
-	pool->budget[TRAFFIC_PARTIALS] = budget - records;
-	pool->reserve = malloc(RESERVE_BYTES);
+	pool->budget[TRAFFIC_TEXT] = records / 2;
+	pool->budget[TRAFFIC_PARTIALS] = budget - records - records / 2;
+	pool->reserve_bytes = RESERVE_BYTES + records;
+	pool->reserve = malloc(pool->reserve_bytes);
 	return pool->reserve != NULL;
+}
+
+/* Buffers and rings are drained just after they have passed a power of two. */
+static size_t order_room(unsigned order)
+{
+	return (size_t)9 << order >> 3;
 }
 
 static bool pool_reserve_holds(const struct chunk_pool *pool, const struct chunk *chunk)
 {
-	return (uintptr_t)chunk - (uintptr_t)pool->reserve < RESERVE_BYTES;
+	return (uintptr_t)chunk - (uintptr_t)pool->reserve < pool->reserve_bytes;
 }
 
 void chunk_pool_destroy(struct chunk_pool *pool)
@@ -66,65 +76,72 @@ static struct chunk *pool_reuse(struct chunk_pool *pool, unsigned order)
 	if (pthread_mutex_trylock(&pool->lock) != 0)
 		return NULL;
 	chunk = pool->free[order];
-	if (chunk) {
-		pool->free[order] = chunk->next;
-		pool->free_bytes -= (size_t)1 << order;
-	}
+	while (chunk && !atomic_compare_exchange_weak(&pool->free[order], &chunk, chunk->next))
+		;
+	if (chunk)
+		pool->free_bytes -= order_room(order);
 	pthread_mutex_unlock(&pool->lock);
 	return chunk;
 }
 
 static struct chunk *pool_extend(struct chunk_pool *pool, unsigned order)
 {
-	size_t bytes = sizeof(struct chunk) + ((size_t)1 << order);
+	size_t bytes = sizeof(struct chunk) + order_room(order);
 	size_t used = atomic_load(&pool->reserve_used);
 
-	while (used + bytes <= RESERVE_BYTES)
+	while (used + bytes <= pool->reserve_bytes)
 		if (atomic_compare_exchange_weak(&pool->reserve_used, &used, used + bytes))
 			return (struct chunk *)(pool->reserve + used);
 	return malloc(bytes);
 }
 
+/* An empty queue takes anything, so that a small budget cannot stop the flow. */
+bool chunk_pool_is_full(const struct chunk_pool *pool, enum traffic traffic, size_t wanted)
+{
+	size_t queued = atomic_load(&pool->queued[traffic]);
+
+	return queued && queued + wanted > pool->budget[traffic];
+}
+
 struct chunk *chunk_create(struct chunk_pool *pool, enum traffic traffic, size_t length,
 			   bool urgent)
 {
-	size_t queued = atomic_load(&pool->queued[traffic]);
 	unsigned order = CHUNK_MIN_ORDER;
 	struct chunk *chunk;
 
-	while (((size_t)1 << order) < length)
+	while (order_room(order) < length)
 		order++;
-	/* An empty queue takes anything, so that a small budget cannot stop the flow. */
 	if (order >= CHUNK_ORDERS ||
-	    (!urgent && queued && queued + ((size_t)1 << order) > pool->budget[traffic]))
+	    (!urgent && chunk_pool_is_full(pool, traffic, order_room(order))))
 		return NULL;
 	chunk = pool_reuse(pool, order) ?: pool_extend(pool, order);
 	if (!chunk)
 		return NULL;
 	*chunk = (struct chunk){ .order = order, .length = length };
-	atomic_fetch_add(&pool->queued[traffic], (size_t)1 << order);
+	atomic_fetch_add(&pool->queued[traffic], order_room(order));
 	return chunk;
 }
 
 void chunk_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk *chunk)
 {
-	size_t room = (size_t)1 << chunk->order;
+	_Atomic(struct chunk *) *list = &pool->free[chunk->order];
+	size_t room = order_room(chunk->order);
 
 	atomic_fetch_sub(&pool->queued[traffic], room);
-	pthread_mutex_lock(&pool->lock);
-	if (pool_reserve_holds(pool, chunk) || pool->free_bytes + room <= POOL_KEPT_BYTES) {
-		pool->free_bytes += room;
-		chunk->next = pool->free[chunk->order];
-		pool->free[chunk->order] = chunk;
-		chunk = NULL;
+	if (!pool_reserve_holds(pool, chunk) && pool->free_bytes + room > POOL_KEPT_BYTES) {
+		free(chunk);
+		return;
 	}
-	pthread_mutex_unlock(&pool->lock);
-	free(chunk);
+	pool->free_bytes += room;
+	chunk->next = *list;
+	while (!atomic_compare_exchange_weak(list, &chunk->next, chunk))
+		;
 }
 
-size_t link_queued(const struct link *link)
+void chunk_list_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk_list *list)
 {
-	return link->pool.queued[TRAFFIC_PARTIALS] + link->pool.queued[TRAFFIC_RECORDS];
+	while (list->first)
+		chunk_destroy(pool, traffic, chunk_list_pop(list));
 }
 
 void chunk_list_move(struct chunk_list *to, struct chunk_list *from)

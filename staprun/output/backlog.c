@@ -7,8 +7,9 @@ u64 text_count_lines(struct tl_str text)
 {
 	u64 lines = 0;
 
-	for (u64 i = 0; i < text.length; i++)
-		lines += text.bytes[i] == '\n';
+	for (const char *at = text.bytes, *end = at + text.length;
+	     at < end && (at = memchr(at, '\n', end - at)); at++)
+		lines++;
 	return lines;
 }
 

@@ -26,6 +26,8 @@ OUTPUT_FILES = \
 	staprun/output/lines.h \
 	staprun/output/output.c \
 	staprun/output/output.h \
+	staprun/output/patience.c \
+	staprun/output/patience.h \
 	staprun/output/pprof.c \
 	staprun/output/pprof.h \
 	staprun/output/profile.c \

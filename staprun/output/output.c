@@ -1,7 +1,6 @@
 #include "staprun/output/output.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,11 +10,13 @@
 #include "staprun/output/files.h"
 #include "staprun/output/json.h"
 #include "staprun/output/lines.h"
-#include "staprun/signals.h"
-#include "user/clock.h"
+#include "staprun/output/patience.h"
 
 #define BUFFER_BYTES (1 << 16)
 #define BACKLOG_BYTES (1 << 20)
+/* Once the run is told to stop, so that it ends within two seconds. */
+#define READER_IDLE_MS 800
+#define READER_SLOW_MS 500
 
 struct tl_text tl_output_text;
 
@@ -24,43 +25,21 @@ static struct {
 	int error;
 	enum format format;
 	bool line_is_open;
+	bool skipping; /* what a slow reader has yet to take, up to the last reports */
+	bool has_skipped;
+	struct patience patience;
 	u64 lost_lines;
 	struct files files;
 	struct backlog backlog;
 	struct tl_text structured;
 } output;
 
-/* A reader may take its time, but not so as to keep a run that was told to stop from ending. */
-static bool reader_is_stuck(u64 *since_ns)
+static int text_write(struct tl_str *text)
 {
-	if (!signals_stop_asked())
-		return false;
-	if (!*since_ns)
-		*since_ns = clock_monotonic_ns();
-	return signals_insisted() ||
-	       clock_monotonic_ns() - *since_ns >= SIGNALS_PATIENCE_SECONDS * NS_PER_SECOND;
-}
+	int err = patience_write(&output.patience, output.fd, text);
 
-int output_write(int fd, struct tl_str *text)
-{
-	u64 stuck_since_ns = 0;
-
-	while (text->length) {
-		ssize_t written = write(fd, text->bytes, text->length);
-
-		if (written >= 0) {
-			text->bytes += written;
-			text->length -= written;
-			stuck_since_ns = 0;
-		} else if (errno != EINTR && errno != EAGAIN) {
-			return errno;
-		} else if (errno == EAGAIN && poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1) > 0) {
-			continue;
-		} else if (reader_is_stuck(&stuck_since_ns)) {
-			return ETIMEDOUT;
-		}
-	}
-	return 0;
+	output.skipping = err == ETIME;
+	return output.skipping ? 0 : err;
 }
 
 static int file_advance(void)
@@ -78,10 +57,10 @@ static int files_write(struct tl_str *text)
 {
 	int err = 0;
 
-	while (text->length && !err) {
+	while (text->length && !err && !output.skipping) {
 		struct tl_str part = { text->bytes, files_admit(&output.files, *text) };
 
-		err = part.length ? output_write(output.fd, &part) : file_advance();
+		err = part.length ? text_write(&part) : file_advance();
 		text->length -= part.bytes - text->bytes;
 		text->bytes = part.bytes;
 	}
@@ -98,25 +77,22 @@ static void reader_detach(void)
 static void text_deliver(struct tl_str text)
 {
 	if (output_is_recorded()) {
-		if (output.fd >= 0 && output_write(output.fd, &text))
+		if (output.fd >= 0 && text_write(&text))
 			reader_detach();
-		output.lost_lines += backlog_add(&output.backlog, text);
-		return;
+		if (output.fd < 0) {
+			output.lost_lines += backlog_add(&output.backlog, text);
+			return;
+		}
+	} else if (!output.error && !output.skipping) {
+		output.error = output.files.pattern ? files_write(&text) : text_write(&text);
 	}
-	if (!output.error)
-		output.error =
-			output.files.pattern ? files_write(&text) : output_write(output.fd, &text);
 	output.lost_lines += text_count_lines(text);
+	output.has_skipped |= output.skipping;
 }
 
-static void text_flush(struct tl_text *t)
+static void text_send(const struct tl_text *from, struct tl_str text)
 {
-	struct tl_str text = { t->start, t->next - t->start };
-
-	if (!text.length)
-		return;
-	t->next = t->start;
-	if (t == &tl_output_text && output_is_structured()) {
+	if (from == &tl_output_text && output_is_structured()) {
 		lines_wrap(&output.structured, output.format, text);
 		return;
 	}
@@ -125,12 +101,48 @@ static void text_flush(struct tl_text *t)
 	text_deliver(text);
 }
 
+static void text_flush(struct tl_text *t)
+{
+	struct tl_str text = { t->start, t->next - t->start };
+
+	t->next = t->start;
+	if (text.length)
+		text_send(t, text);
+}
+
+void output_put(struct tl_str text)
+{
+	if (text.length < BUFFER_BYTES / 2) {
+		tl_put_bytes(&tl_output_text, text.bytes, text.length);
+		return;
+	}
+	text_flush(&tl_output_text);
+	text_send(&tl_output_text, text);
+}
+
 void output_flush(void)
 {
 	text_flush(&tl_output_text);
 	text_flush(&output.structured);
 	if (output.structured.cut && !output.error)
 		output.error = ENOMEM;
+}
+
+void output_resume(void)
+{
+	output_flush();
+	output.skipping = false;
+	output.patience.most_waited_ms = 0;
+}
+
+bool output_is_skipping(void)
+{
+	return output.skipping || output.error == ETIMEDOUT;
+}
+
+bool output_has_skipped(void)
+{
+	return output.has_skipped;
 }
 
 bool output_is_structured(void)
@@ -168,6 +180,8 @@ bool output_open(const struct options *options)
 {
 	output.fd = STDOUT_FILENO;
 	output.format = options->format;
+	output.patience.most_idle_ms = READER_IDLE_MS;
+	output.patience.most_waited_ms = READER_SLOW_MS;
 	json_set_host(options->remote_uri);
 	tl_output_text.grow = output.structured.grow = text_make_room;
 	if (!text_make_room(&tl_output_text, BUFFER_BYTES) ||
@@ -218,13 +232,20 @@ bool output_is_recorded(void)
 	return output.backlog.bytes;
 }
 
+/* The backlog is what a recorded run is for, so a slow reader gets all of it. */
 void output_attach(int fd)
 {
+	struct patience fresh = { .most_idle_ms = READER_IDLE_MS,
+				  .most_waited_ms = output.patience.most_waited_ms };
+
 	output_flush();
 	reader_detach();
 	output.fd = fd;
+	output.skipping = false;
+	output.patience = (struct patience){ .most_idle_ms = READER_IDLE_MS };
 	if (fd >= 0)
 		text_deliver(backlog_take(&output.backlog));
+	output.patience = fresh;
 }
 
 enum format output_format(void)

@@ -7,6 +7,8 @@
 
 /* Says why if it fails. */
 bool output_open(const struct options *options);
+/* Prints text that is ready, with no copy if it is long. */
+void output_put(struct tl_str text);
 void output_flush(void);
 void output_close(void);
 /* Says so and returns false if writing failed. A reader that has seen enough is no failure. */
@@ -18,10 +20,12 @@ bool output_is_structured(void);
 struct tl_text *output_structured(void);
 
 /*
- * Writes to any file as patiently as to the output, taking what it writes off the front of `text`.
- * Returns an errno, or 0.
+ * A run that was told to stop does not wait long for a slow reader, but skips what is printed, and
+ * counts it. This ends that, since the last reports are written for as long as the reader reads.
  */
-int output_write(int fd, struct tl_str *text);
+void output_resume(void);
+bool output_is_skipping(void);
+bool output_has_skipped(void);
 
 /* Moves on to the next file of -o, if there is one. */
 void output_switch(void);

@@ -10,18 +10,20 @@
 #include "core/put.h"
 #include "core/scan.h"
 #include "staprun/output/buffer.h"
-#include "staprun/output/output.h"
+#include "staprun/output/patience.h"
 #include "staprun/save/format.h"
+#include "staprun/signals.h"
 
 /* Rows go in records of about this size, which bounds what one torn write can cost. */
 #define RECORD_BYTES (64 << 10)
 
 static void bytes_write(struct writer *w, const void *bytes, u64 length)
 {
+	struct patience patience = { .most_idle_ms = SIGNALS_PATIENCE_SECONDS * 1000ULL };
 	struct tl_str text = { bytes, length };
 
 	if (!w->error)
-		w->error = output_write(w->fd, &text);
+		w->error = patience_write(&patience, w->fd, &text);
 }
 
 /* Returns room for them at the end of the record, or NULL. */

@@ -30,6 +30,7 @@ struct emitter {
 	GString *code[HALVES];		   /* functions and handlers */
 	struct numbering handlers[HALVES]; /* probes whose code is the same share it */
 	struct numbering services[HALVES]; /* printers, and calls into the module */
+	LIST(const char) plain_printers;   /* their numbers */
 	struct numbering sites, watches;
 	unsigned kernel_needs, kernel_deeds; /* of all the kernel's handlers and services */
 	bool has_embedded_c;

@@ -61,7 +61,7 @@ static void put_pieces(struct frame *f, const char *text, const struct format *f
 struct value emit_format(struct frame *f, const struct expr *e, const struct value *operands)
 {
 	if (e->type != TYPE_STRING) {
-		put_pieces(f, "tl_output(c)", e->format, operands);
+		put_pieces(f, f->routine ? "tl_output(c)" : "output", e->format, operands);
 		return value_zero(FORM_VOID);
 	}
 

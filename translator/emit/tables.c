@@ -128,6 +128,17 @@ static void emit_services(const struct emitter *em, enum half half, GString *out
 	add(out, "};\n\n");
 }
 
+static void emit_plain_printers(const struct emitter *em, GString *out)
+{
+	if (!em->plain_printers.count)
+		return;
+	add(out, "__attribute__((visibility(\"default\")))\n"
+		 "const bool tl_plain_printers[TL_COUNT_OF(printers)] = {\n");
+	list_each(number, &em->plain_printers)
+		add(out, "\t[%s] = true,\n", number);
+	add(out, "};\n\n");
+}
+
 /* The resident globals that a report uses in one of these ways. */
 static void emit_id_list(const struct routine *report, unsigned how, GString *out)
 {
@@ -243,6 +254,7 @@ void emit_script(struct emitter *em, GString *out)
 	emit_probes(em, HALF_USER, out);
 	emit_reports(em->u, out);
 	emit_services(em, HALF_USER, out);
+	emit_plain_printers(em, out);
 	emit_strings(em->u, "sites", "\tNULL,\n", em->sites.texts, out);
 	emit_strings(em->u, "watches", "\tNULL,\n", em->watches.texts, out);
 	emit_strings(em->u, "arguments", "", em->u->options->arguments, out);
