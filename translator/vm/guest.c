@@ -88,6 +88,8 @@ static int outcome_judge(struct unit *u, struct outcome outcome, const char *con
 	}
 	if (outcome.ending == ENDING_TIMED_OUT)
 		diag_error(u, nowhere, "the guest ran out of time");
+	else if (outcome.ending == ENDING_LOCKED_UP)
+		diag_error(u, nowhere, "the guest locked up");
 	else if (outcome.ending == ENDING_DIED)
 		diag_error(u, nowhere, "the guest stopped before its command %s",
 			   outcome.started ? "ended" : "began");

@@ -81,8 +81,11 @@ pass_signals() {
 	exec > /dev/null 2>&1
 	trap '' HUP INT QUIT TERM
 	echo started >&3
-	while read -r signal; do
-		kill "-$signal" 0
+	while read -r word; do
+		case $word in
+		ping) echo alive >&3 ;;
+		*) kill "-$word" 0 ;;
+		esac
 	done <&3
 }
 

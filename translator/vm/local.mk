@@ -6,6 +6,8 @@ libtranslator_a_SOURCES += \
 	translator/vm/initramfs.h \
 	translator/vm/machine.c \
 	translator/vm/machine.h \
+	translator/vm/pulse.c \
+	translator/vm/pulse.h \
 	translator/vm/relay.c \
 	translator/vm/relay.h \
 	translator/vm/snapshot.c \

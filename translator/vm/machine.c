@@ -26,10 +26,15 @@
 
 static const char *const channel_names[] = { "stdin", "stdout", "stderr", "control", "monitor" };
 
-/* loglevel=5 shows warnings. The rest spares an emulated kernel work that protects nothing here. */
+/*
+ * loglevel=5 shows warnings. A kernel that carried on after an oops or a lock-up would most likely
+ * hang, so it panics, which ends QEMU. The rest spares an emulated kernel work that protects
+ * nothing here.
+ */
 static const char kernel_parameters[] =
-	"console=ttyS0 loglevel=5 panic=-1 mitigations=off tsc=reliable no_timer_check "
-	"cryptomgr.notests";
+	"console=ttyS0 loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
+	"sysctl.kernel.panic_on_rcu_stall=1 unknown_nmi_panic mitigations=off tsc=reliable "
+	"no_timer_check cryptomgr.notests";
 
 /* Appends words that are ours, and so hold no space. */
 static void words_add(GPtrArray *argv, const char *words)

@@ -1,7 +1,8 @@
 /*
  * On the control channel we send the job's length and text, and later signal numbers, one a line.
  * The guest says "started", and at last "exit STATUS STDOUT_BYTES STDERR_BYTES". The counts tell
- * when output is complete, since the channels do not keep step with each other.
+ * when output is complete, since the channels do not keep step with each other. It answers
+ * pulse.c's "ping" with "alive".
  */
 #include "translator/vm/relay.h"
 
@@ -15,6 +16,8 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include "translator/vm/pulse.h"
 
 /* staprun gives a meaning to two interrupts. After a third, the guest is taken to be stuck. */
 #define MAX_SIGNALS 2
@@ -34,6 +37,7 @@ struct relay {
 	int signal_count;
 	bool exited;
 	GString *heard;
+	struct pulse pulse;
 	struct outcome outcome;
 };
 
@@ -70,6 +74,7 @@ static void control_read(struct relay *r)
 		r->control = -1;
 		return;
 	}
+	pulse_reassure(&r->pulse);
 	g_string_append_len(r->heard, text, length);
 	while ((end = strchr(r->heard->str, '\n'))) {
 		*end = '\0';
@@ -151,36 +156,47 @@ static void relay_settle(struct relay *r)
 		r->outcome.ending = ENDING_DIED;
 }
 
-static void relay_step(struct relay *r, int timeout_ms)
+static void relay_step(struct relay *r)
 {
-	struct pollfd fds[CHANNEL_CONTROL + 2] = {
+	struct pollfd fds[CHANNEL_COUNT + 1] = {
 		[CHANNEL_CONTROL] = { .fd = r->control, .events = POLLIN },
-		[CHANNEL_CONTROL + 1] = { .fd = r->signals, .events = POLLIN },
+		[CHANNEL_MONITOR] = { .fd = r->pulse.monitor, .events = POLLIN },
+		[CHANNEL_COUNT] = { .fd = r->signals, .events = POLLIN },
 	};
 
 	for (int i = 0; i < CHANNEL_CONTROL; i++)
 		fds[i] = stream_interest(&r->streams[i]);
-	if (poll(fds, G_N_ELEMENTS(fds), timeout_ms) <= 0)
+	if (poll(fds, G_N_ELEMENTS(fds), PULSE_SECONDS * 1000) <= 0)
 		return;
 	for (int i = 0; i < CHANNEL_CONTROL; i++)
 		if (fds[i].revents)
 			relay_advance(r, i);
 	if (fds[CHANNEL_CONTROL].revents)
 		control_read(r);
-	if (fds[CHANNEL_CONTROL + 1].revents)
+	if (fds[CHANNEL_MONITOR].revents)
+		pulse_read(&r->pulse);
+	if (fds[CHANNEL_COUNT].revents)
 		signal_pass(r);
 	relay_settle(r);
 }
 
 static void relay_loop(struct relay *r, int seconds)
 {
-	gint64 deadline = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
+	gint64 last_beat = g_get_monotonic_time();
+	gint64 deadline = last_beat + (gint64)seconds * G_USEC_PER_SEC;
 
 	while (!r->outcome.ending) {
-		if (seconds && g_get_monotonic_time() > deadline)
+		gint64 now = g_get_monotonic_time();
+		bool beats = now - last_beat >= PULSE_SECONDS * G_USEC_PER_SEC;
+
+		if (beats)
+			last_beat = now;
+		if (seconds && now > deadline)
 			r->outcome.ending = ENDING_TIMED_OUT;
+		else if (beats && !pulse_beat(&r->pulse))
+			r->outcome.ending = ENDING_LOCKED_UP;
 		else
-			relay_step(r, seconds ? 1000 : -1);
+			relay_step(r);
 	}
 }
 
@@ -191,6 +207,7 @@ struct outcome relay_run(const struct machine *machine, const char *job, int sec
 	g_autofree struct relay *r = g_new0(struct relay, 1);
 	g_autofree char *message = g_strdup_printf("%zu\n%s", strlen(job), job);
 	g_autoptr(GString) heard = g_string_new(NULL);
+	g_autoptr(GString) registers = g_string_new(NULL);
 	sigset_t signals, before;
 
 	sigemptyset(&signals);
@@ -200,6 +217,9 @@ struct outcome relay_run(const struct machine *machine, const char *job, int sec
 	r->signals = signalfd(-1, &signals, SFD_CLOEXEC);
 	r->control = machine->sockets[CHANNEL_CONTROL];
 	r->heard = heard;
+	r->pulse = (struct pulse){ .monitor = machine->sockets[CHANNEL_MONITOR],
+				   .control = r->control,
+				   .registers = registers };
 	for (int i = 0; i < CHANNEL_CONTROL; i++) {
 		r->streams[i].from = i == CHANNEL_STDIN ? i : machine->sockets[i];
 		r->streams[i].to = i == CHANNEL_STDIN ? machine->sockets[i] : i;

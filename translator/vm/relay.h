@@ -10,6 +10,7 @@ enum ending {
 	ENDING_ABANDONED, /* we were interrupted, and the job was not there to hear or would not */
 	ENDING_UNWRITABLE,
 	ENDING_TIMED_OUT,
+	ENDING_LOCKED_UP, /* and did not even answer an NMI */
 	ENDING_DIED,
 };
 
