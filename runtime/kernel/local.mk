@@ -19,6 +19,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/lock.c \
 	runtime/kernel/memory.c \
 	runtime/kernel/module.c \
+	runtime/kernel/orphan.c \
 	runtime/kernel/overload.c \
 	runtime/kernel/pool.c \
 	runtime/kernel/probes.c \

@@ -237,14 +237,23 @@ static struct miscdevice device = {
 
 static int __init tapline_init(void)
 {
+	int err;
+
 	snprintf(device_node, sizeof(device_node), TL_DEVICE_FOLDER "/%s", THIS_MODULE->name);
 	/* sysfs spells the slash as '!', so the name cannot clash with a real device's. */
 	device.name = device_node;
-	return misc_register(&device);
+	err = misc_register(&device);
+	if (err)
+		return err;
+	err = tl_orphan_init();
+	if (err)
+		misc_deregister(&device);
+	return err;
 }
 
 static void __exit tapline_exit(void)
 {
+	tl_orphan_exit();
 	misc_deregister(&device);
 }
 

@@ -221,6 +221,10 @@ void tl_probes_add_missed(struct tl_status *status);
 /* lineage.c */
 void tl_lineage_destroy(void);
 
+/* orphan.c. Loading must not fail after the first has succeeded. */
+int tl_orphan_init(void);
+void tl_orphan_exit(void);
+
 /* overload.c */
 void tl_overload_start(void);
 void tl_overload_stop(void);

@@ -2,7 +2,7 @@
  * The keeper is a small process that loads the module, waits for staprun to let go of a socket, and
  * removes the module. Since it does the loading, there is no moment at which staprun's death leaves
  * a module that nobody knows of. It has a session of its own, out of reach of signals to staprun's
- * process group.
+ * process group. runtime/kernel/orphan.c sees to the module if the keeper is killed all the same.
  */
 #include "staprun/link/private.h"
 
@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -27,9 +28,10 @@ struct keeper_report {
 	char name[LINK_NAME_BYTES];
 };
 
+/* The module gives us a descriptor, and cannot be removed while that is open. */
 static int module_insert(const struct module_image *module)
 {
-	return syscall(SYS_init_module, module->bytes, module->size, "") ? errno : 0;
+	return syscall(SYS_init_module, module->bytes, module->size, "hold=1") ? errno : 0;
 }
 
 static int module_insert_uniquely(struct module_image *module)
@@ -38,8 +40,8 @@ static int module_insert_uniquely(struct module_image *module)
 	int error = module_insert(module);
 
 	memcpy(stem, module->name, sizeof(stem));
-	/* Process numbers repeat only across namespaces. */
-	for (int try = 0; error == EEXIST && try < RENAME_TRIES; try++) {
+	/* Process numbers repeat only across namespaces. A module that is leaving gives EBUSY. */
+	for (int try = 0; (error == EEXIST || error == EBUSY) && try < RENAME_TRIES; try++) {
 		snprintf(name, sizeof(name), "%.43s_%d", stem, getpid() + try);
 		if (module_image_rename(module, name))
 			break;
@@ -66,6 +68,23 @@ static void module_remove(const char *name)
 	}
 }
 
+/* Our modules are those with a device in our folder. The kernel refuses to remove any that is held.
+ */
+static void orphans_remove(void)
+{
+	FILE *devices = fopen("/proc/misc", "re");
+	char *line = NULL, name[LINK_NAME_BYTES];
+	size_t size = 0;
+
+	if (!devices)
+		return;
+	while (getline(&line, &size, devices) > 0)
+		if (sscanf(line, "%*d " TL_DEVICE_FOLDER "/%55s", name) == 1)
+			syscall(SYS_delete_module, name, O_NONBLOCK);
+	free(line);
+	fclose(devices);
+}
+
 static void keeper_isolate(int channel)
 {
 	sigset_t all;
@@ -84,6 +103,7 @@ static void keeper_run(int channel, struct module_image *module, bool may_rename
 	char byte;
 
 	keeper_isolate(channel);
+	orphans_remove();
 	report.error = may_rename ? module_insert_uniquely(module) : module_insert(module);
 	memcpy(report.name, module->name, sizeof(report.name));
 	send(STDIN_FILENO, &report, sizeof(report), MSG_NOSIGNAL);
@@ -91,6 +111,7 @@ static void keeper_run(int channel, struct module_image *module, bool may_rename
 		return;
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		;
+	close_range(STDIN_FILENO + 1, ~0U, 0);
 	module_remove(report.name);
 }
 
