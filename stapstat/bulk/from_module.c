@@ -8,6 +8,8 @@
 
 /* A record that ends an answer. Its pid is where the next batch starts, or 0. */
 #define TAG_BATCH 0
+/* It stands for a record that would have taken the module too long. Its tid is that one's tag. */
+#define TAG_DEFERRED 1
 #define ADDED_TAGS_BIT 1u
 
 /* Where a record is in the buffer, which moves as it grows. */
@@ -115,6 +117,16 @@ static int record_read(struct script *script, GByteArray *buffer, struct stapsta
 			   header->size - sizeof(*header));
 }
 
+/* Puts what /proc has in the place of the last record. The process may have gone meanwhile. */
+static int record_replace(GByteArray *buffer, struct stapstat_record *header)
+{
+	struct selection selection = { .pid = header->pid, .tags = 1u << (header->tid & 31) };
+
+	g_byte_array_set_size(buffer, buffer->len - header->size);
+	header->tid = 0;
+	return bulk_proc_read(&selection, buffer);
+}
+
 /* Returns where the next batch starts, or 0 after the last. */
 static int batch_read(struct script *script, const struct selection *selection, GByteArray *buffer,
 		      GArray *entries)
@@ -126,6 +138,8 @@ static int batch_read(struct script *script, const struct selection *selection, 
 		struct stapstat_record header;
 		int err = record_read(script, buffer, &header);
 
+		if (!err && header.tag == TAG_DEFERRED)
+			err = record_replace(buffer, &header);
 		if (err)
 			return err;
 		if (header.tag == STAPSTAT_TAG_END)
@@ -135,7 +149,7 @@ static int batch_read(struct script *script, const struct selection *selection, 
 		entry.rank = !header.tid ? -1 : header.tid == header.pid ? 0 : header.tid;
 		if (header.tag == TAG_BATCH)
 			next = header.pid;
-		else if (tag_is_selected(selection, header.tag))
+		else if (entry.offset < buffer->len && tag_is_selected(selection, header.tag))
 			g_array_append_val(entries, entry);
 	}
 }

@@ -220,10 +220,17 @@ static int process_visit(struct reader *r, int pid)
 	return err;
 }
 
+static GArray *pids_select(const struct selection *selection)
+{
+	if (!selection->pid)
+		return procfs_list(AT_FDCWD, "/proc");
+	return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(int)), selection->pid);
+}
+
 int bulk_proc_read(const struct selection *selection, GByteArray *stream)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_autoptr(GArray) pids = procfs_list(AT_FDCWD, "/proc");
+	g_autoptr(GArray) pids = pids_select(selection);
 	struct reader r = { .stream = stream, .tags = selection->tags, .text = text };
 	unsigned hidden = 0;
 
@@ -233,7 +240,7 @@ int bulk_proc_read(const struct selection *selection, GByteArray *stream)
 		scheduler_clocks_measure(r.clock_offsets);
 	for (guint i = 0; i < pids->len; i++) {
 		int pid = g_array_index(pids, int, i);
-		int err = !selection->pid || selection->pid == pid ? process_visit(&r, pid) : 0;
+		int err = process_visit(&r, pid);
 
 		if (err == -EACCES || err == -EPERM)
 			hidden++;
