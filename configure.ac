@@ -20,7 +20,7 @@ AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protobuf-c's compiler is needed])])
 
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
-PKG_CHECK_MODULES([ELFUTILS], [libelf libdw])
+PKG_CHECK_MODULES([ELFUTILS], [libelf libdw >= 0.188])
 PKG_CHECK_MODULES([LIBBPF], [libbpf >= 1.0])
 PKG_CHECK_MODULES([LIBARCHIVE], [libarchive])
 PKG_CHECK_MODULES([JSON_C], [json-c])

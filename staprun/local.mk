@@ -50,6 +50,8 @@ staprun_staprun_SOURCES = \
 	staprun/primitives.c \
 	staprun/programs.c \
 	staprun/programs.h \
+	staprun/release.c \
+	staprun/release.h \
 	staprun/rendezvous.c \
 	staprun/rendezvous.h \
 	staprun/report.c \

@@ -13,6 +13,7 @@
 #include "staprun/message.h"
 #include "staprun/metrics/metrics.h"
 #include "staprun/output/output.h"
+#include "staprun/release.h"
 #include "staprun/report.h"
 #include "staprun/save/save.h"
 #include "staprun/session.h"
@@ -36,7 +37,7 @@ struct loop {
 	struct timers timers;
 	struct input input;
 	struct pollfd sources[SOURCE_COUNT];
-	u64 end_due, print_due, accounts_due, beat_due, save_due;
+	u64 end_due, print_due, accounts_due, beat_due, save_due, release_due;
 };
 
 static u64 time_earlier(u64 a, u64 b)
@@ -46,8 +47,8 @@ static u64 time_earlier(u64 a, u64 b)
 
 static u64 loop_next_due(struct loop *loop)
 {
-	const u64 times[] = { loop->end_due, loop->print_due, loop->accounts_due, loop->beat_due,
-			      loop->save_due };
+	const u64 times[] = { loop->end_due,  loop->print_due, loop->accounts_due,
+			      loop->beat_due, loop->save_due,  loop->release_due };
 	u64 due = timers_next(&loop->timers);
 
 	for (size_t i = 0; i < TL_COUNT_OF(times); i++)
@@ -154,6 +155,8 @@ static void loop_turn(struct loop *loop)
 		metrics_serve();
 	if (now >= loop->save_due)
 		loop->save_due = save_tick();
+	if (now >= loop->release_due && !session_is_over())
+		loop->release_due = release_tick();
 	if (now >= loop->accounts_due)
 		accounts_serve(loop, now);
 	if (now >= loop->end_due)
@@ -176,6 +179,7 @@ void loop_run(void)
 	loop.accounts_due = now + ACCOUNTING_NS;
 	loop.beat_due = heartbeat_start(now);
 	loop.save_due = save_start(now);
+	loop.release_due = release_start(now);
 	if (session.options->time_limit)
 		loop.end_due = now + session.options->time_limit * NS_PER_SECOND;
 	if (session.link && events_have_records())

@@ -13,6 +13,7 @@
 #include "staprun/report.h"
 #include "staprun/save/save.h"
 #include "staprun/session.h"
+#include "staprun/symbols/quota.h"
 #include "user/growth.h"
 
 /* What only staprun can lose follows the kinds that a context counts. */
@@ -20,6 +21,9 @@ enum {
 	LOST_BUDGET = TL_LOSS_KINDS,
 	LOST_OVERFULL,
 	LOST_UNSAVED,
+	LOST_HISTORY,
+	LOST_NAMES,
+	LOST_UNOPENED,
 	LOST_LINES,
 	ALL_KINDS,
 };
@@ -62,6 +66,11 @@ static const struct explanation explanations[ALL_KINDS] = {
 			    "declare it larger, or with no size" },
 	[LOST_UNSAVED] = { "saved updates", "staprun's tables reached their memory budget",
 			   budget_remedy },
+	[LOST_HISTORY] = { "records of processes and stacks", "staprun reached its memory budget",
+			   budget_remedy },
+	[LOST_NAMES] = { "user-space names", "staprun reached its memory budget", budget_remedy },
+	[LOST_UNOPENED] = { "user-space names", "staprun had no descriptor left for their files",
+			    "raise the limit on open files, with ulimit -n" },
 };
 
 static struct tl_status kernel;
@@ -103,6 +112,9 @@ static struct loss kind_total(u32 kind)
 		[LOST_BUDGET] = session.merge.lost,
 		[LOST_OVERFULL] = session.merge.refused,
 		[LOST_UNSAVED] = save_lost_updates(),
+		[LOST_HISTORY] = quota_lost(SHORTAGE_RECORDS),
+		[LOST_NAMES] = quota_lost(SHORTAGE_MEMORY),
+		[LOST_UNOPENED] = quota_lost(SHORTAGE_DESCRIPTORS),
 		[LOST_LINES] = output_lost_lines(),
 	};
 

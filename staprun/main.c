@@ -5,6 +5,7 @@
 #include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "staprun/client.h"
@@ -13,6 +14,7 @@
 #include "staprun/message.h"
 #include "staprun/save/merge.h"
 #include "staprun/session.h"
+#include "staprun/symbols/download.h"
 #include "staprun/tether.h"
 
 /* Otherwise the next file opened would take a closed stream's place, and get its text. */
@@ -70,6 +72,8 @@ int main(int argc, char **argv)
 	char *name;
 
 	streams_reserve();
+	if (argc == 3 && !strcmp(argv[1], DOWNLOAD_OPTION))
+		return download_run(argv[2]);
 	if (!options_parse(&options, argc, argv))
 		return EXIT_FAILURE;
 	if (options.mode == MODE_HELP || options.mode == MODE_VERSION) {

@@ -41,12 +41,13 @@ static u64 text_words(const struct tl_text *t)
 	return (t->next - t->start) / sizeof(u64);
 }
 
-static bool section_import(struct tl_context *c, const struct tl_section *section, bool keep)
+static bool section_import(const struct tl_section *section, void *kept)
 {
+	struct tl_context *c = &session.context;
 	const u64 *words = (const u64 *)(section + 1);
 	struct tl_text *original = &originals[section->id];
 
-	if (keep) {
+	if (list_has(*(struct tl_id_list *)kept, section->id)) {
 		tl_put_bytes(original, (const char *)words, section->words * sizeof(u64));
 		if (original->cut)
 			return memory_fail();
@@ -55,9 +56,8 @@ static bool section_import(struct tl_context *c, const struct tl_section *sectio
 	return context_check(c);
 }
 
-static bool globals_pull(struct tl_id_list ids, struct tl_id_list kept)
+bool resident_visit(struct tl_id_list ids, resident_visit_fn *visit, void *data)
 {
-	struct tl_context *c = &session.context;
 	const u64 *words;
 	size_t count;
 
@@ -66,19 +66,24 @@ static bool globals_pull(struct tl_id_list ids, struct tl_id_list kept)
 	if (!session_check(link_pull(session.link, ids, &words, &count)))
 		return false;
 	events_take_snapshots();
-	context_prepare(c, NULL);
-	for (u32 i = 0; i < ids.count; i++) {
-		tl_clear(c, session.script->stores[ids.ids[i]]);
-		originals[ids.ids[i]].next = originals[ids.ids[i]].start;
-	}
+	context_prepare(&session.context, NULL);
 	for (const u64 *at = words; at < words + count;) {
 		const struct tl_section *section = (const struct tl_section *)at;
 
-		if (!section_import(c, section, list_has(kept, section->id)))
+		if (!visit(section, data))
 			return false;
 		at = (const u64 *)(section + 1) + section->words;
 	}
 	return true;
+}
+
+static bool globals_pull(struct tl_id_list ids, struct tl_id_list kept)
+{
+	for (u32 i = 0; i < ids.count; i++) {
+		tl_clear(&session.context, session.script->stores[ids.ids[i]]);
+		originals[ids.ids[i]].next = originals[ids.ids[i]].start;
+	}
+	return resident_visit(ids, section_import, &kept);
 }
 
 /* Appends a section of changes, unless there are none. */
@@ -139,8 +144,7 @@ static bool global_outlasts_probes(const struct tl_global *g)
 	return g->flags & TL_GLOBAL_DISPLAYED;
 }
 
-/* The result lasts until the next call. */
-static struct tl_id_list globals_select(bool (*wanted)(const struct tl_global *g))
+struct tl_id_list globals_select(bool (*wanted)(const struct tl_global *g))
 {
 	static u16 ids[1 << 16];
 	u32 count = 0;

@@ -25,6 +25,8 @@
 #include "staprun/settings.h"
 #include "staprun/shell.h"
 #include "staprun/signals.h"
+#include "staprun/symbols/download.h"
+#include "staprun/symbols/sweep.h"
 #include "staprun/symbols/watch.h"
 #include "staprun/timing.h"
 #include "user/context.h"
@@ -130,8 +132,12 @@ static void probes_disarm(void)
 {
 	session_exit();
 	signals_begin_ending();
-	if (session.link) {
+	if (session.link)
 		link_disarm(session.link);
+	downloads_allow_wait(signals_stop_asked);
+	downloads_wait();
+	sweep_refresh();
+	if (session.link) {
 		events_cut();
 		events_print();
 		events_check_failure();
@@ -153,7 +159,9 @@ static void script_run(void)
 {
 	bool armed;
 
+	downloads_allow_wait(signals_stop_asked);
 	reports_run_all(TL_TRIGGER_BEGIN);
+	downloads_allow_wait(NULL);
 	armed = probes_arm();
 	postponed_run();
 	if (armed)
@@ -173,6 +181,7 @@ static void script_run(void)
 	watch_stop();
 	if (!exports_write(&session.context, session.script))
 		session.failed = true;
+	downloads_stop();
 	loss_gather();
 	loss_record();
 	if (armed && !session.failed)

@@ -93,6 +93,12 @@ struct tl_text;
  */
 typedef void tl_printer_fn(struct tl_context *c, const u64 *words, struct tl_text *output);
 
+/* These share a script's `tokens` with the kinds. They tell staprun what it may not forget. */
+enum tl_naming {
+	TL_NAMES_NUMBERS = 1 << 16, /* a stored number may be named as a user address or a frame */
+	TL_HIDES_MARKS = 1 << 17, /* @entry keeps a result of ustack(), where staprun cannot look */
+};
+
 /* The user half exports this as tl_script. */
 struct tl_script {
 	struct tl_limits limits;

@@ -18,7 +18,10 @@
 #define LISTS (SMALL_WORDS + LARGEST_POWER + 1)
 #define HUGE_PAGE_BYTES (2 << 20)
 #define SLAB_BYTES (8 * HUGE_PAGE_BYTES)
-#define SLAB_HEADER_WORDS 8 /* a cache line, so that rows of its size do not straddle two */
+
+/* Under LeakSanitizer, which has to be told that rows point to blocks. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+void __lsan_register_root_region(const void *start, size_t bytes) __attribute__((__weak__));
 
 struct block {
 	struct block *next;
@@ -26,10 +29,9 @@ struct block {
 
 static struct {
 	u64 budget, used; /* in words; other threads only read them */
-	atomic_ullong borrowed;
-	u64 withheld; /* for reports */
+	u64 withheld;	  /* for reports */
+	atomic_ullong borrowed_bytes;
 	struct block *unused[LISTS];
-	struct block *slabs;
 	u64 *next;
 	u64 room; /* words after `next` */
 } heap;
@@ -56,18 +58,18 @@ static u64 size_words(u64 size)
 
 bool memory_borrow(u64 bytes)
 {
-	u64 words = size_words(bytes), borrowed = atomic_fetch_add(&heap.borrowed, words) + words;
+	u64 borrowed = size_words(atomic_fetch_add(&heap.borrowed_bytes, bytes) + bytes);
 	bool fits = borrowed <= heap.budget / 2 && borrowed + tl_once(heap.used) <= heap.budget;
 
 	if ((fits || borrowed <= heap.budget / 8) && growth_take(bytes, GROWTH_NAMING))
 		return true;
-	atomic_fetch_sub(&heap.borrowed, words);
+	atomic_fetch_sub(&heap.borrowed_bytes, bytes);
 	return false;
 }
 
 void memory_repay(u64 bytes)
 {
-	atomic_fetch_sub(&heap.borrowed, size_words(bytes));
+	atomic_fetch_sub(&heap.borrowed_bytes, bytes);
 	growth_return(bytes);
 }
 
@@ -91,6 +93,21 @@ static void block_push(struct block **list, void *memory)
 	*list = block;
 }
 
+/* What aligning leaves over is unmapped, or the kernel would in time fill it to make huge pages. */
+static void *slab_map(u64 bytes)
+{
+	char *start = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	u64 before = -(unsigned long)start % HUGE_PAGE_BYTES;
+
+	if (start == MAP_FAILED)
+		return NULL;
+	if (before)
+		munmap(start, before);
+	munmap(start + before + bytes, HUGE_PAGE_BYTES - before);
+	return start + before;
+}
+
 static TL_COLD bool slab_add(void)
 {
 	bool large = heap.used * sizeof(u64) >= (u64)SLAB_BYTES && heap_may_grow((u64)SLAB_BYTES);
@@ -99,15 +116,16 @@ static TL_COLD bool slab_add(void)
 
 	if (!large && !heap_may_grow(bytes))
 		return false;
-	slab = heap_checked(aligned_alloc(HUGE_PAGE_BYTES, bytes), bytes);
+	slab = heap_checked(slab_map(bytes), bytes);
 	if (!slab)
 		return false;
 	/* Merging into a large table is bound by TLB misses. A small script stays small. */
-	if (heap.slabs)
+	if (heap.next)
 		madvise(slab, bytes, MADV_HUGEPAGE);
-	block_push(&heap.slabs, slab);
-	heap.next = slab + SLAB_HEADER_WORDS;
-	heap.room = bytes / sizeof(u64) - SLAB_HEADER_WORDS;
+	if (__lsan_register_root_region)
+		__lsan_register_root_region(slab, bytes);
+	heap.next = slab;
+	heap.room = bytes / sizeof(u64);
 	return true;
 }
 
@@ -145,7 +163,8 @@ void *tl_alloc(struct tl_context *c, u64 size)
 {
 	u64 words = size_words(size);
 	struct block **list = list_for(words);
-	u64 borrowed = atomic_load_explicit(&heap.borrowed, memory_order_relaxed);
+	u64 borrowed =
+		atomic_load_explicit(&heap.borrowed_bytes, memory_order_relaxed) / sizeof(u64);
 	void *block;
 
 	(void)c;

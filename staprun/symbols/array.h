@@ -17,6 +17,16 @@
 		grown_ != NULL;                                                         \
 	})
 
+/* Gives back the room of an array that is down to `count` items. */
+#define array_shrink(items, count)                                                         \
+	do {                                                                               \
+		size_t room_ = 1;                                                          \
+		while (room_ < (count))                                                    \
+			room_ *= 2;                                                        \
+		if (items)                                                                 \
+			(items) = reallocarray(items, room_, sizeof(*(items))) ?: (items); \
+	} while (0)
+
 /* In an array sorted by `field`, the number of items where that is at most `key`. */
 #define array_rank(items, count, field, key)                 \
 	({                                                   \

@@ -1,6 +1,7 @@
 #include "staprun/symbols/binary.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <search.h>
@@ -11,6 +12,8 @@
 #include <sys/sendfile.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "user/clock.h"
 
 /*
  * Holding a file does not stop cp from writing over it. One that changed lately is being worked on,
@@ -23,12 +26,13 @@
 #define DELETED " (deleted)"
 #define PROC_PATH_BYTES 80
 
-static void *binaries; /* a tree, with the latest for each inode */
-static off_t copied_bytes;
+static struct binary *binaries;
+static void *files; /* a tree, with the latest for each inode */
+static _Atomic off_t copied_bytes;
 
 static struct binary *binary_create(enum binary_kind kind, const char *path, size_t length)
 {
-	struct binary *binary = calloc(1, sizeof(*binary) + length + 1);
+	struct binary *binary = quota_alloc(sizeof(*binary) + length + 1);
 
 	if (binary)
 		*binary = (struct binary){ .kind = kind,
@@ -36,6 +40,39 @@ static struct binary *binary_create(enum binary_kind kind, const char *path, siz
 					   .held = -1,
 					   .copy = -1 };
 	return binary;
+}
+
+void binary_destroy(struct binary *binary)
+{
+	if (binary->held >= 0)
+		close(binary->held);
+	if (binary->copy >= 0) {
+		close(binary->copy);
+		copied_bytes -= binary->status.st_size;
+		quota_return(binary->status.st_size);
+	}
+	quota_free(binary, sizeof(*binary) + strlen(binary->path) + 1);
+}
+
+static struct binary *binary_list(struct binary *binary)
+{
+	if (!binary)
+		return NULL;
+	binary->next = binaries;
+	if (binaries)
+		binaries->previous = binary;
+	return binaries = binary;
+}
+
+struct binary *binaries_first(void)
+{
+	return binaries;
+}
+
+void binary_set_shortage(struct binary *binary, enum shortage shortage)
+{
+	binary->shortage = shortage;
+	binary->shortage_time = clock_monotonic_ns();
 }
 
 static int descriptor_reopen(int fd)
@@ -46,20 +83,18 @@ static int descriptor_reopen(int fd)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
+static bool statuses_agree(const struct stat *a, const struct stat *b)
+{
+	return a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       !memcmp(&a->st_mtim, &b->st_mtim, sizeof(a->st_mtim));
+}
+
 static bool binary_is_intact(const struct binary *binary)
 {
 	struct stat now;
 
 	return binary->held >= 0 && !fstat(binary->held, &now) &&
-	       now.st_size == binary->status.st_size &&
-	       !memcmp(&now.st_mtim, &binary->status.st_mtim, sizeof(now.st_mtim));
-}
-
-int binary_open(const struct binary *binary)
-{
-	if (binary->copy >= 0)
-		return fcntl(binary->copy, F_DUPFD_CLOEXEC, 0);
-	return binary_is_intact(binary) ? descriptor_reopen(binary->held) : -1;
+	       statuses_agree(&now, &binary->status);
 }
 
 static void mapping_link(char path[PROC_PATH_BYTES], const struct region *region)
@@ -68,35 +103,64 @@ static void mapping_link(char path[PROC_PATH_BYTES], const struct region *region
 		 region->end);
 }
 
-/* Devices are not compared: stacked filesystems and btrfs show stat() another one. */
-static bool binary_hold(struct binary *binary, const char *path, bool any_inode)
+/*
+ * An inode of 0 takes any. Devices are not compared: stacked filesystems and btrfs show stat()
+ * another one.
+ */
+static int file_hold(const char *path, u64 inode, struct stat *status)
 {
 	int fd = open(path, O_PATH | O_CLOEXEC);
 
-	if (fd < 0)
-		return false;
-	if (!fstat(fd, &binary->status) && S_ISREG(binary->status.st_mode) &&
-	    (any_inode || binary->status.st_ino == binary->inode))
-		binary->held = fd;
-	else
-		close(fd);
-	return binary->held >= 0;
+	if (fd < 0 ||
+	    (!fstat(fd, status) && S_ISREG(status->st_mode) && (!inode || status->st_ino == inode)))
+		return fd;
+	close(fd);
+	errno = ENOENT;
+	return -1;
 }
 
 /* By its mapping, then by its name as the process sees it, and then as we do. */
-static void binary_find(struct binary *binary, const struct region *region)
+static int file_find(const struct binary *binary, const struct region *region, struct stat *status)
 {
 	char link[PROC_PATH_BYTES], path[PATH_MAX + PROC_PATH_BYTES];
 	ssize_t length;
+	int fd;
 
 	mapping_link(link, region);
 	length = readlink(link, path, sizeof(path) - 1);
 	path[length < 0 ? 0 : length] = '\0';
-	if (binary_hold(binary, link, !strcmp(path, region->path)))
-		return;
+	fd = file_hold(link, strcmp(path, region->path) ? region->inode : 0, status);
 	snprintf(path, sizeof(path), "/proc/%u/root%s", region->pid, binary->path);
-	if (!binary_hold(binary, path, false))
-		binary_hold(binary, binary->path, false);
+	if (fd < 0)
+		fd = file_hold(path, region->inode, status);
+	return fd < 0 ? file_hold(binary->path, region->inode, status) : fd;
+}
+
+static int binary_find_again(const struct binary *binary)
+{
+	struct stat now;
+	int held = file_find(binary, &binary->first, &now), fd;
+
+	if (held < 0)
+		return -1;
+	fd = statuses_agree(&now, &binary->status) ? descriptor_reopen(held) : -1;
+	close(held);
+	return fd;
+}
+
+int binary_open(const struct binary *binary)
+{
+	if (binary->copy >= 0)
+		return fcntl(binary->copy, F_DUPFD_CLOEXEC, 0);
+	if (binary->lacks_descriptor)
+		return binary_find_again(binary);
+	return binary_is_intact(binary) ? descriptor_reopen(binary->held) : -1;
+}
+
+static void binary_hold(struct binary *binary, int fd)
+{
+	binary->held = quota_admit(fd, KEEPING_HOLD);
+	binary->lacks_descriptor = binary->held < 0 && (errno == EMFILE || errno == ENFILE);
 }
 
 static void binary_copy(struct binary *binary)
@@ -105,30 +169,49 @@ static void binary_copy(struct binary *binary)
 	int from, to;
 
 	if (time(NULL) - binary->status.st_mtime > FRESH_SECONDS || size > COPY_MOST_BYTES ||
-	    copied_bytes + size > COPIES_MOST_BYTES)
+	    copied_bytes + size > COPIES_MOST_BYTES || !quota_take_spare(size))
 		return;
-	from = binary_open(binary);
-	if (from < 0)
-		return;
-	to = memfd_create("binary", MFD_CLOEXEC);
-	if (to >= 0 && sendfile(to, from, NULL, size) == size) {
+	to = quota_admit(memfd_create("binary", MFD_CLOEXEC), KEEPING_HOLD);
+	from = to < 0 ? -1 : binary_open(binary);
+	if (from >= 0 && sendfile(to, from, NULL, size) == size) {
 		binary->copy = to;
 		copied_bytes += size;
-	} else if (to >= 0) {
-		close(to);
+	} else {
+		quota_return(size);
 	}
-	close(from);
+	if (to >= 0 && binary->copy < 0)
+		close(to);
+	if (from >= 0)
+		close(from);
 }
 
 static int binary_compare(const void *left, const void *right)
 {
 	const struct binary *a = left, *b = right;
 
-	if (a->inode != b->inode)
-		return a->inode < b->inode ? -1 : 1;
-	if (a->device != b->device)
-		return a->device < b->device ? -1 : 1;
+	if (a->first.inode != b->first.inode)
+		return a->first.inode < b->first.inode ? -1 : 1;
+	if (a->first.device != b->first.device)
+		return a->first.device < b->first.device ? -1 : 1;
 	return strcmp(a->path, b->path);
+}
+
+void binary_remove(struct binary *binary)
+{
+	struct binary **known = (struct binary **)tfind(binary, &files, binary_compare);
+
+	if (known && *known == binary)
+		tdelete(binary, &files, binary_compare);
+	*(binary->previous ? &binary->previous->next : &binaries) = binary->next;
+	if (binary->next)
+		binary->next->previous = binary->previous;
+}
+
+/* Whether a new record of a file would be no better than the one that there is. */
+static bool binary_repeats(const struct binary *binary, const struct binary *known)
+{
+	return binary->held < 0 && known->held < 0 &&
+	       (!binary->lacks_descriptor || statuses_agree(&binary->status, &known->status));
 }
 
 /* A held inode's number cannot go to another file, so a known one needs no opening. */
@@ -142,21 +225,21 @@ static struct binary *binary_of_file(const struct region *region)
 	binary = binary_create(BINARY_FILE, region->path, length);
 	if (!binary)
 		return NULL;
-	binary->device = region->device;
-	binary->inode = region->inode;
-	known = (struct binary **)tsearch(binary, &binaries, binary_compare);
+	binary->first = *region;
+	binary->first.path = binary->path;
+	known = (struct binary **)tsearch(binary, &files, binary_compare);
 	if (!known || (*known != binary && binary_is_intact(*known))) {
-		free(binary);
+		binary_destroy(binary);
 		return known ? *known : NULL;
 	}
-	binary_find(binary, region);
-	if (binary->held < 0 && *known != binary && (*known)->held < 0) {
-		free(binary);
+	binary_hold(binary, file_find(binary, region, &binary->status));
+	if (*known != binary && binary_repeats(binary, *known)) {
+		binary_destroy(binary);
 		return *known;
 	}
 	if (binary->held >= 0)
 		binary_copy(binary);
-	return *known = binary;
+	return *known = binary_list(binary);
 }
 
 static int memory_copy(u32 pid, u64 start, size_t bytes)
@@ -186,7 +269,7 @@ static struct binary *binary_of_vdso(const struct region *region)
 	struct binary **vdso = &vdsos[region->start > UINT32_MAX];
 
 	if (!*vdso)
-		*vdso = binary_create(BINARY_VDSO, "vdso", strlen("vdso"));
+		*vdso = binary_list(binary_create(BINARY_VDSO, "vdso", strlen("vdso")));
 	if (*vdso && (*vdso)->copy < 0)
 		(*vdso)->copy =
 			memory_copy(region->pid, region->start, region->end - region->start);
@@ -262,7 +345,7 @@ struct binary *binary_of_jit(u32 pid)
 	snprintf(path, sizeof(path), "/proc/%u/root/tmp", pid);
 	if (!stat(path, &binary->status) && !stat("/tmp", &ours) &&
 	    (ours.st_dev != binary->status.st_dev || ours.st_ino != binary->status.st_ino))
-		binary->held = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+		binary_hold(binary, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 	binary->status = (struct stat){ 0 };
-	return binary;
+	return binary_list(binary);
 }

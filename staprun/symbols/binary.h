@@ -5,9 +5,10 @@
 #ifndef STAPRUN_SYMBOLS_BINARY_H
 #define STAPRUN_SYMBOLS_BINARY_H
 
+#include <stdatomic.h>
 #include <sys/stat.h>
 
-#include "abi/base.h"
+#include "staprun/symbols/quota.h"
 
 /* Some executable memory, as the kernel describes it. */
 struct region {
@@ -24,28 +25,49 @@ enum binary_kind {
 	BINARY_JIT, /* all of one process's anonymous code; an offset in it is an address */
 };
 
-/* Never freed. */
 struct binary {
+	struct binary *next, *previous;
+	atomic_size_t users; /* mappings and lives */
 	enum binary_kind kind;
 	char *path;
-	u64 device, inode;
-	int held; /* O_PATH, or -1: the file, or for BINARY_JIT the process's /tmp */
-	int copy; /* in memory, or -1 */
+	struct region first;   /* where it was first mapped */
+	int held;	       /* O_PATH, or -1: the file, or for BINARY_JIT the process's /tmp */
+	int copy;	       /* in memory, or -1 */
+	bool lacks_descriptor; /* so it is not held, and has to be found again */
 	struct stat status;
 	u32 own_pid; /* of BINARY_JIT: what the process takes its number to be */
 
 	/* Only the main thread touches these. */
 	struct object *object;
+	u32 unloads; /* of its object */
 	struct symtab *jit_symbols;
+	bool is_unreadable;
+	enum shortage shortage; /* that kept some of it from being read */
+	u64 shortage_time;
+	u32 download; /* the ticket of its debug data, or 0 */
 	struct claim *claims;
+	void *spots; /* a tree */
+	size_t spot_count, trimmed_count;
 };
 
-/* These two need the lock of the spaces, and return NULL if memory is short. */
+/* These two need the watch's lock, and return NULL if memory is short. */
 struct binary *binary_of_jit(u32 pid);
 struct binary *binary_of_region(const struct region *region);
 bool region_is_jit(const struct region *region);
 
+/* These two need the lock as well. A new binary goes first. */
+struct binary *binaries_first(void);
+void binary_remove(struct binary *binary);
+/* It has been removed, and nothing that was read from it is left. */
+void binary_destroy(struct binary *binary);
+
+static inline bool binary_is_unmapped(const struct binary *binary)
+{
+	return !binary->users && binary->kind != BINARY_VDSO;
+}
+
 /* A new descriptor for the contents as they were mapped, or -1. */
 int binary_open(const struct binary *binary);
+void binary_set_shortage(struct binary *binary, enum shortage shortage);
 
 #endif

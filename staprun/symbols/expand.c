@@ -4,6 +4,9 @@
 #include "abi/strings.h"
 #include "core/token.h"
 #include "staprun/symbols/names.h"
+#include "staprun/symbols/snapshots.h"
+#include "staprun/symbols/sweep.h"
+#include "staprun/symbols/watch.h"
 
 /* Takes a part off the front of a payload. False if that is too short. */
 static bool payload_take(struct tl_str *payload, void *part, size_t bytes)
@@ -58,6 +61,42 @@ static void token_name(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 struct tl_str tl_expand(struct tl_context *c, struct tl_str s)
 {
 	return tl_tokens_expand(c, s, token_name);
+}
+
+/* To look for a mapping is to need it. A return address is named by the byte before it. */
+static void address_keep(struct tl_space space, u64 address)
+{
+	struct code_mapping mapping;
+
+	if (number_is_frame_mark(address))
+		snapshots_keep(address);
+	else if (!watch_find(space, address, &mapping) || mapping.start == address)
+		watch_find(space, address - 1, &mapping);
+}
+
+static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str payload)
+{
+	struct tl_snapshot_token token;
+	u64 address;
+
+	(void)t;
+	if (kind == TL_TOKEN_USER_SNAPSHOT) {
+		if (payload_take(&payload, &token, sizeof(token)) && !snapshots_keep(token.id))
+			address_keep(token.space, token.ip);
+	} else if ((kind == TL_TOKEN_USER_SYMBOL || kind == TL_TOKEN_USER_STACK) &&
+		   payload_take(&payload, &token.flags, sizeof(token.flags)) &&
+		   payload_take(&payload, &token.space, sizeof(token.space))) {
+		while (payload_take(&payload, &address, sizeof(address)))
+			address_keep(token.space, address);
+	}
+}
+
+void sweep_keep_tokens(struct tl_context *c, struct tl_str s)
+{
+	char *top = c->top;
+
+	tl_tokens_expand(c, s, token_keep);
+	c->top = top;
 }
 
 /* Like expanded tokens, these are not cut at the string limit. */

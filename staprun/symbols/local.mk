@@ -2,6 +2,10 @@ SYMBOLS_FILES = \
 	staprun/symbols/array.h \
 	staprun/symbols/binary.c \
 	staprun/symbols/binary.h \
+	staprun/symbols/debug_file.c \
+	staprun/symbols/debug_file.h \
+	staprun/symbols/download.c \
+	staprun/symbols/download.h \
 	staprun/symbols/expand.c \
 	staprun/symbols/frames.c \
 	staprun/symbols/frames.h \
@@ -13,17 +17,26 @@ SYMBOLS_FILES = \
 	staprun/symbols/machine_x86_64.c \
 	staprun/symbols/names.c \
 	staprun/symbols/names.h \
+	staprun/symbols/numbers.c \
+	staprun/symbols/numbers.h \
 	staprun/symbols/object.c \
 	staprun/symbols/object.h \
 	staprun/symbols/plt_x86_64.c \
+	staprun/symbols/process.h \
+	staprun/symbols/quota.c \
+	staprun/symbols/quota.h \
 	staprun/symbols/snapshots.c \
 	staprun/symbols/snapshots.h \
 	staprun/symbols/source.c \
 	staprun/symbols/source.h \
+	staprun/symbols/source_kernel.c \
 	staprun/symbols/spaces.c \
 	staprun/symbols/spaces.h \
+	staprun/symbols/spaces_end.c \
 	staprun/symbols/spot.c \
 	staprun/symbols/spot.h \
+	staprun/symbols/sweep.c \
+	staprun/symbols/sweep.h \
 	staprun/symbols/symtab.c \
 	staprun/symbols/symtab.h \
 	staprun/symbols/unwind.c \
@@ -39,7 +52,7 @@ SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) \
 	runtime/user/task.c \
 	staprun/message.c \
 	staprun/output/buffer.c
-SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) -lpthread
+SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(ZLIB_LIBS) -lpthread
 
 check_PROGRAMS += testsuite/unit/kernel-names
 testsuite_unit_kernel_names_SOURCES = $(SYMBOLS_TEST_FILES) testsuite/unit/kernel-names.c

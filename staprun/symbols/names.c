@@ -7,6 +7,9 @@
 
 #define WANTS_SOURCE (TL_SYMBOL_FILE | TL_SYMBOL_LINE)
 
+static bool labels_written;
+static u64 shortages; /* frames that were written with less than their names */
+
 static void frame_put(struct tl_text *t, const struct tl_frame *frame, u8 flags,
 		      enum position position)
 {
@@ -79,7 +82,17 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 		if (!(flags & TL_SYMBOL_OFFSET) && spot->function.start)
 			frame.module_offset = spot->function.start;
 	}
+	if (spot && spot->shortage) {
+		quota_lose(spot->shortage);
+		shortages++;
+	}
+	labels_written |= spot && (!flags || (flags == TL_SYMBOL_NAME && !frame.name));
 	frame_put(t, &frame, flags, position);
+}
+
+bool labels_were_written(void)
+{
+	return labels_written;
 }
 
 /* What a result of ustack() stands for. */
@@ -98,7 +111,7 @@ void user_address_put(struct tl_text *t, const struct tl_space *space, u64 addre
 {
 	struct user_frame frame = { .address = address, .returns = position == POSITION_CALLER };
 
-	if (address >> (TL_SNAPSHOT_ID_BITS + 8) == TL_FRAME_MARK)
+	if (number_is_frame_mark(address))
 		frame = frame_of_mark(address);
 	else if (address && address != TL_STACK_CUT)
 		frame.spot = space ? spot_find(*space, address - frame.returns)
@@ -112,10 +125,29 @@ static void stack_put(struct tl_text *t, const struct user_stack *stack, u32 mos
 		user_frame_put(t, &stack->frames[i], flags, i ? POSITION_CALLER : POSITION_FIRST);
 }
 
+/* Text that lacks names is not kept, so that each use of it is counted. */
+static void stack_put_keeping(struct tl_text *t, struct user_stack *stack,
+			      const struct tl_snapshot_token *token)
+{
+	struct tl_text own = buffer_new();
+	u64 before = shortages;
+	struct tl_str text;
+
+	stack_put(&own, stack, token->most, token->flags);
+	text = (struct tl_str){ own.start, own.next - own.start };
+	if (own.cut)
+		stack_put(t, stack, token->most, token->flags);
+	else if (text.length)
+		tl_put_bytes(t, text.bytes, text.length);
+	if (!own.cut && shortages == before)
+		stack_set_text(stack, text);
+	buffer_free(&own);
+}
+
 void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token)
 {
 	struct user_stack *stack = snapshots_find(token->id);
-	u64 form = (u64)token->most << 8 | token->flags;
+	u64 form = (u64)spots_edition << 40 | (u64)token->most << 8 | token->flags;
 
 	if (!stack) {
 		user_address_put(t, &token->space, token->ip, token->flags, POSITION_FIRST);
@@ -124,16 +156,14 @@ void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token)
 		return;
 	}
 	if (stack->form != form) {
-		buffer_free(&stack->text);
-		stack->text = buffer_new();
+		stack_set_text(stack, TL_STR(""));
 		stack->form = form;
-	} else if (stack->text.next == stack->text.start) {
-		stack_put(&stack->text, stack, token->most, token->flags);
-	}
-	if (stack->text.next == stack->text.start || stack->text.cut)
 		stack_put(t, stack, token->most, token->flags);
-	else
-		tl_put_bytes(t, stack->text.start, stack->text.next - stack->text.start);
+	} else if (stack->text.length) {
+		tl_put_bytes(t, stack->text.bytes, stack->text.length);
+	} else {
+		stack_put_keeping(t, stack, token);
+	}
 }
 
 void address_list_put(struct tl_text *t, struct tl_str list, u8 flags, bool user)

@@ -22,5 +22,7 @@ void user_address_put(struct tl_text *t, const struct tl_space *space, u64 addre
 void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token);
 /* Names a list of addresses in hexadecimal, and copies any other text. */
 void address_list_put(struct tl_text *t, struct tl_str list, u8 flags, bool user);
+/* Whether any text so far has had a label in it, which a script may keep and have named. */
+bool labels_were_written(void);
 
 #endif

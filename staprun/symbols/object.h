@@ -1,4 +1,7 @@
-/* A binary's ELF file and debug files, read when first needed. Addresses are the file's own. */
+/*
+ * A binary's ELF file and debug files, read when needed and kept while there is room.
+ * Addresses are the file's own.
+ */
 #ifndef STAPRUN_SYMBOLS_OBJECT_H
 #define STAPRUN_SYMBOLS_OBJECT_H
 
@@ -7,22 +10,35 @@
 #include "staprun/symbols/binary.h"
 
 struct object {
+	struct binary *binary;
+	struct object *newer, *older; /* by last use */
+	size_t bytes;		      /* of the quota */
+	int fd;
 	Elf *elf;
+	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf_CFI *eh_frame;
 	Elf_Data *eh_index;
 	u64 eh_index_address;
+	bool tried_dwarf;
+	Dwarf *dwarf;
+	Dwarf_Addr dwarf_bias;
+	Dwarf *shared_dwarf; /* what dwz took out of several files, if that was downloaded */
+	int shared_fd;
 	struct symtab *symbols; /* symtab.c */
 	struct units *units;	/* source.c */
 };
 
-/* NULL if it cannot be read. */
+/* NULL if it cannot be read. To make room for it, any other may be unloaded. */
 struct object *object_get(struct binary *binary);
+void object_unload(struct binary *binary);
+/* NULL if there is none. */
+Dwarf *object_dwarf(struct object *object);
 bool object_address(const struct object *object, u64 offset, u64 *address);
 /* The start of the nearest function with unwind data at or below the address, or 0. */
 u64 object_function_start(const struct object *object, u64 address);
 /* The unwind rules at an address, for the caller to free, or NULL. */
-Dwarf_Frame *object_frame(const struct object *object, u64 address);
+Dwarf_Frame *object_frame(struct object *object, u64 address);
 /* The section's name, or "". */
 const char *object_section(const struct object *object, Elf_Scn *section, GElf_Shdr *header);
 

@@ -1,5 +1,6 @@
 /* Stubs have no symbols. Each jumps through a slot, whose relocation names the function. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "staprun/symbols/symtab.h"
@@ -39,7 +40,7 @@ static const char *relocations_search(const struct object *object, Elf_Scn *sect
 	return NULL;
 }
 
-static const char *slot_name(const struct object *object, u64 slot)
+static char *slot_name(const struct object *object, u64 slot)
 {
 	const char *name = NULL;
 	GElf_Shdr header;
@@ -53,18 +54,16 @@ static const char *slot_name(const struct object *object, u64 slot)
 static bool stub_name(const struct object *object, const char *code, struct function *stub)
 {
 	const char *jump = memmem(code, stub->size, JUMP_THROUGH, strlen(JUMP_THROUGH));
-	const char *target = NULL;
+	char *target = NULL, *name;
 	s32 distance;
-	char *name;
 
 	if (jump && jump + JUMP_BYTES <= code + stub->size) {
 		memcpy(&distance, jump + strlen(JUMP_THROUGH), sizeof(distance));
 		target = slot_name(object, stub->start + (jump - code) + JUMP_BYTES + distance);
 	}
-	if (asprintf(&name, "%s@plt", target ?: "") < 0)
-		return false;
-	stub->name = name;
-	return true;
+	stub->name = asprintf(&name, "%s@plt", target ?: "") < 0 ? NULL : name;
+	free(target);
+	return stub->name;
 }
 
 bool plt_function(const struct object *object, u64 address, struct function *function)

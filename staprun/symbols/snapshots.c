@@ -5,19 +5,33 @@
 
 #include "abi/table.h"
 #include "staprun/symbols/array.h"
+#include "staprun/symbols/sweep.h"
 
 #define CHANNELS (1 << (TL_SNAPSHOT_ID_BITS - TL_SNAPSHOT_COUNT_BITS))
 #define COUNT_MASK ((1ULL << TL_SNAPSHOT_COUNT_BITS) - 1)
 
-/* The number of each snapshot's stack, counted from 1. A token may turn up at any time. */
-static struct channel {
-	u32 *stacks;
-	size_t count;
-} channels[CHANNELS];
+struct snapshot {
+	u64 serial; /* the count in its id, had that not wrapped */
+	struct user_stack *stack;
+	u32 needed;
+};
 
-static struct user_stack **stacks;
-static u32 stack_count;
+/* An array has up to twice the room that it uses. */
+#define SNAPSHOT_BYTES (2 * sizeof(struct snapshot))
+
+static struct channel {
+	struct snapshot *snapshots; /* in order of serial */
+	size_t count;
+	u64 last_serial;
+} * channels;
+
+static size_t channel_count;
 static void *stack_tree;
+
+static size_t id_channel(u64 id)
+{
+	return (id >> TL_SNAPSHOT_COUNT_BITS) % CHANNELS;
+}
 
 static int stack_compare(const void *left, const void *right)
 {
@@ -30,28 +44,76 @@ static int stack_compare(const void *left, const void *right)
 	return memcmp(a->frames, b->frames, a->count * sizeof(*a->frames));
 }
 
-/* Returns its number, or 0 if memory is short. */
-static u32 stack_keep(struct user_frame *frames, size_t count)
+static void stack_count_spots(const struct user_stack *stack, int change)
+{
+	for (size_t i = 0; i < stack->count; i++)
+		if (stack->frames[i].spot)
+			stack->frames[i].spot->users += change;
+}
+
+/* NULL if memory is short. */
+static struct user_stack *stack_get(struct user_frame *frames, size_t count)
 {
 	size_t bytes = count * sizeof(*frames);
 	struct user_stack *stack, wanted = {
 		.hash = tl_table_hash((const u64 *)frames, bytes / sizeof(u64)),
 		.count = count,
 		.frames = frames,
-		.number = stack_count + 1,
 	};
 	void *node = tfind(&wanted, &stack_tree, stack_compare);
 
 	if (node)
-		return (*(struct user_stack **)node)->number;
-	stack = array_grow(stacks, stack_count) ? malloc(sizeof(*stack) + bytes) : NULL;
+		return *(struct user_stack **)node;
+	stack = quota_alloc(sizeof(*stack) + bytes);
 	if (!stack)
-		return 0;
+		return NULL;
 	*stack = wanted;
 	stack->frames = memcpy(stack + 1, frames, bytes);
 	tsearch(stack, &stack_tree, stack_compare);
-	stacks[stack_count++] = stack;
-	return stack->number;
+	stack_count_spots(stack, 1);
+	return stack;
+}
+
+static void stack_release(struct user_stack *stack)
+{
+	if (--stack->users)
+		return;
+	tdelete(stack, &stack_tree, stack_compare);
+	stack_count_spots(stack, -1);
+	stack_set_text(stack, TL_STR(""));
+	quota_free(stack, sizeof(*stack) + stack->count * sizeof(*stack->frames));
+}
+
+void stack_set_text(struct user_stack *stack, struct tl_str text)
+{
+	char *copy = NULL;
+
+	quota_return(stack->text.length);
+	free((char *)stack->text.bytes);
+	if (text.length && quota_take_spare(text.length)) {
+		copy = malloc(text.length);
+		if (!copy)
+			quota_return(text.length);
+	}
+	stack->text = copy ? (struct tl_str){ memcpy(copy, text.bytes, text.length), text.length }
+			   : (struct tl_str){ 0 };
+}
+
+static bool channel_add(struct channel *channel, struct user_frame *frames, size_t count)
+{
+	struct user_stack *stack;
+
+	if (!quota_take(SNAPSHOT_BYTES))
+		return false;
+	stack = array_grow(channel->snapshots, channel->count) ? stack_get(frames, count) : NULL;
+	if (!stack) {
+		quota_return(SNAPSHOT_BYTES);
+		return false;
+	}
+	stack->users++;
+	channel->snapshots[channel->count++] =
+		(struct snapshot){ channel->last_serial, stack, sweep_round };
+	return true;
 }
 
 bool snapshots_take(const struct tl_record *record)
@@ -60,25 +122,86 @@ bool snapshots_take(const struct tl_record *record)
 	const struct tl_snapshot *snapshot = (const void *)record->words;
 	const size_t head = sizeof(*record) + sizeof(*snapshot);
 	struct channel *channel;
-	size_t count;
 
 	if (record->bytes < head || snapshot->id >> TL_SNAPSHOT_ID_BITS)
 		return false;
-	channel = &channels[snapshot->id >> TL_SNAPSHOT_COUNT_BITS];
-	while (channel->count <= (snapshot->id & COUNT_MASK)) {
-		if (!array_grow(channel->stacks, channel->count))
-			return true;
-		channel->stacks[channel->count++] = 0;
+	while (channel_count <= id_channel(snapshot->id) && array_grow(channels, channel_count))
+		channels[channel_count++] = (struct channel){ 0 };
+	if (channel_count <= id_channel(snapshot->id)) {
+		quota_lose(SHORTAGE_RECORDS);
+		return true;
 	}
-	count = snapshot_unwind(snapshot, record->bytes - head, frames);
-	channel->stacks[snapshot->id & COUNT_MASK] = stack_keep(frames, count);
+	channel = &channels[id_channel(snapshot->id)];
+	channel->last_serial += (snapshot->id - channel->last_serial) & COUNT_MASK;
+	if (!channel_add(channel, frames, snapshot_unwind(snapshot, record->bytes - head, frames)))
+		quota_lose(SHORTAGE_RECORDS);
 	return true;
+}
+
+/* The latest ones have no gaps between them, as a rule. */
+static struct snapshot *channel_search(const struct channel *channel, u64 serial)
+{
+	u64 age = channel->last_serial - serial;
+	size_t rank = age < channel->count ? channel->count - age : 0;
+
+	if (!rank || channel->snapshots[rank - 1].serial != serial)
+		rank = array_rank(channel->snapshots, channel->count, serial, serial);
+	return rank && channel->snapshots[rank - 1].serial == serial ? &channel->snapshots[rank - 1]
+								     : NULL;
+}
+
+static struct snapshot *snapshot_find(u64 id)
+{
+	const struct channel *channel;
+	struct snapshot *found = NULL;
+
+	if (id_channel(id) >= channel_count)
+		return NULL;
+	channel = &channels[id_channel(id)];
+	for (u64 age = (channel->last_serial - id) & COUNT_MASK;
+	     !found && age <= channel->last_serial; age += COUNT_MASK + 1)
+		found = channel_search(channel, channel->last_serial - age);
+	return found;
 }
 
 struct user_stack *snapshots_find(u64 id)
 {
-	const struct channel *channel = &channels[(id >> TL_SNAPSHOT_COUNT_BITS) % CHANNELS];
-	u32 number = (id & COUNT_MASK) < channel->count ? channel->stacks[id & COUNT_MASK] : 0;
+	const struct snapshot *snapshot = snapshot_find(id);
 
-	return number ? stacks[number - 1] : NULL;
+	return snapshot ? snapshot->stack : NULL;
+}
+
+bool snapshots_exist(void)
+{
+	return stack_tree;
+}
+
+bool snapshots_keep(u64 id)
+{
+	struct snapshot *snapshot = snapshot_find(id);
+
+	if (snapshot)
+		snapshot->needed = sweep_round;
+	return snapshot;
+}
+
+static void channel_sweep(struct channel *channel)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < channel->count; i++) {
+		if (sweep_is_stale(channel->snapshots[i].needed))
+			stack_release(channel->snapshots[i].stack);
+		else
+			channel->snapshots[kept++] = channel->snapshots[i];
+	}
+	quota_return((channel->count - kept) * SNAPSHOT_BYTES);
+	channel->count = kept;
+	array_shrink(channel->snapshots, kept);
+}
+
+void snapshots_sweep(void)
+{
+	for (size_t i = 0; i < channel_count; i++)
+		channel_sweep(&channels[i]);
 }

@@ -1,6 +1,7 @@
 #include "staprun/symbols/source.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "staprun/symbols/array.h"
 #include "staprun/symbols/symtab.h"
@@ -16,7 +17,6 @@ struct unit_range {
 struct units {
 	struct unit_range *ranges;
 	size_t count;
-	Dwarf_Addr bias;
 };
 
 static int range_compare(const void *left, const void *right)
@@ -26,9 +26,8 @@ static int range_compare(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-static void units_load(struct units *units, const struct object *object)
+static void units_load(struct units *units, Dwarf *dwarf)
 {
-	Dwarf *dwarf = dwfl_module_getdwarf(object->module, &units->bias);
 	Dwarf_Addr base, start, end;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
@@ -43,6 +42,18 @@ static void units_load(struct units *units, const struct object *object)
 		qsort(units->ranges, units->count, sizeof(*units->ranges), range_compare);
 }
 
+void units_destroy(struct units *units)
+{
+	if (units)
+		free(units->ranges);
+	free(units);
+}
+
+static char *text_copy(const char *text)
+{
+	return text ? strdup(text) : NULL;
+}
+
 static Dwarf_Word die_number(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
@@ -52,26 +63,30 @@ static Dwarf_Word die_number(Dwarf_Die *die, unsigned name)
 }
 
 /* A linkage name has the scopes in it, but in C it is at most an alias. */
-static const char *die_function_name(Dwarf_Die *die)
+static char *die_function_name(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	const char *linkage =
 		dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-	const char *readable = linkage ? name_make_readable(linkage) : NULL;
+	char *readable = linkage ? name_make_readable(linkage) : NULL;
 
-	return readable != linkage ? readable : dwarf_diename(die);
+	if (readable && strcmp(readable, linkage) != 0)
+		return readable;
+	free(readable);
+	return text_copy(dwarf_diename(die));
 }
 
 static void call_add(struct source *source, Dwarf_Die *unit, Dwarf_Die *die)
 {
-	struct inlined_call call = { die_function_name(die),
-				     { NULL, die_number(die, DW_AT_call_line) } };
+	struct inlined_call call = { .from.line = die_number(die, DW_AT_call_line) };
 	Dwarf_Files *files;
 
+	if (!array_grow(source->calls, source->call_count) || !(call.name = die_function_name(die)))
+		return;
 	if (!dwarf_getsrcfiles(unit, &files, NULL))
-		call.from.file = dwarf_filesrc(files, die_number(die, DW_AT_call_file), NULL, NULL);
-	if (call.name && array_grow(source->calls, source->call_count))
-		source->calls[source->call_count++] = call;
+		call.from.file = text_copy(
+			dwarf_filesrc(files, die_number(die, DW_AT_call_file), NULL, NULL));
+	source->calls[source->call_count++] = call;
 }
 
 /* Whether it may have functions in it though it has no addresses of its own. */
@@ -116,36 +131,38 @@ struct source source_find(struct object *object, u64 address)
 		object->units = calloc(1, sizeof(*object->units));
 		if (!object->units)
 			return source;
-		units_load(object->units, object);
+		units_load(object->units, object_dwarf(object));
 	}
-	address -= object->units->bias;
+	address -= object->dwarf_bias;
 	rank = array_rank(object->units->ranges, object->units->count, start, address);
 	range = rank ? &object->units->ranges[rank - 1] : NULL;
 	if (!range || address >= range->end)
 		return source;
 	line = dwarf_getsrc_die(&range->unit, address);
 	if (!dwarf_lineno(line, &number))
-		source.at = (struct source_line){ dwarf_linesrc(line, NULL, NULL), number };
+		source.at =
+			(struct source_line){ text_copy(dwarf_linesrc(line, NULL, NULL)), number };
 	scopes_search(&source, &range->unit, &range->unit, address, 0);
 	return source;
 }
 
-struct source_line source_find_in_kernel(u64 address)
+void source_clear(struct source *source)
 {
-	static const Dwfl_Callbacks callbacks = {
-		.find_elf = dwfl_linux_kernel_find_elf,
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_linux_kernel_module_section_address,
-	};
-	static Dwfl *kernel;
-	const char *file;
-	int line = 0;
-
-	if (!kernel && (kernel = dwfl_begin(&callbacks))) {
-		dwfl_linux_kernel_report_kernel(kernel);
-		dwfl_linux_kernel_report_modules(kernel);
-		dwfl_report_end(kernel, NULL, NULL);
+	for (size_t i = 0; i < source->call_count; i++) {
+		free((char *)source->calls[i].name);
+		free((char *)source->calls[i].from.file);
 	}
-	file = dwfl_lineinfo(dwfl_getsrc(kernel, address), NULL, &line, NULL, NULL, NULL);
-	return (struct source_line){ file, line };
+	free(source->calls);
+	free((char *)source->at.file);
+	*source = (struct source){ 0 };
+}
+
+size_t source_weigh(const struct source *source)
+{
+	size_t bytes = strlen(source->at.file ?: "");
+
+	for (size_t i = 0; i < source->call_count; i++)
+		bytes += 2 * sizeof(struct inlined_call) + strlen(source->calls[i].name) +
+			 strlen(source->calls[i].from.file ?: "");
+	return bytes;
 }

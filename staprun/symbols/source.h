@@ -20,8 +20,14 @@ struct source {
 	size_t call_count;
 };
 
+/* The result has its own strings. */
 struct source source_find(struct object *object, u64 address);
-/* For the running kernel and its modules. */
+void source_clear(struct source *source);
+/* The memory that it takes. */
+size_t source_weigh(const struct source *source);
+void units_destroy(struct units *units);
+
+/* For the running kernel and its modules. The file lasts until the next call. */
 struct source_line source_find_in_kernel(u64 address);
 
 #endif

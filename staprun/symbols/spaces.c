@@ -1,29 +1,17 @@
-#include "staprun/symbols/spaces.h"
-
 #include <search.h>
 #include <string.h>
 
 #include "staprun/symbols/array.h"
+#include "staprun/symbols/process.h"
+#include "staprun/symbols/sweep.h"
 #include "user/clock.h"
 
 #define RESCAN_NS NS_PER_SECOND
+/* Some kernels tell of an exit before the memory has gone. */
+#define EXIT_CHECKS 4
 
-struct birth {
-	u64 time;
-	u32 parent;
-};
-
-/* All that has had one number. Both arrays are in order of time. */
-struct process {
-	u32 pid;
-	struct birth *births;
-	struct code_mapping *mappings;
-	size_t birth_count, mapping_count;
-	struct binary *jit;
-	u64 jit_time, scan_time;
-};
-
-static void *processes; /* a tree */
+struct process *processes;
+static void *process_tree;
 
 static int process_compare(const void *left, const void *right)
 {
@@ -32,9 +20,9 @@ static int process_compare(const void *left, const void *right)
 	return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-static struct process *process_find(u32 pid)
+struct process *process_find(u32 pid)
 {
-	void *node = tfind(&(struct process){ .pid = pid }, &processes, process_compare);
+	void *node = tfind(&(struct process){ .pid = pid }, &process_tree, process_compare);
 
 	return node ? *(struct process **)node : NULL;
 }
@@ -45,35 +33,137 @@ static struct process *process_get(u32 pid)
 
 	if (process || !pid)
 		return process;
-	process = calloc(1, sizeof(*process));
-	if (!process)
-		return NULL;
-	process->pid = pid;
-	if (tsearch(process, &processes, process_compare))
-		return process;
-	free(process);
+	process = quota_alloc(sizeof(*process));
+	if (process) {
+		/* The record of its exit may have come first, from another CPU. */
+		*process = (struct process){ .next = processes, .pid = pid, .exit_checks = 1 };
+		if (tsearch(process, &process_tree, process_compare))
+			return processes = process;
+	}
+	quota_free(process, sizeof(*process));
+	quota_lose(SHORTAGE_RECORDS);
 	return NULL;
 }
 
-#define history_insert(items, count, item)                                                   \
-	do {                                                                                 \
-		size_t at_ = array_rank(items, count, time, (item).time);                    \
-		if (!array_grow(items, count))                                               \
-			break;                                                               \
-		memmove((items) + at_ + 1, (items) + at_, ((count)++ - at_) * sizeof(item)); \
-		(items)[at_] = (item);                                                       \
-	} while (0)
+void process_destroy(struct process *process)
+{
+	tdelete(process, &process_tree, process_compare);
+	free(process->lives);
+	quota_free(process, sizeof(*process));
+}
+
+/* Opens a gap in an array, and returns it. Without memory that is NULL, and counted. */
+#define history_open(items, count, at, bytes)                                        \
+	({                                                                           \
+		__typeof__(items) gap_ = NULL;                                       \
+		bool taken_ = quota_take(bytes);                                     \
+		if (taken_ && array_grow(items, count)) {                            \
+			gap_ = (items) + (at);                                       \
+			memmove(gap_ + 1, gap_, ((count)++ - (at)) * sizeof(*gap_)); \
+		} else {                                                             \
+			quota_return(taken_ ? (bytes) : 0);                          \
+			quota_lose(SHORTAGE_RECORDS);                                \
+		}                                                                    \
+		gap_;                                                                \
+	})
+
+static size_t lives_begun(const struct process *p, u64 time)
+{
+	return array_rank(p->lives, p->life_count, start, time);
+}
+
+struct life *process_life_at(const struct process *p, u64 time)
+{
+	size_t begun = lives_begun(p, time);
+	struct life *life = begun ? &p->lives[begun - 1] : NULL;
+
+	return life && (time < life->end || time == SPACE_LATEST) ? life : NULL;
+}
+
+static size_t mappings_made(const struct life *life, u64 time)
+{
+	return array_rank(life->mappings, life->mapping_count, code.time, time);
+}
+
+static void life_add_mapping(struct life *life, size_t at, struct code_mapping code)
+{
+	struct recorded_mapping *gap =
+		history_open(life->mappings, life->mapping_count, at, MAPPING_BYTES);
+
+	if (!gap)
+		return;
+	*gap = (struct recorded_mapping){ code, code.time, sweep_round, false };
+	code.binary->users++;
+}
+
+/* It goes on until the next one, unless its end is known. */
+static struct life *life_insert(struct process *p, u64 start)
+{
+	size_t at = lives_begun(p, start);
+	u64 end = at < p->life_count ? p->lives[at].start : LIFE_RUNNING;
+	struct life *life = history_open(p->lives, p->life_count, at, LIFE_BYTES);
+
+	if (life)
+		*life = (struct life){
+			.start = start, .end = end, .alive = sweep_round, .needed = sweep_round
+		};
+	p->audit_gap = FIRST_AUDIT_NS;
+	p->audit_time = clock_monotonic_ns() + FIRST_AUDIT_NS;
+	return life;
+}
+
+/* Its birth was before the run, or has yet to be told. */
+static struct life *life_get(struct process *p, u64 time)
+{
+	size_t begun = lives_begun(p, time);
+
+	return process_life_at(p, time) ?: life_insert(p, begun ? p->lives[begun - 1].end : 0);
+}
+
+/* Hands on the mappings that were told before the birth which they came after. */
+static void life_split(struct life *earlier, struct life *later, u64 time)
+{
+	size_t kept = mappings_made(earlier, time - 1);
+
+	for (size_t i = kept; i < earlier->mapping_count; i++) {
+		const struct recorded_mapping *mapping = &earlier->mappings[i];
+
+		quota_return(MAPPING_BYTES);
+		if (later)
+			life_add_mapping(later, later->mapping_count, mapping->code);
+		mapping->code.binary->users--;
+		earlier->unmapped_count -= mapping->is_unmapped;
+	}
+	earlier->mapping_count = kept;
+	if (later)
+		later->end = earlier->end;
+	earlier->end = time;
+}
 
 void spaces_add_birth(u32 pid, u64 time, u32 parent)
 {
 	struct process *process = process_get(pid);
-	struct birth birth = { time, parent };
+	struct life *life;
+	size_t begun;
 
 	if (!process)
 		return;
-	history_insert(process->births, process->birth_count, birth);
-	if (time > process->jit_time)
-		process->jit = NULL;
+	begun = lives_begun(process, time);
+	life = life_insert(process, time);
+	if (begun && time < process->lives[begun - 1].end)
+		life_split(&process->lives[begun - 1], life, time);
+	if (!life)
+		return;
+	life->parent = parent;
+	life->is_exec = !parent;
+}
+
+void spaces_add_exit(u32 pid)
+{
+	struct process *process = process_find(pid);
+
+	if (process)
+		process->exit_checks = EXIT_CHECKS;
 }
 
 static bool mapping_holds(const struct code_mapping *mapping, u64 address)
@@ -86,131 +176,145 @@ static bool mappings_agree(const struct code_mapping *a, const struct code_mappi
 	return a->binary == b->binary && a->start - a->offset == b->start - b->offset;
 }
 
-/* One life of a number: the mappings from `first` up to `end`, made before and after `now`. */
-struct life {
-	const struct birth *birth; /* NULL if that was before the run */
-	const struct code_mapping *first, *now, *end;
-};
-
-static const struct code_mapping *mappings_after(const struct process *p, u64 time)
+static struct recorded_mapping *life_search_back(const struct life *life, u64 time, u64 address)
 {
-	return p->mappings + array_rank(p->mappings, p->mapping_count, time, time);
+	for (size_t i = mappings_made(life, time); i--;)
+		if (mapping_holds(&life->mappings[i].code, address))
+			return &life->mappings[i];
+	return NULL;
 }
 
-static struct life life_at(const struct process *p, u64 time)
+/* What was read from /proc has the time of the reading. */
+static struct recorded_mapping *life_search_on(const struct life *life, u64 time, u64 address)
 {
-	size_t born = array_rank(p->births, p->birth_count, time, time);
-
-	return (struct life){
-		.birth = born ? &p->births[born - 1] : NULL,
-		.first = mappings_after(p, born ? p->births[born - 1].time - 1 : 0),
-		.now = mappings_after(p, time),
-		.end = mappings_after(p, born < p->birth_count ? p->births[born].time - 1
-							       : SPACE_LATEST),
-	};
-}
-
-static const struct code_mapping *life_search_back(const struct life *life, u64 address)
-{
-	for (const struct code_mapping *mapping = life->now; mapping != life->first;)
-		if (mapping_holds(--mapping, address))
-			return mapping;
+	for (size_t i = mappings_made(life, time); i < life->mapping_count; i++)
+		if (mapping_holds(&life->mappings[i].code, address))
+			return &life->mappings[i];
 	return NULL;
 }
 
 /* Until exec has mapped the vDSO, which comes last, the registers are the old program's. */
-static bool life_is_executing(const struct life *life)
+bool life_is_executing(const struct life *life, u64 time)
 {
-	for (const struct code_mapping *mapping = life->first; mapping != life->now; mapping++)
-		if (mapping->binary->kind == BINARY_VDSO)
+	for (size_t i = 0, made = mappings_made(life, time); life->is_exec && i < made; i++)
+		if (life->mappings[i].code.binary->kind == BINARY_VDSO)
 			return false;
-	return true;
+	return life->is_exec;
 }
 
-/* The space that this life has its other code from, with a pid of 0 if there is none. */
-static struct tl_space life_source(const struct life *life, u32 pid)
+static struct life *space_life(struct tl_space space)
 {
-	if (!life->birth || (!life->birth->parent && !life_is_executing(life)))
-		return (struct tl_space){ 0 };
-	return (struct tl_space){ life->birth->time - 1, life->birth->parent ?: pid };
+	const struct process *process = process_find(space.pid);
+
+	return process ? process_life_at(process, space.time) : NULL;
+}
+
+/* Moves on to the space that this life has its other code from, if there is one. */
+static struct life *life_source(const struct life *life, struct tl_space *space)
+{
+	if (!life->parent && !life_is_executing(life, space->time))
+		return NULL;
+	*space = (struct tl_space){ life->start - 1, life->parent ?: space->pid };
+	return space_life(*space);
 }
 
 const struct code_mapping *spaces_find(struct tl_space space, u64 address)
 {
-	const struct code_mapping *found = NULL;
-	const struct process *process;
-	struct life own = { 0 };
+	struct life *own = space_life(space);
+	struct recorded_mapping *found = NULL;
+	struct tl_space at = space;
 
-	for (bool first = true; !found && (process = process_find(space.pid)); first = false) {
-		struct life life = life_at(process, space.time);
-
-		if (first)
-			own = life;
-		found = life_search_back(&life, address);
-		space = life_source(&life, space.pid);
+	for (struct life *life = own; life; life = found ? NULL : life_source(life, &at)) {
+		life->needed = sweep_round;
+		found = life_search_back(life, at.time, address);
 	}
-	/* What was read from /proc has the time of the reading. */
-	for (const struct code_mapping *later = own.now; !found && later != own.end; later++)
-		if (mapping_holds(later, address))
-			found = later;
-	return found;
+	if (!found && own)
+		found = life_search_on(own, space.time, address);
+	if (!found)
+		return NULL;
+	found->needed = sweep_round;
+	return &found->code;
+}
+
+void life_inherit(struct life *life)
+{
+	struct tl_space at = { life->start - 1, life->parent };
+
+	for (const struct life *source = space_life(at); source;
+	     source = source->parent ? life_source(source, &at) : NULL) {
+		for (size_t i = 0, made = mappings_made(source, at.time); i < made; i++) {
+			struct code_mapping code = source->mappings[i].code;
+
+			code.time = life->start;
+			life_add_mapping(life, i, code);
+		}
+	}
+	life->parent = 0;
+}
+
+static struct binary *life_jit(struct life *life, u32 pid)
+{
+	if (!life->jit && (life->jit = binary_of_jit(pid)))
+		life->jit->users++;
+	return life->jit;
 }
 
 void spaces_add_region(const struct region *region, bool may_be_known)
 {
-	struct code_mapping mapping = { region->time, region->start, region->end, region->offset,
-					NULL };
+	struct code_mapping code = { region->time, region->start, region->end, region->offset,
+				     NULL };
 	struct process *process = process_get(region->pid);
-	const struct code_mapping *known;
-	struct life life;
+	struct life *life = process ? life_get(process, region->time) : NULL;
+	struct recorded_mapping *known;
 
-	if (!process)
+	if (!life)
 		return;
 	if (region_is_jit(region)) {
-		mapping.offset = mapping.start;
-		mapping.binary = process->jit = process->jit ?: binary_of_jit(region->pid);
-		process->jit_time = region->time;
+		code.offset = code.start;
+		code.binary = life_jit(life, region->pid);
 		/* A JIT may make the same pages executable over and over. */
 		may_be_known = true;
 	} else {
-		mapping.binary = binary_of_region(region);
+		code.binary = binary_of_region(region);
+		process->audit_gap = FIRST_AUDIT_NS;
+		if (process->audit_time > code.time + FIRST_AUDIT_NS)
+			process->audit_time = code.time + FIRST_AUDIT_NS;
 	}
-	if (!mapping.binary)
+	if (!code.binary) {
+		quota_lose(SHORTAGE_RECORDS);
 		return;
-	life = life_at(process, mapping.time);
-	known = may_be_known ? life_search_back(&life, mapping.start) : NULL;
-	if (!known || !mappings_agree(known, &mapping) || known->end < mapping.end)
-		history_insert(process->mappings, process->mapping_count, mapping);
+	}
+	known = may_be_known ? life_search_back(life, code.time, code.start) : NULL;
+	if (known && !known->is_unmapped && mappings_agree(&known->code, &code) &&
+	    known->code.end >= code.end)
+		known->seen_time = code.time;
+	else
+		life_add_mapping(life, mappings_made(life, code.time), code);
 }
 
-struct survey {
-	u64 address;
-	const struct code_mapping *found;
-	bool disputed;
-};
-
-static void process_survey(const void *node, VISIT visit, void *data)
+static bool life_survey(const struct life *life, u64 address, const struct code_mapping **found)
 {
-	const struct process *process = *(const struct process *const *)node;
-	struct survey *survey = data;
+	for (size_t i = 0; i < life->mapping_count; i++) {
+		const struct code_mapping *mapping = &life->mappings[i].code;
 
-	for (size_t i = 0; (visit == postorder || visit == leaf) && i < process->mapping_count;
-	     i++) {
-		const struct code_mapping *mapping = &process->mappings[i];
-
-		if (!mapping_holds(mapping, survey->address))
+		if (!mapping_holds(mapping, address))
 			continue;
-		survey->disputed |= survey->found && !mappings_agree(survey->found, mapping);
-		survey->found = mapping;
+		if (*found && !mappings_agree(*found, mapping))
+			return false;
+		*found = mapping;
 	}
+	return true;
 }
 
 const struct code_mapping *spaces_find_anywhere(u64 address)
 {
-	struct survey survey = { .address = address };
+	const struct code_mapping *found = NULL;
 
-	twalk_r(processes, process_survey, &survey);
-	return survey.disputed ? NULL : survey.found;
+	for (const struct process *p = processes; p; p = p->next)
+		for (size_t i = 0; i < p->life_count; i++)
+			if (!life_survey(&p->lives[i], address, &found))
+				return NULL;
+	return found;
 }
 
 bool spaces_take_rescan(struct tl_space space, u64 now)
@@ -218,7 +322,7 @@ bool spaces_take_rescan(struct tl_space space, u64 now)
 	struct process *p = process_get(space.pid);
 
 	if (!p || (p->scan_time && now - p->scan_time < RESCAN_NS) ||
-	    (p->birth_count && p->births[p->birth_count - 1].time > space.time))
+	    lives_begun(p, space.time) < p->life_count)
 		return false;
 	p->scan_time = now;
 	return true;

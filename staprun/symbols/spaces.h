@@ -20,12 +20,23 @@ struct code_mapping {
 void spaces_add_birth(u32 pid, u64 time, u32 parent);
 /* One that may be known already is added only if it is not. */
 void spaces_add_region(const struct region *region, bool may_be_known);
+/* One of its threads has exited. */
+void spaces_add_exit(u32 pid);
 
-/* The results last until the next addition. */
+/* The results last until the next addition. What is found is needed in this round of the sweep. */
 const struct code_mapping *spaces_find(struct tl_space space, u64 address);
 /* In any process at any time. NULL if they disagree about what was there. */
 const struct code_mapping *spaces_find_anywhere(u64 address);
 /* Whether to read the process's maps again: it is in the same life, and was not read lately. */
 bool spaces_take_rescan(struct tl_space space, u64 now);
+
+/* The rest are in spaces_end.c. This ends the lives that have exited; false if none has ended. */
+bool spaces_check_exits(void);
+/* Nothing tells of an unmapping. This gives a process whose maps are due to be read, or 0. */
+u32 spaces_take_audit(u64 now);
+/* These regions, in order of address, were all of its code at that time. */
+void spaces_confirm(u32 pid, u64 time, const struct region *regions, size_t count);
+/* Drops what is stale. Every event before `complete` has been added. */
+void spaces_sweep(u64 complete, u32 target);
 
 #endif

@@ -2,11 +2,16 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "staprun/symbols/numbers.h"
+#include "staprun/symbols/sweep.h"
+#include "staprun/symbols/unwind.h"
 #include "staprun/symbols/watch.h"
 #include "user/task.h"
 
+#define SPOT_SLACK 1024
 #define RECENT_BITS 12
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 /* Above any address that a process has. */
@@ -16,16 +21,22 @@
 struct claim {
 	struct code_mapping mapping;
 	struct claim *next;
+	struct spot *spots;
+	u32 needed;
 };
 
 /* An unwinder asks about the same few addresses over and over. */
 static struct recent {
 	struct tl_space space;
+	u32 trims;
 	u64 address;
 	struct spot *spot;
 } recents[1 << RECENT_BITS];
 
-static void *spots, *claims; /* trees */
+u32 spots_edition;
+
+static u32 trims;    /* that have dropped a spot */
+static void *claims; /* a tree */
 static u64 spare_label = FIRST_SPARE_LABEL;
 
 /* Ranges that overlap are equal. */
@@ -38,25 +49,25 @@ static int claim_compare(const void *left, const void *right)
 
 static struct claim *claim_create(const struct code_mapping *mapping)
 {
-	struct claim *claim = malloc(sizeof(*claim));
+	struct claim *claim = quota_alloc(sizeof(*claim));
 
 	if (!claim)
 		return NULL;
-	*claim = (struct claim){ *mapping, mapping->binary->claims };
+	*claim = (struct claim){ *mapping, mapping->binary->claims, NULL, sweep_round };
 	if (tfind(claim, &claims, claim_compare)) {
 		claim->mapping.start = spare_label;
 		claim->mapping.end = spare_label += mapping->end - mapping->start;
 	}
 	if (!tsearch(claim, &claims, claim_compare)) {
-		free(claim);
+		quota_free(claim, sizeof(*claim));
 		return NULL;
 	}
 	return mapping->binary->claims = claim;
 }
 
-static const struct claim *claim_get(const struct code_mapping *mapping, u64 offset)
+static struct claim *claim_get(const struct code_mapping *mapping, u64 offset)
 {
-	for (const struct claim *claim = mapping->binary->claims; claim; claim = claim->next)
+	for (struct claim *claim = mapping->binary->claims; claim; claim = claim->next)
 		if (offset - claim->mapping.offset < claim->mapping.end - claim->mapping.start)
 			return claim;
 	return claim_create(mapping);
@@ -66,31 +77,33 @@ static int spot_compare(const void *left, const void *right)
 {
 	const struct spot *a = left, *b = right;
 
-	if (a->offset != b->offset)
-		return a->offset < b->offset ? -1 : 1;
-	return (a->binary > b->binary) - (a->binary < b->binary);
+	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
 static struct spot *spot_get(const struct code_mapping *mapping, u64 address)
 {
-	struct spot wanted = { .binary = mapping->binary,
+	struct binary *binary = mapping->binary;
+	struct spot wanted = { .binary = binary,
 			       .offset = address - mapping->start + mapping->offset };
-	void *node = tfind(&wanted, &spots, spot_compare);
-	const struct claim *claim;
+	void *node = tfind(&wanted, &binary->spots, spot_compare);
+	struct claim *claim;
 	struct spot *spot;
 
 	if (node)
 		return *(struct spot **)node;
 	claim = claim_get(mapping, wanted.offset);
-	spot = claim ? malloc(sizeof(*spot)) : NULL;
-	if (!spot)
+	spot = claim ? quota_alloc(sizeof(*spot)) : NULL;
+	if (spot)
+		*spot = wanted;
+	if (!spot || !tsearch(spot, &binary->spots, spot_compare)) {
+		quota_free(spot, sizeof(*spot));
+		quota_lose(SHORTAGE_MEMORY);
 		return NULL;
-	*spot = wanted;
+	}
 	spot->label = claim->mapping.start + wanted.offset - claim->mapping.offset;
-	if (tsearch(spot, &spots, spot_compare))
-		return spot;
-	free(spot);
-	return NULL;
+	spot->next = claim->spots;
+	binary->spot_count++;
+	return claim->spots = spot;
 }
 
 struct spot *spot_find(struct tl_space space, u64 address)
@@ -98,14 +111,15 @@ struct spot *spot_find(struct tl_space space, u64 address)
 	struct recent *recent =
 		&recents[(address ^ space.time) * GOLDEN_RATIO >> (64 - RECENT_BITS)];
 	struct code_mapping mapping;
+	struct spot *spot = NULL;
 
-	if (recent->address != address || recent->space.time != space.time ||
-	    recent->space.pid != space.pid)
-		*recent = (struct recent){ space, address,
-					   watch_find(space, address, &mapping)
-						   ? spot_get(&mapping, address)
-						   : NULL };
-	return recent->spot;
+	if (recent->address == address && recent->space.time == space.time &&
+	    recent->space.pid == space.pid && recent->trims == trims)
+		return recent->spot;
+	if (watch_find(space, address, &mapping) && !(spot = spot_get(&mapping, address)))
+		return NULL;
+	*recent = (struct recent){ space, trims, address, spot };
+	return spot;
 }
 
 struct spot *spot_guess(u64 address)
@@ -120,6 +134,31 @@ struct spot *spot_guess(u64 address)
 		       : NULL;
 }
 
+static void spot_drop_names(struct spot *spot)
+{
+	free((char *)spot->function.name);
+	spot->function = (struct function){ 0 };
+	source_clear(&spot->source);
+	quota_return(spot->name_bytes);
+	spot->name_bytes = 0;
+}
+
+void spot_set_shortage(struct spot *spot)
+{
+	spot->shortage = SHORTAGE_MEMORY;
+	binary_set_shortage(spot->binary, SHORTAGE_MEMORY);
+}
+
+static void spot_charge(struct spot *spot, size_t bytes)
+{
+	if (quota_take(bytes)) {
+		spot->name_bytes += bytes;
+	} else {
+		spot_drop_names(spot);
+		spot_set_shortage(spot);
+	}
+}
+
 /* A JIT may name its code only later, so it is asked until it has. */
 static void spot_name_jit(struct spot *spot)
 {
@@ -127,22 +166,109 @@ static void spot_name_jit(struct spot *spot)
 	spot->address = spot->is_named ? spot->offset : 0;
 }
 
-void spot_name(struct spot *spot, bool with_source)
+static void spot_name_file(struct spot *spot)
 {
 	struct object *object = object_get(spot->binary);
 
-	if (!spot->is_named && spot->binary->kind == BINARY_JIT) {
+	spot->is_named = true;
+	spot->address = spot->offset;
+	if (object && object_address(object, spot->offset, &spot->address) &&
+	    !object_function(object, spot->address, &spot->function))
+		spot->function =
+			(struct function){ .start = object_function_start(object, spot->address) };
+}
+
+static void spot_find_function(struct spot *spot)
+{
+	if (spot->binary->kind == BINARY_JIT)
 		spot_name_jit(spot);
-	} else if (!spot->is_named) {
-		spot->is_named = true;
-		spot->address = spot->offset;
-		if (object && object_address(object, spot->offset, &spot->address) &&
-		    !object_function(object, spot->address, &spot->function))
-			spot->function = (struct function){ .start = object_function_start(
-								    object, spot->address) };
-	}
-	if (with_source && object && !spot->has_source) {
-		spot->has_source = true;
+	else
+		spot_name_file(spot);
+	if (spot->function.name)
+		spot_charge(spot, strlen(spot->function.name));
+	else
+		spot->shortage = spot->shortage ?: spot->binary->shortage;
+}
+
+static void spot_find_source(struct spot *spot)
+{
+	struct object *object = object_get(spot->binary);
+
+	spot->has_source = true;
+	if (object)
 		spot->source = source_find(object, spot->address);
+	if (!spot->source.at.file && spot->binary->kind != BINARY_JIT)
+		spot->shortage = spot->shortage ?: spot->binary->shortage;
+	spot_charge(spot, source_weigh(&spot->source));
+}
+
+void spot_name(struct spot *spot, bool with_source)
+{
+	if (!spot->is_named)
+		spot_find_function(spot);
+	if (with_source && !spot->has_source)
+		spot_find_source(spot);
+}
+
+static void spot_forget(struct spot *spot)
+{
+	spot_drop_names(spot);
+	rule_destroy(spot->rule);
+	spot->rule = NULL;
+	spot->is_named = spot->has_source = false;
+	spot->shortage = SHORTAGE_NONE;
+}
+
+void spots_forget(struct binary *binary)
+{
+	for (struct claim *claim = binary->claims; claim; claim = claim->next)
+		for (struct spot *spot = claim->spots; spot; spot = spot->next)
+			spot_forget(spot);
+	spots_edition++;
+}
+
+static void spot_destroy(struct spot *spot)
+{
+	spot_forget(spot);
+	tdelete(spot, &spot->binary->spots, spot_compare);
+	spot->binary->spot_count--;
+	quota_free(spot, sizeof(*spot));
+}
+
+static void claim_trim(struct claim *claim)
+{
+	for (struct spot **link = &claim->spots, *spot; (spot = *link);) {
+		if (spot->users) {
+			link = &spot->next;
+		} else {
+			*link = spot->next;
+			spot_destroy(spot);
+		}
 	}
+}
+
+void spots_trim(struct binary *binary)
+{
+	size_t before = binary->spot_count;
+
+	for (struct claim **link = &binary->claims, *claim; (claim = *link);) {
+		if (numbers_fall_in(&claim->mapping))
+			claim->needed = sweep_round;
+		claim_trim(claim);
+		if (claim->spots || !sweep_is_stale(claim->needed)) {
+			link = &claim->next;
+		} else {
+			*link = claim->next;
+			tdelete(claim, &claims, claim_compare);
+			quota_free(claim, sizeof(*claim));
+		}
+	}
+	binary->trimmed_count = binary->spot_count;
+	trims += binary->spot_count != before;
+}
+
+bool spots_have_doubled(const struct binary *binary)
+{
+	return binary->kind == BINARY_JIT &&
+	       binary->spot_count > 2 * binary->trimmed_count + SPOT_SLACK;
 }

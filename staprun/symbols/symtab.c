@@ -5,11 +5,19 @@
 
 #include "staprun/symbols/array.h"
 
-void symtab_add(struct symtab *table, u64 start, u64 size, const char *name, u32 rank)
+void symtab_destroy(struct symtab *table)
 {
-	if (array_grow(table->functions, table->count))
-		table->functions[table->count++] =
-			(struct function){ start, size, name, rank, false };
+	if (table)
+		free(table->functions);
+	free(table);
+}
+
+bool symtab_add(struct symtab *table, u64 start, u64 size, const char *name, u32 rank)
+{
+	if (!array_grow(table->functions, table->count))
+		return false;
+	table->functions[table->count++] = (struct function){ start, size, name, rank };
+	return true;
 }
 
 static int function_compare(const void *left, const void *right)
@@ -36,15 +44,15 @@ struct function *symtab_nearest(const struct symtab *table, u64 address)
 	return rank ? &table->functions[rank - 1] : NULL;
 }
 
-const char *name_make_readable(const char *name)
+char *name_make_readable(const char *name)
 {
 	char *bare = strndup(name, strcspn(name, "@"));
 	char *demangled = bare ? cplus_demangle(bare, DMGL_AUTO) : NULL;
 
-	if (!demangled && bare && strcmp(bare, name) != 0)
+	if (!demangled)
 		return bare;
 	free(bare);
-	return demangled ?: name;
+	return demangled;
 }
 
 /* Of malloc, __libc_malloc and __GI___libc_malloc, people know the first, and free before cfree. */
@@ -114,9 +122,7 @@ bool object_function(struct object *object, u64 address, struct function *functi
 	nearest = symtab_nearest(object->symbols, address);
 	if (!nearest || !function_holds(object, nearest, address))
 		return plt_function(object, address, function);
-	if (!nearest->is_readable)
-		nearest->name = name_make_readable(nearest->name);
-	nearest->is_readable = true;
 	*function = *nearest;
-	return true;
+	function->name = name_make_readable(nearest->name);
+	return function->name;
 }

@@ -4,12 +4,10 @@
 
 #include "staprun/symbols/object.h"
 
-/* Names last for ever. */
 struct function {
 	u64 start, size;
 	const char *name;
 	u32 rank; /* of several that start together, the highest is shown */
-	bool is_readable;
 };
 
 struct symtab {
@@ -17,18 +15,20 @@ struct symtab {
 	size_t count;
 };
 
-void symtab_add(struct symtab *table, u64 start, u64 size, const char *name, u32 rank);
+void symtab_destroy(struct symtab *table);
+bool symtab_add(struct symtab *table, u64 start, u64 size, const char *name, u32 rank);
 void symtab_sort(struct symtab *table);
 /* The last that starts at or below the address, or NULL. */
 struct function *symtab_nearest(const struct symtab *table, u64 address);
 
-/* Demangles a name and drops its version. */
-const char *name_make_readable(const char *name);
+/* A new string, demangled and with no version, or NULL. */
+char *name_make_readable(const char *name);
 
-/* These three are false if the address has no name. */
+/* Those with an address are false if the address has no name. Otherwise the caller frees that. */
 bool object_function(struct object *object, u64 address, struct function *function);
 /* jit.c */
 bool jit_function(struct binary *binary, u64 address, struct function *function);
+void jit_unload(struct binary *binary);
 /* plt_x86_64.c */
 bool plt_function(const struct object *object, u64 address, struct function *function);
 

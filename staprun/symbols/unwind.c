@@ -7,6 +7,7 @@
 
 enum rule_kind {
 	RULE_FRAME_POINTER, /* nothing describes the code */
+	RULE_GUESS,	    /* the same, since its file cannot be read */
 	RULE_OFFSETS,	    /* nearly all else */
 	RULE_EXPRESSIONS,   /* stubs, signal frames and realigned stacks */
 	RULE_OUTERMOST,
@@ -22,7 +23,8 @@ struct rule {
 		s32 offset; /* from the frame */
 		u8 number;
 	} saved[TL_SNAPSHOT_REGISTERS];
-	Dwarf_Frame *row; /* for RULE_EXPRESSIONS */
+	Dwarf_Frame *row; /* for RULE_EXPRESSIONS; it refers to the binary's object */
+	u32 unloads;	  /* the binary's, when that was so */
 };
 
 enum step {
@@ -73,24 +75,42 @@ static enum rule_kind rule_compile(struct rule *rule, const struct machine *m)
 	return RULE_OFFSETS;
 }
 
-static struct rule *rule_create(const struct spot *spot, const struct machine *m)
+static struct rule by_frame_pointer = { .kind = RULE_FRAME_POINTER };
+static struct rule by_guess = { .kind = RULE_GUESS };
+
+static struct rule *rule_create(struct spot *spot, const struct machine *m)
 {
-	static struct rule by_frame_pointer = { .kind = RULE_FRAME_POINTER };
-	const struct object *object = object_get(spot->binary);
+	struct binary *binary = spot->binary;
+	struct object *object = object_get(binary);
 	Dwarf_Frame *row = NULL;
 	struct rule *rule;
 	u64 address;
 
 	if (object && object_address(object, spot->offset, &address))
 		row = object_frame(object, address);
-	rule = row ? calloc(1, sizeof(*rule)) : NULL;
+	if (!row) {
+		spot->shortage = spot->shortage ?: binary->shortage;
+		return object || binary->kind == BINARY_JIT ? &by_frame_pointer : &by_guess;
+	}
+	rule = quota_alloc(sizeof(*rule));
 	if (rule) {
-		rule->row = row;
+		*rule = (struct rule){ .row = row, .unloads = binary->unloads };
 		rule->kind = rule_compile(rule, m);
+	} else {
+		spot_set_shortage(spot);
 	}
 	if (!rule || rule->kind != RULE_EXPRESSIONS)
 		free(row);
-	return rule ?: &by_frame_pointer;
+	return rule ?: &by_guess;
+}
+
+void rule_destroy(struct rule *rule)
+{
+	if (!rule || rule == &by_frame_pointer || rule == &by_guess)
+		return;
+	if (rule->kind == RULE_EXPRESSIONS)
+		free(rule->row);
+	quota_free(rule, sizeof(*rule));
 }
 
 /*
@@ -158,6 +178,11 @@ static enum step step_by_frame_pointer(struct machine *m)
 
 static enum step step_take(struct machine *m, struct spot *spot)
 {
+	if (spot->rule && spot->rule->kind == RULE_EXPRESSIONS &&
+	    spot->rule->unloads != spot->binary->unloads) {
+		rule_destroy(spot->rule);
+		spot->rule = NULL;
+	}
 	if (!spot->rule)
 		spot->rule = rule_create(spot, m);
 	switch (spot->rule->kind) {
@@ -166,16 +191,11 @@ static enum step step_take(struct machine *m, struct spot *spot)
 	case RULE_EXPRESSIONS:
 		return step_by_expressions(m, spot->rule);
 	case RULE_FRAME_POINTER:
+	case RULE_GUESS:
 		return step_by_frame_pointer(m);
 	default:
 		return STEP_OUTERMOST;
 	}
-}
-
-/* Where the file could not be read, a frame pointer of 0 proves nothing. */
-static bool spot_is_readable(const struct spot *spot)
-{
-	return spot->binary->kind == BINARY_JIT || object_get(spot->binary);
 }
 
 size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
@@ -197,7 +217,8 @@ size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		if (!spot)
 			break;
 		step = step_take(&m, spot);
-		if (step == STEP_OUTERMOST && spot_is_readable(spot))
+		/* Where the file could not be read, a frame pointer of 0 proves nothing. */
+		if (step == STEP_OUTERMOST && spot->rule->kind != RULE_GUESS)
 			return count;
 		returns = !spot->rule->is_signal;
 	}

@@ -15,5 +15,6 @@ struct user_frame {
 /* Fills in at most UNWIND_MOST_FRAMES, and returns how many. */
 size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		       struct user_frame *frames);
+void rule_destroy(struct rule *rule);
 
 #endif

@@ -17,10 +17,13 @@
 #include <unistd.h>
 
 #include "staprun/message.h"
+#include "staprun/symbols/array.h"
+#include "staprun/symbols/sweep.h"
 #include "user/clock.h"
 
 #define RING_BYTES (256 << 10)
 #define WATCH_PRIORITY 1
+#define AUDITS_AT_ONCE 4
 
 /* Each ends with the time. */
 union record {
@@ -70,6 +73,8 @@ static void record_apply(const union record *r)
 		spaces_add_birth(r->task.pid, time, r->task.parent);
 	else if (r->header.type == PERF_RECORD_COMM && r->header.misc & PERF_RECORD_MISC_COMM_EXEC)
 		spaces_add_birth(r->task.pid, time, 0);
+	else if (r->header.type == PERF_RECORD_EXIT)
+		spaces_add_exit(r->task.pid);
 	else if (r->header.type == PERF_RECORD_LOST)
 		watch.lost += r->lost.count;
 }
@@ -117,22 +122,37 @@ static bool region_parse(char *at, struct region *region)
 	return strcmp(region->path, "[vsyscall]") != 0;
 }
 
-static void process_scan(u32 pid)
+/* A region's path lasts until `take` returns. False if they could not all be read and taken. */
+static bool regions_each(u32 pid, u64 time, bool (*take)(const struct region *, void *), void *data)
 {
-	struct region region = { .pid = pid, .time = clock_monotonic_ns() };
+	struct region region = { .pid = pid, .time = time };
 	char path[32], *line = NULL;
 	size_t room = 0;
+	bool whole = true;
 	FILE *maps;
 
 	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
 	maps = fopen(path, "re");
 	if (!maps)
-		return;
-	while (getline(&line, &room, maps) > 0)
-		if (region_parse(line, &region))
-			spaces_add_region(&region, true);
+		return false;
+	while (whole && getline(&line, &room, maps) > 0)
+		whole = !region_parse(line, &region) || take(&region, data);
+	whole = whole && feof(maps);
 	free(line);
 	fclose(maps);
+	return whole;
+}
+
+static bool region_add(const struct region *region, void *unused)
+{
+	(void)unused;
+	spaces_add_region(region, true);
+	return true;
+}
+
+static void process_scan(u32 pid)
+{
+	regions_each(pid, clock_monotonic_ns(), region_add, NULL);
 }
 
 /* This comes after the rings are open, so that nothing falls between the two. */
@@ -175,7 +195,7 @@ static int ring_open(int cpu)
 	int error;
 
 	/* That CPU is offline. */
-	if (fd < 0)
+	if (quota_admit(fd, KEEPING_READ) < 0)
 		return errno == ENODEV ? 0 : errno;
 	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (ring == MAP_FAILED) {
@@ -302,4 +322,86 @@ bool watch_find(struct tl_space space, u64 address, struct code_mapping *mapping
 bool watch_guess(u32 pid, u64 address, struct code_mapping *mapping)
 {
 	return mapping_copy((struct tl_space){ SPACE_LATEST, pid }, address, true, mapping);
+}
+
+struct region_list {
+	struct region *regions;
+	size_t count;
+};
+
+static bool region_append(const struct region *region, void *data)
+{
+	struct region_list *list = data;
+
+	if (!array_grow(list->regions, list->count))
+		return false;
+	list->regions[list->count++] = *region;
+	return true;
+}
+
+/* A large process takes a while to read, so that is done without the lock. */
+static void process_audit(u32 pid)
+{
+	struct region_list list = { 0 };
+	u64 time = clock_monotonic_ns();
+	bool whole;
+
+	pthread_mutex_unlock(&watch.lock);
+	whole = regions_each(pid, time, region_append, &list);
+	pthread_mutex_lock(&watch.lock);
+	rings_read();
+	spaces_confirm(pid, time, list.regions, whole ? list.count : 0);
+	free(list.regions);
+}
+
+bool watch_audit(void)
+{
+	bool any;
+	u32 pid;
+
+	pthread_mutex_lock(&watch.lock);
+	for (int i = 0; i < AUDITS_AT_ONCE && (pid = spaces_take_audit(clock_monotonic_ns())); i++)
+		process_audit(pid);
+	any = spaces_check_exits();
+	pthread_mutex_unlock(&watch.lock);
+	return any;
+}
+
+void watch_begin_round(void)
+{
+	pthread_mutex_lock(&watch.lock);
+	sweep_round++;
+	pthread_mutex_unlock(&watch.lock);
+}
+
+void watch_sweep(u32 target)
+{
+	u64 complete = clock_monotonic_ns();
+
+	pthread_mutex_lock(&watch.lock);
+	rings_read();
+	spaces_sweep(complete, target);
+	pthread_mutex_unlock(&watch.lock);
+}
+
+struct binary *watch_binaries(void)
+{
+	struct binary *first;
+
+	pthread_mutex_lock(&watch.lock);
+	first = binaries_first();
+	pthread_mutex_unlock(&watch.lock);
+	return first;
+}
+
+bool watch_remove(struct binary *binary)
+{
+	bool unmapped;
+
+	pthread_mutex_lock(&watch.lock);
+	unmapped = binary_is_unmapped(binary);
+	if (unmapped)
+		binary_remove(binary);
+	pthread_mutex_unlock(&watch.lock);
+	return unmapped;
 }

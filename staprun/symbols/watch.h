@@ -17,4 +17,13 @@ bool watch_find(struct tl_space space, u64 address, struct code_mapping *mapping
 /* For an address that has come without its process: the likeliest one, or else any. */
 bool watch_guess(u32 pid, u64 address, struct code_mapping *mapping);
 
+/* The rest take the lock for sweep.c. This looks for what has ended; false if nothing has. */
+bool watch_audit(void);
+void watch_begin_round(void);
+void watch_sweep(u32 target);
+/* The first of a list, which only the main thread shortens. */
+struct binary *watch_binaries(void);
+/* Takes it off that list, unless it has been mapped again. */
+bool watch_remove(struct binary *binary);
+
 #endif

@@ -81,12 +81,63 @@ objcopy --add-section .gnu_debugdata=symbols.xz bare mini
 names mini
 has_symbols mini
 
-folder=served/buildid/$(readelf -n bare | sed -n 's/.*Build ID: //p')
-mkdir -p "$folder"
-mv whole.debug "$folder/debuginfo"
-python3 -u -m http.server --bind 127.0.0.1 --directory served 0 > server 2> /dev/null &
-awaits grep -qs port server
-DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\) .*/\1/p' server)
-export DEBUGINFOD_URLS no_proxy=127.0.0.1
+id=$(readelf -n bare | sed -n 's/.*Build ID: //p')
+mkdir -p "served/buildid/$id"
+mv whole.debug "served/buildid/$id/debuginfo"
+
+# The server answers only once the file `open` is there.
+cat > server.py << 'END'
+import http.server, os, time
+class Gated(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        while not os.path.exists('../open'):
+            time.sleep(0.02)
+        super().do_GET()
+os.chdir('served')
+server = http.server.ThreadingHTTPServer(('127.0.0.1', 0), Gated)
+print(server.server_port, flush=True)
+server.serve_forever()
+END
+python3 server.py > port 2> /dev/null &
+awaits test -s port
+DEBUGINFOD_URLS=http://127.0.0.1:$(< port)
+export DEBUGINFOD_URLS no_proxy=127.0.0.1 DEBUGINFOD_TIMEOUT=1000
+asking="debug data of $PWD/bare from $DEBUGINFOD_URLS"
+
+names bare
+holds out "^0x[0-9a-f]+ \\[$PWD/bare\\+"
+holds err "downloading the $asking"
+holds err "did not come in time.* $id"
+
+rm err addresses
+"$STAP" -p2 -e 'probe process("./bare").function("hidden") { println(1) }' > out 2> err &
+awaits grep -qs "downloading the $asking" err
+kill $!
+
+has_reported() {
+	(($(grep -c "$1" out) >= 5))
+}
+
+# Reports go on while the server keeps silent, and so does ending the run.
+./bare > addresses &
+program=$!
+awaits test -s addresses
+read -r address _ < addresses
+for ending in interrupted served; do
+	: > out
+	"$STAP" -x $program -e "probe timer.ms(10) { println(usymname($address)) }" > out 2> err &
+	awaits has_reported '^0x'
+	holds err "downloading the $asking"
+	if [ $ending = served ]; then
+		touch open
+		awaits has_reported '^hidden$'
+	fi
+	kill $!
+	ends $! 0
+done
+
+# What is in the cache is there at once.
+rm open
 names bare
 has_dwarf bare
+same 'what stap said' "$(< err)" ''

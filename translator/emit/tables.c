@@ -215,10 +215,13 @@ static void add_list(GString *out, const char *name)
 /* A report that names user addresses needs what processes map to be followed, as a token does. */
 static unsigned token_kinds(const struct emitter *em)
 {
-	unsigned traits = em->kernel_deeds, kinds = 0;
+	unsigned traits = em->kernel_deeds, kinds = em->u->plan->naming;
 
-	list_each(handler, &em->u->plan->handlers)
+	list_each(handler, &em->u->plan->handlers) {
 		traits |= handler->deeds & TRAIT_USER_SYMBOL;
+		if (!handler->in_kernel && handler->deeds & TRAIT_USER_SYMBOL)
+			kinds |= TL_NAMES_NUMBERS;
+	}
 	if (traits & TRAIT_SYMBOL)
 		kinds |= 1u << TL_TOKEN_KERNEL_SYMBOL | 1u << TL_TOKEN_KERNEL_STACK;
 	if (traits & TRAIT_USER_SYMBOL)

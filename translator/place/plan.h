@@ -115,6 +115,7 @@ struct plan {
 	LIST(struct routine) handlers;
 	unsigned marks;
 	unsigned tokens; /* that kernel code makes */
+	unsigned naming; /* enum tl_naming, as far as kernel code decides it */
 	unsigned fixed_words, index_count;
 };
 

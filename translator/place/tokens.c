@@ -186,6 +186,17 @@ static void warn_of_frame_marks(struct unit *u, const struct expr *e)
 				     "ucallers()");
 }
 
+/* A number that comes from a snapshot may be a mark, however deep in functions it was made. */
+static void note_frame_marks(struct plan *plan, const struct expr *e)
+{
+	if (is_frame_mark(e))
+		plan->naming |= TL_NAMES_NUMBERS;
+	list_each(operand, &e->args)
+		if (e->kind == EXPR_STORE && operand->type == TYPE_LONG &&
+		    call_does(operand, TRAIT_SNAPSHOT))
+			plan->naming |= TL_HIDES_MARKS;
+}
+
 static void check_expr(struct expr *e, void *data)
 {
 	const struct tracer *t = data;
@@ -193,6 +204,7 @@ static void check_expr(struct expr *e, void *data)
 	if (expr_inspects_operands(e))
 		refuse_user_tokens(t->u, e, "look into");
 	warn_of_frame_marks(t->u, e);
+	note_frame_marks(t->u->plan, e);
 }
 
 void tokens_check(struct unit *u)

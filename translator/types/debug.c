@@ -3,6 +3,8 @@
 #include "translator/types/die.h"
 #include "translator/types/sources.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,27 +18,78 @@ const char *debug_folders(struct unit *u)
 			    *u->kernel->root ? ":/usr/lib/debug" : "");
 }
 
+/* The client that libdw opened, whose header and library we do not otherwise need. */
+#define CLIENT_LIBRARY "libdebuginfod.so.1"
+typedef int client_progress_fn(debuginfod_client *client, long done, long total);
+
+/* What is being looked for, until the user has been told of its download. */
+static const char *unannounced;
+
+static int download_announce(debuginfod_client *client, long done, long total)
+{
+	(void)client;
+	(void)done;
+	(void)total;
+	if (unannounced)
+		fprintf(stderr, "stap: downloading the debug data of %s from %s\n", unannounced,
+			g_getenv("DEBUGINFOD_URLS"));
+	unannounced = NULL;
+	return 0;
+}
+
+/* The client reports progress only if the file is not in its cache. */
+static void client_watch(Dwfl *dwfl)
+{
+	const char *servers = g_getenv("DEBUGINFOD_URLS");
+	debuginfod_client *client = servers && *servers ? dwfl_get_debuginfod_client(dwfl) : NULL;
+	void *library = client ? dlopen(CLIENT_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	void (*set)(debuginfod_client *, client_progress_fn *) =
+		library ? dlsym(library, "debuginfod_set_progressfn") : NULL;
+
+	if (set)
+		set(client, download_announce);
+}
+
+/* A module's data is its session. */
+static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		      const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	client_watch(*data);
+	unannounced = name;
+	return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+}
+
+static Dwfl_Module *module_adopt(Dwfl *dwfl, Dwfl_Module *module)
+{
+	void **data;
+
+	if (dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL))
+		*data = dwfl;
+	return module;
+}
+
 static Dwfl *session_begin(struct unit *u)
 {
 	Dwfl_Callbacks *callbacks = arena_new(u->arena, Dwfl_Callbacks);
 
 	callbacks->find_elf = dwfl_build_id_find_elf;
-	callbacks->find_debuginfo = dwfl_standard_find_debuginfo;
+	callbacks->find_debuginfo = debug_find;
 	callbacks->section_address = dwfl_offline_section_address;
 	callbacks->debuginfo_path = arena_new(u->arena, char *);
 	*callbacks->debuginfo_path = (char *)debug_folders(u);
 	return dwfl_begin(callbacks);
 }
 
-int debug_fetch(struct unit *u, const unsigned char *build_id, size_t length)
+int debug_fetch(struct unit *u, const char *title, const unsigned char *build_id, size_t length)
 {
 	Dwfl *dwfl = session_begin(u);
 	Dwfl_Module *module = dwfl_report_module(dwfl, "", 0, 0);
 	g_autofree char *path = NULL;
+	void *session = dwfl;
 	int fd = -1;
 
 	if (!dwfl_module_report_build_id(module, build_id, length, 0))
-		fd = dwfl_standard_find_debuginfo(module, NULL, "", 0, NULL, NULL, 0, &path);
+		fd = debug_find(module, &session, title, 0, NULL, NULL, 0, &path);
 	dwfl_end(dwfl);
 	return fd;
 }
@@ -57,7 +110,7 @@ static struct debug *file_open(struct unit *u, const char *path, int fd, enum sp
 	debug_types_init(debug, u, space);
 	debug->line_ends = g_hash_table_new(NULL, NULL);
 	debug->dwfl = session_begin(u);
-	debug->module = dwfl_report_offline(debug->dwfl, path, path, fd);
+	debug->module = module_adopt(debug->dwfl, dwfl_report_offline(debug->dwfl, path, path, fd));
 	if (!debug->module && fd >= 0)
 		close(fd);
 	dwfl_report_end(debug->dwfl, NULL, NULL);

@@ -55,7 +55,7 @@ void debug_close(struct debug *debug);
 /* The folders that hold separate debug files, with colons between them. */
 const char *debug_folders(struct unit *u);
 /* A file descriptor for the debug file with this build id, downloaded if need be, or -1. */
-int debug_fetch(struct unit *u, const unsigned char *build_id, size_t length);
+int debug_fetch(struct unit *u, const char *title, const unsigned char *build_id, size_t length);
 const struct debug_symbol *debug_symbol_at(struct debug *debug, uint64_t address);
 const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *name,
 					      uint64_t value);

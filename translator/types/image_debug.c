@@ -84,7 +84,8 @@ static struct debug *debug_find_installed(struct unit *u, struct image *image, G
 
 static struct debug *debug_download(struct unit *u, const struct image *image, GBytes *id)
 {
-	int fd = id ? debug_fetch(u, g_bytes_get_data(id, NULL), g_bytes_get_size(id)) : -1;
+	int fd = id ? debug_fetch(u, image->title, g_bytes_get_data(id, NULL), g_bytes_get_size(id))
+		    : -1;
 
 	return fd >= 0 ? debug_open(u, image->title, fd, SPACE_KERNEL) : NULL;
 }

@@ -1,0 +1,80 @@
+/* The lines of the running kernel and its modules. */
+#include <errno.h>
+
+#include "staprun/symbols/debug_file.h"
+#include "staprun/symbols/download.h"
+#include "staprun/symbols/source.h"
+
+static struct {
+	Dwfl *session;
+	bool is_incomplete; /* a download was under way */
+} kernel;
+
+/* A debug file will do for the file itself, too. */
+static int module_download(Dwfl_Module *module, const char *name)
+{
+	const unsigned char *id = NULL;
+	GElf_Addr address;
+	int length = dwfl_module_build_id(module, &id, &address), fd = -1;
+	u32 ticket = 0;
+
+	if (length > 0)
+		fd = download_open(build_id_make(id, length).digits, name, &ticket);
+	kernel.is_incomplete |= ticket;
+	errno = 0;
+	return fd;
+}
+
+static int elf_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		    char **path, Elf **elf)
+{
+	int fd;
+
+	servers_hide();
+	fd = dwfl_linux_kernel_find_elf(module, data, name, base, path, elf);
+	servers_show();
+	return fd >= 0 || *elf || *path ? fd : module_download(module, name);
+}
+
+static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		      const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	int fd;
+
+	servers_hide();
+	fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+	servers_show();
+	/* A link with no checksum is to what dwz shares, which has another build id. */
+	return fd >= 0 || (link && !checksum) ? fd : module_download(module, name);
+}
+
+static void kernel_report(void)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_elf = elf_find,
+		.find_debuginfo = debug_find,
+		.section_address = dwfl_linux_kernel_module_section_address,
+	};
+
+	dwfl_end(kernel.session);
+	kernel.is_incomplete = false;
+	kernel.session = dwfl_begin(&callbacks);
+	if (!kernel.session)
+		return;
+	dwfl_linux_kernel_report_kernel(kernel.session);
+	dwfl_linux_kernel_report_modules(kernel.session);
+	dwfl_report_end(kernel.session, NULL, NULL);
+}
+
+struct source_line source_find_in_kernel(u64 address)
+{
+	const char *file;
+	int line = 0;
+
+	if (kernel.is_incomplete)
+		downloads_tend();
+	if (!kernel.session || (kernel.is_incomplete && !downloads_are_pending()))
+		kernel_report();
+	file = dwfl_lineinfo(dwfl_getsrc(kernel.session, address), NULL, &line, NULL, NULL, NULL);
+	return (struct source_line){ file, line };
+}

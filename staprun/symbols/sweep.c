@@ -1,0 +1,99 @@
+#include "staprun/symbols/sweep.h"
+
+#include <string.h>
+
+#include "core/bytes.h"
+#include "staprun/symbols/download.h"
+#include "staprun/symbols/numbers.h"
+#include "staprun/symbols/snapshots.h"
+#include "staprun/symbols/watch.h"
+#include "user/clock.h"
+#include "user/task.h"
+
+#define RETRY_NS (10 * NS_PER_SECOND)
+
+u32 sweep_round;
+
+bool sweep_survey(void)
+{
+	bool any = watch_audit() || snapshots_exist();
+
+	for (const struct binary *binary = watch_binaries(); binary && !any; binary = binary->next)
+		any = binary_is_unmapped(binary) || spots_have_doubled(binary);
+	return any;
+}
+
+void sweep_begin(void)
+{
+	watch_begin_round();
+}
+
+void sweep_keep_number(u64 number)
+{
+	if (number_is_frame_mark(number))
+		snapshots_keep(number);
+	else
+		numbers_add(number);
+}
+
+/* What follows a plus is an offset. */
+void sweep_keep_text(struct tl_str s)
+{
+	const char *end = s.bytes + s.length;
+
+	for (const char *at = s.bytes; at < end && (at = memmem(at, end - at, "0x", 2));) {
+		bool is_offset = at > s.bytes && at[-1] == '+';
+		u64 number = 0;
+
+		for (at += 2; at < end && tl_digit_value(*at) < 16; at++)
+			number = number << 4 | tl_digit_value(*at);
+		if (!is_offset)
+			sweep_keep_number(number);
+	}
+}
+
+static void binary_sweep(struct binary *binary, bool pressed)
+{
+	bool unmapped = binary_is_unmapped(binary);
+
+	if (unmapped || pressed || spots_have_doubled(binary))
+		spots_trim(binary);
+	if (pressed)
+		object_unload(binary);
+	if (!unmapped || binary->claims || !watch_remove(binary))
+		return;
+	object_unload(binary);
+	jit_unload(binary);
+	binary_destroy(binary);
+}
+
+void sweep_finish(bool pressed, bool with_snapshots)
+{
+	numbers_sort();
+	if (with_snapshots)
+		snapshots_sweep();
+	watch_sweep(tl_local_target());
+	for (struct binary *binary = watch_binaries(), *next; binary; binary = next) {
+		next = binary->next;
+		binary_sweep(binary, pressed);
+	}
+	numbers_clear();
+}
+
+void sweep_refresh(void)
+{
+	u64 now = clock_monotonic_ns();
+
+	downloads_tend();
+	for (struct binary *binary = watch_binaries(); binary; binary = binary->next) {
+		if ((binary->download && !download_is_pending(binary->download)) ||
+		    (binary->shortage && now - binary->shortage_time > RETRY_NS)) {
+			object_unload(binary);
+			jit_unload(binary);
+			spots_forget(binary);
+			binary->download = 0;
+			binary->shortage = SHORTAGE_NONE;
+			binary->is_unreadable = false;
+		}
+	}
+}

@@ -1,0 +1,32 @@
+/*
+ * Letting go of processes, files and stacks. It goes in rounds. In each, the caller shows what the
+ * script has stored, and sees that every token which was pending when the round began is expanded.
+ * What has ended, and has not been shown for two rounds, then goes.
+ */
+#ifndef STAPRUN_SYMBOLS_SWEEP_H
+#define STAPRUN_SYMBOLS_SWEEP_H
+
+#include "abi/context.h"
+
+/* Changes only under the watch's lock. A field `needed` holds the last round that needed it. */
+extern u32 sweep_round;
+
+static inline bool sweep_is_stale(u32 needed)
+{
+	return sweep_round - needed >= 2;
+}
+
+/* Finds out what has ended, and returns whether a round might let go of anything. */
+bool sweep_survey(void);
+void sweep_begin(void);
+/* expand.c: text from the kernel, whose snapshots have arrived. */
+void sweep_keep_tokens(struct tl_context *c, struct tl_str s);
+/* A number that may be named one day, and text that may have such numbers in hexadecimal. */
+void sweep_keep_number(u64 number);
+void sweep_keep_text(struct tl_str s);
+/* `pressed` drops what could be worked out again, too. */
+void sweep_finish(bool pressed, bool with_snapshots);
+/* Has files read again whose debug data has come, or for which there may be room by now. */
+void sweep_refresh(void);
+
+#endif
