@@ -45,9 +45,17 @@ static void partials_merge(void *merge, u32 cpu, const struct tl_partial *first,
 	memory_set_collecting(false);
 }
 
-static void merge_begin(void)
+static size_t partials_thin(void *merge, struct tl_partial *first, size_t bytes)
+{
+	return tl_merge_shared(merge, (u64 *)first, bytes / sizeof(u64)) * sizeof(u64);
+}
+
+/* A run that is saved has to see every partial. */
+static struct link_merger merge_begin(void)
 {
 	context_prepare(&session.context, NULL);
+	return (struct link_merger){ partials_merge, session.options->save ? NULL : partials_thin,
+				     &session.merge };
 }
 
 /* A declared size is a limit wherever the array lives, so passing it is an error here too. */
@@ -65,15 +73,17 @@ static void merge_end(void)
 
 void events_merge(void)
 {
-	merge_begin();
-	link_merge(session.link, partials_merge, &session.merge);
+	struct link_merger merger = merge_begin();
+
+	link_merge(session.link, &merger);
 	merge_end();
 }
 
 void events_cut(void)
 {
-	merge_begin();
-	session_check(link_cut(session.link, partials_merge, &session.merge));
+	struct link_merger merger = merge_begin();
+
+	session_check(link_cut(session.link, &merger));
 	merge_end();
 }
 

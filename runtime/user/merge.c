@@ -3,12 +3,16 @@
  * and update. In a table beyond the cache, a batch's misses then overlap.
  */
 #include "user/merge.h"
+#include "core/bytes.h"
 #include "core/key.h"
 #include "core/scan.h"
+#include "core/setup.h"
 #include "core/stat.h"
 
 #define BATCH 64
 #define FORMS 8
+#define SHARED_LOCKS (1 << 16)
+#define SHARED_SCRATCH_WORDS 4096
 
 /* What a global's description says about its partials, worked out once for a buffer. */
 struct form {
@@ -19,6 +23,7 @@ struct form {
 	u32 sum_at;    /* in the tally */
 	bool is_sum;   /* an array of numbers that are added to */
 	bool rewrites; /* its keys have another form in the table */
+	bool is_left;  /* for later, since only one thread may name their tokens */
 };
 
 /* A partial that has been checked. */
@@ -60,6 +65,7 @@ static TL_COLD bool form_fill(const struct tl_merge *m, struct form *form, u16 t
 		.sum_at = g->fields & TL_TALLY_SUM ? 1 : 0,
 		.is_sum = g->key_count && g->type == TL_LONG && !(g->fields & TL_TALLY_STAMP),
 		.rewrites = g->string_columns && (g->name_columns || g->flags & TL_GLOBAL_TOKENS),
+		.is_left = m->is_shared && g->flags & TL_GLOBAL_TOKENS,
 	};
 	if (!g->string_columns && g->type != TL_STRING && !g->histogram_count)
 		form->sure_words = 1 + form->tally_words + g->key_count;
@@ -125,6 +131,8 @@ static bool update_locate(struct tl_context *c, const struct form *form, struct 
 		return true;
 	}
 	if (form->rewrites) {
+		if (form->is_left)
+			return false;
 		u->key = tl_key_receive(c, g, g->name_columns, u->key, &u->key_words);
 		if (!u->key)
 			return false;
@@ -234,6 +242,35 @@ static void batch_apply(struct tl_merge *m, const struct update *batch, u32 coun
 	}
 }
 
+/* A row that another thread is updating is not waited for. */
+static void update_share(const struct update *u)
+{
+	static bool locks[SHARED_LOCKS];
+	const struct tl_global *g = u->store->global;
+	bool *lock = &locks[u->hash % SHARED_LOCKS];
+	struct tl_row *row = tl_shard_search(g, u->shard, u->hash, u->key, u->key_words).row;
+
+	if (!row || __atomic_test_and_set(lock, __ATOMIC_ACQUIRE))
+		return;
+	if (u->sum)
+		row->words[0] += *u->sum;
+	else
+		tl_tally_merge(g->fields, row->words, u->tally);
+	__atomic_clear(lock, __ATOMIC_RELEASE);
+	*(u64 *)u->tally = 0;
+}
+
+/* Takes those whose order does not matter and that need no memory, and zeroes their counts. */
+static __attribute__((__noinline__)) void batch_share(const struct update *batch, u32 count)
+{
+	for (const struct update *u = batch; u < batch + count; u++) {
+		const struct tl_global *g = u->store->global;
+
+		if (u->shard && (u->sum || (g->type == TL_STAT && !g->histogram_count)))
+			update_share(u);
+	}
+}
+
 /* Returns where the next batch starts, or NULL at a malformed partial. */
 static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 *at, const u64 *end,
 			      u32 cpu)
@@ -261,7 +298,10 @@ static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 
 			update_fail(m, &batch[count]);
 	}
 	batch_prefetch(batch, count);
-	batch_apply(m, batch, count, cpu);
+	if (tl_unlikely(m->is_shared))
+		batch_share(batch, count);
+	else
+		batch_apply(m, batch, count, cpu);
 	return at;
 }
 
@@ -280,4 +320,37 @@ bool tl_merge_partials(struct tl_merge *m, const u64 *words, u64 count, u32 cpu)
 	}
 	c->error = error;
 	return words || !count;
+}
+
+/* Closes up the partials that still say something. What follows a malformed one stays. */
+static u64 partials_compact(u64 *words, u64 count)
+{
+	u64 kept = 0;
+
+	for (u64 at = 0, length; at < count; at += length) {
+		const struct tl_partial *partial = (const struct tl_partial *)(words + at);
+
+		length = partial->words;
+		if (length < 2 || length > count - at)
+			length = count - at;
+		else if (!partial->tally[0])
+			continue;
+		tl_bytes_move(words + kept, words + at, length * sizeof(u64));
+		kept += length;
+	}
+	return kept;
+}
+
+u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count)
+{
+	u64 scratch[SHARED_SCRATCH_WORDS];
+	struct tl_context context = { 0 };
+	struct tl_merge own = { .context = &context,
+				.stores = m->stores,
+				.store_count = m->store_count,
+				.is_shared = true };
+
+	tl_context_init(&context, scratch, sizeof(scratch), NULL, 0);
+	tl_merge_partials(&own, words, count, 0);
+	return partials_compact(words, count);
 }

@@ -124,7 +124,8 @@ static void drain_all(struct drain *drain)
 		bool all = drain_once(drain);
 
 		/* A cpuset may keep this thread from its CPU, and others are not its to use. */
-		if (drain->real_time && sched_getcpu() == (int)drain->cpu && press_help(link))
+		if (drain->real_time && sched_getcpu() == (int)drain->cpu &&
+		    (press_help(link) || offer_help(link)))
 			continue;
 		if (all)
 			return;
@@ -228,6 +229,7 @@ int drains_create(struct link *link, bool threads)
 	madvise(channels, channels_bytes(link), MADV_DONTFORK);
 	link->channels = channels;
 	link->pace.producer = -1;
+	pthread_rwlock_init(&link->offer.lock, NULL);
 	if (press_init(link) && chunk_pool_init(&link->pool, link->script->limits.user_bytes / 4,
 						link->channels->ring_bytes))
 		link->drains = calloc(link->cpu_count, sizeof(*link->drains));
@@ -260,6 +262,7 @@ void drains_destroy(struct link *link)
 		if (link->drains[cpu].running)
 			pthread_join(link->drains[cpu].thread, NULL);
 	press_destroy(link);
+	pthread_rwlock_destroy(&link->offer.lock);
 	if (link->drains) {
 		for (u32 cpu = 0; cpu < link->cpu_count; cpu++)
 			drain_destroy(&link->drains[cpu]);

@@ -1,7 +1,8 @@
 /*
- * staprun's side of a script's kernel half. One thread calls all of these, and every callback runs
- * on that thread, inside the call that it was passed to. The link's own threads move data
- * from the kernel into queues, run plain printers, and block every signal.
+ * staprun's side of a script's kernel half. One thread calls all of these, and callbacks run on
+ * that thread, inside the call that they were passed to. The link's own threads move data from the
+ * kernel into queues, and in a flood they run plain printers and a merger's `thin`. They block
+ * every signal.
  *
  * A run goes: load, start, (begin handlers), arm, (events), stop, disarm, cut, print, (end
  * handlers), status, close. Whatever returns an int gives -errno on failure, and link_error() then
@@ -56,13 +57,21 @@ enum link_news {
 /* Never blocks. */
 unsigned link_poll(struct link *link);
 
-/* Takes a run of whole partials, some of which may have a count of 0. */
-typedef void link_merge_fn(void *arg, u32 cpu, const struct tl_partial *first, size_t bytes);
+/* Both take a run of whole partials, some of which may have a count of 0. */
+struct link_merger {
+	void (*merge)(void *arg, u32 cpu, const struct tl_partial *first, size_t bytes);
+	/*
+	 * Merges some, and returns the bytes of those that it has left at the front for `merge`.
+	 * Many threads may be in this at once, but none while `merge` runs. It may be NULL.
+	 */
+	size_t (*thin)(void *arg, struct tl_partial *first, size_t bytes);
+	void *arg;
+};
 
 /* Hands over what is queued. Call it between reports. */
-void link_merge(struct link *link, link_merge_fn *merge, void *arg);
+void link_merge(struct link *link, const struct link_merger *merger);
 /* Ends the epoch, and hands over all that was folded before its end and nothing from after. */
-int link_cut(struct link *link, link_merge_fn *merge, void *arg);
+int link_cut(struct link *link, const struct link_merger *merger);
 
 /* Records come either as they are, or as the text that their plain printers have made. */
 struct link_printer {

@@ -1,4 +1,10 @@
-/* Handing queued partials over, and keeping those from after a cut apart from those before it. */
+/*
+ * Handing queued partials over, and keeping those from after a cut apart from those before it.
+ *
+ * One thread cannot merge what many CPUs make. So the main thread first offers a long queue to the
+ * drain threads that their CPUs wake, and together they update the rows that exist. It then merges
+ * what is left alone.
+ */
 #include "staprun/link/private.h"
 
 #include <errno.h>
@@ -7,10 +13,11 @@
 /* A context that is still pending after this many rounds has a slow handler in it. */
 #define CUT_EAGER_ROUNDS 4
 #define CUT_PAUSE_US 100
+#define OFFER_TRIAL_BYTES (2 << 20)
+#define OFFER_PAUSE_BYTES (8 << 20) /* merged alone between offers */
 
 struct merger {
-	link_merge_fn *merge;
-	void *arg;
+	const struct link_merger *calls;
 	u64 epochs; /* only those below this are taken */
 };
 
@@ -24,11 +31,89 @@ static void drain_take(struct drain *drain, u64 epochs, struct chunk_list *taken
 	drain->partials = later;
 }
 
+static bool offer_serve(struct offer *offer)
+{
+	struct chunk *chunk = offer->next;
+
+	while (chunk && !atomic_compare_exchange_weak(&offer->next, &chunk, chunk->next))
+		;
+	if (!chunk)
+		return false;
+	offer->tried_bytes += chunk->length;
+	chunk->length =
+		offer->merger->thin(offer->merger->arg, (void *)chunk->words, chunk->length);
+	offer->left_bytes += chunk->length;
+	/* Looking for rows that are mostly not there is no help. */
+	if (offer->tried_bytes >= OFFER_TRIAL_BYTES && offer->left_bytes > offer->tried_bytes / 2)
+		offer->next = NULL;
+	return true;
+}
+
+bool offer_help(struct link *link)
+{
+	struct offer *offer = &link->offer;
+	bool served;
+
+	if (!offer->next || pthread_rwlock_tryrdlock(&offer->lock))
+		return false;
+	served = offer_serve(offer);
+	pthread_rwlock_unlock(&offer->lock);
+	return served;
+}
+
+/* The main thread keeps up with one CPU by running there. */
+static bool cpus_share_load(const struct chunk *first)
+{
+	size_t all = 0, own = 0, most = 0;
+
+	for (const struct chunk *chunk = first; chunk; chunk = chunk->next) {
+		all += chunk->length;
+		own += chunk->length;
+		most = own > most ? own : most;
+		if (chunk->next && chunk->next->cpu != chunk->cpu)
+			own = 0;
+	}
+	return all - most > all / 8;
+}
+
+static void offer_make(struct link *link, const struct link_merger *merger, struct chunk *first)
+{
+	struct offer *offer = &link->offer;
+
+	offer->merger = merger;
+	offer->tried_bytes = offer->left_bytes = 0;
+	offer->next = first;
+	do
+		pace_step(link, TRAFFIC_PARTIALS);
+	while (offer_serve(offer));
+	pthread_rwlock_wrlock(&offer->lock);
+	pthread_rwlock_unlock(&offer->lock);
+}
+
+static void chunks_merge(struct link *link, const struct link_merger *merger,
+			 struct chunk_list *chunks)
+{
+	bool may_offer = merger->thin && cpus_share_load(chunks->first);
+	size_t alone_bytes = OFFER_PAUSE_BYTES;
+	struct chunk *chunk;
+
+	while ((chunk = chunks->first)) {
+		pace_step(link, TRAFFIC_PARTIALS);
+		if (may_offer && link->pace.hurrying && alone_bytes >= OFFER_PAUSE_BYTES) {
+			offer_make(link, merger, chunk);
+			alone_bytes = 0;
+		}
+		alone_bytes += chunk->length;
+		merger->merge(merger->arg, chunk->cpu, (const void *)chunk->words, chunk->length);
+		chunk_destroy(&link->pool, TRAFFIC_PARTIALS, chunk_list_pop(chunks));
+	}
+	pace_relax(link);
+}
+
 /* Returns whether there was anything. */
 static bool queues_merge(struct link *link, const struct merger *merger)
 {
 	struct chunk_list taken = { 0 };
-	struct chunk *chunk;
 	bool any;
 
 	for (struct drain *drain = link->drains; drain < link->drains + link->cpu_count; drain++) {
@@ -37,12 +122,7 @@ static bool queues_merge(struct link *link, const struct merger *merger)
 		pthread_mutex_unlock(&drain->lock);
 	}
 	any = taken.first;
-	while ((chunk = chunk_list_pop(&taken))) {
-		pace_step(link, TRAFFIC_PARTIALS);
-		merger->merge(merger->arg, chunk->cpu, (const void *)chunk->words, chunk->length);
-		chunk_destroy(&link->pool, TRAFFIC_PARTIALS, chunk);
-	}
-	pace_relax(link);
+	chunks_merge(link, merger->calls, &taken);
 	return any;
 }
 
@@ -66,22 +146,22 @@ static bool buffers_merge(struct link *link, const struct merger *merger)
 	return true;
 }
 
-void link_merge(struct link *link, link_merge_fn *merge, void *arg)
+void link_merge(struct link *link, const struct link_merger *merger)
 {
-	queues_merge(link, &(struct merger){ merge, arg, link->epoch + 1 });
+	queues_merge(link, &(struct merger){ merger, link->epoch + 1 });
 }
 
-int link_cut(struct link *link, link_merge_fn *merge, void *arg)
+int link_cut(struct link *link, const struct link_merger *merger)
 {
 	struct tl_cut cut = { .epoch = link->epoch++ };
-	const struct merger merger = { merge, arg, link->epoch };
+	const struct merger ending = { merger, link->epoch };
 
 	for (unsigned round = 0;; round++) {
 		int err = link_control(link, TL_IOC_CUT, &cut, "collect the CPUs' buffers");
 
 		if (err)
 			return err;
-		if (!buffers_merge(link, &merger))
+		if (!buffers_merge(link, &ending))
 			return link_fail(ENOMEM, "out of memory for the CPUs' buffers");
 		if (!cut.pending)
 			return 0;

@@ -101,6 +101,14 @@ struct press {
 	struct slice *own;	  /* the main thread's */
 };
 
+/* Partials that the main thread has taken, and that drain threads may help it with. */
+struct offer {
+	pthread_rwlock_t lock; /* which they hold for reading meanwhile */
+	const struct link_merger *merger;
+	_Atomic(struct chunk *) next; /* the first that nobody has begun */
+	atomic_size_t tried_bytes, left_bytes;
+};
+
 /* How the main thread is getting on with a long queue. */
 struct pace {
 	atomic_bool hurrying;
@@ -123,6 +131,7 @@ struct link {
 	struct drain *drains;
 	u32 cpu_count;
 	struct chunk_pool pool;
+	struct offer offer;
 	struct press press;
 	struct pace pace;
 	atomic_bool disarmed;
@@ -196,6 +205,9 @@ void pace_relax(struct link *link);
 bool pace_queue_is_long(const struct link *link, enum traffic traffic);
 /* This fails while the CPU is offline, and going offline undoes it. */
 void thread_pin(pthread_t thread, u32 cpu);
+
+/* partials.c. Thins one chunk of the offer, if there is one. Returns whether to try another. */
+bool offer_help(struct link *link);
 
 /* slice.c */
 size_t slice_bytes(size_t streams);

@@ -136,13 +136,21 @@ static void damage_merge(struct tl_merge *m, const struct buffer *b)
 	CHECK(copy);
 	memcpy(copy + 1, b->words, count * sizeof(u64));
 	copy[random_below(count + 1)] ^= 1ULL << random_below(64);
+	if (random_below(2))
+		count = tl_merge_shared(m, copy + 1, count);
 	tl_merge_partials(m, copy + 1, count, 0);
 	free(copy);
 }
 
+enum way {
+	PLAINLY,
+	SHARED_FIRST,
+	DAMAGED
+};
+
 /* Buffer N is CPU N % CPUS's. They are merged in a random order. */
 static struct tl_merge events_merge(struct tl_context *c, struct tl_store *const *stores,
-				    bool damage)
+				    enum way way)
 {
 	static struct buffer buffers[CPUS * 8];
 	const u64 each = 1 + random_below(8);
@@ -156,12 +164,23 @@ static struct tl_merge events_merge(struct tl_context *c, struct tl_store *const
 	for (u64 left = TL_COUNT_OF(buffers) * 4; left--;) {
 		u64 i = left < TL_COUNT_OF(buffers) ? left : random_below(TL_COUNT_OF(buffers));
 
-		if (damage)
+		if (way == SHARED_FIRST)
+			buffers[i].count = tl_merge_shared(&m, buffers[i].words, buffers[i].count);
+		if (way == DAMAGED)
 			damage_merge(&m, &buffers[i]);
 		CHECK(tl_merge_partials(&m, buffers[i].words, buffers[i].count, i % CPUS));
 		buffers[i].count = 0;
 	}
 	return m;
+}
+
+/* Empties the merged ones. */
+static void stores_check(struct tl_context *c, struct tl_store **direct, struct tl_store **merged)
+{
+	for (u64 i = 0; i < GLOBALS; i++) {
+		CHECK(stores_equal(c, direct[i], merged[i]));
+		tl_clear(c, merged[i]);
+	}
 }
 
 static void test_round(void)
@@ -179,17 +198,17 @@ static void test_round(void)
 				     random_below(3), random_number() };
 		event_apply(c, e, direct[e->global->id]);
 	}
-	m = events_merge(c, merged, false);
+	m = events_merge(c, merged, PLAINLY);
 	CHECK(m.updates == EVENTS && !m.lost && !m.refused);
-	for (u64 i = 0; i < GLOBALS; i++) {
-		CHECK(stores_equal(c, direct[i], merged[i]));
-		tl_clear(c, merged[i]);
-	}
+	stores_check(c, direct, merged);
+	m = events_merge(c, merged, SHARED_FIRST);
+	CHECK(m.updates < EVENTS && !m.lost && !m.refused);
+	stores_check(c, direct, merged);
 	budget = allocated + random_below(3000);
-	m = events_merge(c, merged, false);
+	m = events_merge(c, merged, PLAINLY);
 	CHECK(m.lost && m.updates + m.lost == EVENTS && !c->error);
 	budget = ~0ULL;
-	events_merge(c, merged, true);
+	events_merge(c, merged, DAMAGED);
 	for (u64 i = 0; i < GLOBALS; i++) {
 		store_destroy(c, direct[i]);
 		store_destroy(c, merged[i]);
