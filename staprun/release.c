@@ -16,33 +16,40 @@
 #include "user/context.h"
 
 #define TICK_NS (250 * NS_PER_MS)
-/* A round goes through the tables, so it is followed by a rest of this many times its length. */
-#define REST_FACTOR 30
-#define PRESSED_REST_FACTOR 5
+/* Each part of a round is followed by a rest of this many times its length. */
+#define PULL_REST 50
+#define SCAN_REST 200
+#define PRESSED_REST 5
 /* Stacks keep arriving meanwhile, and must not fill their queue. */
 #define ROWS_BETWEEN_SNAPSHOTS 16384
 #define ROUNDS_BETWEEN_TRIMS 16
 /* A round names what is pending, which is better done once debug data has come. */
 #define DOWNLOAD_PATIENCE_NS (5 * NS_PER_SECOND)
 
+struct effort {
+	u64 end, cost;
+};
+
 static struct {
-	u64 end, cost; /* of the last round */
+	struct effort pull, scan; /* for tokens in the kernel, and for numbers in any table */
+	u64 unmeasured;
 	u64 rows;
 	u32 untrimmed;
-	bool pressed;
+	bool scanning, pressed;
 } rounds;
 
 static u64 cpu_time(void)
 {
-	return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	return clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - rounds.unmeasured;
 }
 
 /* What would be done anyway is no part of a round's cost. */
 static void run_unmeasured(void (*work)(void))
 {
-	rounds.cost += cpu_time();
+	u64 start = cpu_time();
+
 	work();
-	rounds.cost -= cpu_time();
+	rounds.unmeasured += cpu_time() - start;
 }
 
 static void snapshots_catch_up(void)
@@ -50,16 +57,16 @@ static void snapshots_catch_up(void)
 	run_unmeasured(events_take_snapshots);
 }
 
-static bool script_names_numbers(void)
+static bool script_keeps_numbers(void)
 {
-	return session.script->tokens & TL_NAMES_NUMBERS;
+	return rounds.scanning && session.script->tokens & (TL_NAMES_NUMBERS | TL_MAKES_MARKS);
 }
 
-/* Whether it may hold an address, a label or a frame's mark that will be named. */
+/* Whether to look in it for an address, a label or a frame's mark that may be named. */
 static bool global_has_addresses(const struct tl_global *g)
 {
-	return script_names_numbers() ||
-	       (labels_were_written() && (g->string_columns || g->type == TL_STRING));
+	return script_keeps_numbers() || (rounds.scanning && labels_were_written() &&
+					  (g->string_columns || g->type == TL_STRING));
 }
 
 static void string_keep(const struct tl_global *g, struct tl_str s)
@@ -72,7 +79,7 @@ static void string_keep(const struct tl_global *g, struct tl_str s)
 
 static void numbers_keep(const u64 *words, u64 count)
 {
-	for (u64 i = 0; script_names_numbers() && i < count; i++)
+	for (u64 i = 0; script_keeps_numbers() && i < count; i++)
 		sweep_keep_number(words[i]);
 }
 
@@ -147,14 +154,16 @@ static void pending_take(void)
 }
 
 /* A token moves from a resident global to a buffer, and from there to a table, and so does this. */
-static void round_run(void)
+static void round_run(unsigned kinds)
 {
 	const struct tl_script *script = session.script;
+	struct effort *effort = rounds.scanning ? &rounds.scan : &rounds.pull;
+	u64 start;
 
 	events_take_snapshots();
 	context_prepare(&session.context, NULL);
 	sweep_begin();
-	rounds.cost = -cpu_time();
+	start = cpu_time();
 	if (session.link &&
 	    resident_visit(globals_select(global_needs_pulling), section_keep, NULL))
 		run_unmeasured(pending_take);
@@ -162,47 +171,70 @@ static void round_run(void)
 		if (!global_is_in_kernel(script->stores[id]->global) &&
 		    global_has_addresses(script->stores[id]->global))
 			store_keep(script->stores[id]);
-	rounds.cost += cpu_time();
+	effort->cost = cpu_time() - start;
 	if (!session.failed)
-		sweep_finish(rounds.pressed, rounds.pressed || !(script->tokens & TL_HIDES_MARKS));
-	rounds.end = clock_monotonic_ns();
+		sweep_finish(kinds);
+	effort->end = rounds.pull.end = clock_monotonic_ns();
 	rounds.pressed = false;
 	rounds.untrimmed++;
 }
 
-/* The system gets back what a burst of processes took. */
-static void heap_trim(void)
+/* The kinds that a stored number may be keeping. Any round may write the first label of a binary.
+ */
+static unsigned kinds_needing_scan(void)
 {
-	rounds.cost -= cpu_time();
-	malloc_trim(0);
-	rounds.cost += cpu_time();
-	rounds.untrimmed = 0;
+	unsigned naming = session.script->tokens;
+
+	return SWEEP_BINARIES | (naming & TL_MAKES_MARKS ? SWEEP_SNAPSHOTS : 0) |
+	       (naming & TL_NAMES_NUMBERS ? SWEEP_MAPPINGS : 0);
 }
 
-static bool round_is_due(u64 rest)
+static bool effort_is_due(const struct effort *effort, u64 factor)
 {
+	u64 rest = clock_monotonic_ns() - effort->end;
+
 	if (rounds.pressed)
-		return rest >= rounds.cost * PRESSED_REST_FACTOR;
-	return rest >= rounds.cost * REST_FACTOR &&
+		return rest >= effort->cost * PRESSED_REST;
+	return rest >= effort->cost * factor &&
 	       (!downloads_are_pending() || rest >= DOWNLOAD_PATIENCE_NS);
+}
+
+static void round_consider(unsigned ended)
+{
+	unsigned kinds = SWEEP_SNAPSHOTS | SWEEP_MAPPINGS | SWEEP_BINARIES | SWEEP_CACHES;
+	unsigned scanned = kinds_needing_scan();
+	/* With no labels to look for, a binary may as well go along with its last mapping. */
+	unsigned wanted = scanned | (labels_were_written() ? 0 : SWEEP_MAPPINGS);
+
+	if (!rounds.pressed)
+		kinds &= ~SWEEP_CACHES;
+	if (!rounds.pressed && session.script->tokens & TL_HIDES_MARKS)
+		kinds &= ~SWEEP_SNAPSHOTS;
+	rounds.scanning = ended & kinds & wanted && effort_is_due(&rounds.scan, SCAN_REST);
+	if (!rounds.scanning)
+		kinds &= ~scanned;
+	if (ended & kinds && effort_is_due(&rounds.pull, PULL_REST))
+		round_run(kinds);
 }
 
 u64 release_start(u64 now)
 {
-	rounds.end = now;
+	rounds.pull.end = rounds.scan.end = now;
 	return session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL ? now + TICK_NS : CLOCK_NEVER;
 }
 
 u64 release_tick(void)
 {
-	bool worthwhile;
+	unsigned ended;
 
 	sweep_refresh();
-	worthwhile = sweep_survey();
+	ended = sweep_survey();
 	rounds.pressed |= quota_take_pressure();
-	if ((worthwhile || rounds.pressed) && round_is_due(clock_monotonic_ns() - rounds.end))
-		round_run();
-	if (rounds.untrimmed >= (worthwhile ? ROUNDS_BETWEEN_TRIMS : 1))
-		heap_trim();
+	round_consider(rounds.pressed ? ~0u : ended);
+	/* The system gets back what a burst of processes took. */
+	if (rounds.untrimmed >= (ended ? ROUNDS_BETWEEN_TRIMS : 1)) {
+		malloc_trim(0);
+		rounds.untrimmed = 0;
+	}
 	return clock_monotonic_ns() + TICK_NS;
 }

@@ -95,8 +95,9 @@ typedef void tl_printer_fn(struct tl_context *c, const u64 *words, struct tl_tex
 
 /* These share a script's `tokens` with the kinds. They tell staprun what it may not forget. */
 enum tl_naming {
-	TL_NAMES_NUMBERS = 1 << 16, /* a stored number may be named as a user address or a frame */
-	TL_HIDES_MARKS = 1 << 17, /* @entry keeps a result of ustack(), where staprun cannot look */
+	TL_NAMES_NUMBERS = 1 << 16, /* a stored number may be named as a user address */
+	TL_MAKES_MARKS = 1 << 17,   /* a stored number may be a result of ustack() */
+	TL_HIDES_MARKS = 1 << 18,   /* so may one that @entry keeps, where staprun cannot look */
 };
 
 /* The user half exports this as tl_script. */

@@ -39,7 +39,6 @@ struct binary {
 
 	/* Only the main thread touches these. */
 	struct object *object;
-	u32 unloads; /* of its object */
 	struct symtab *jit_symbols;
 	bool is_unreadable;
 	enum shortage shortage; /* that kept some of it from being read */

@@ -238,7 +238,7 @@ void object_unload(struct binary *binary)
 	if (!object)
 		return;
 	binary->object = NULL;
-	binary->unloads++;
+	spots_leave_object(binary);
 	object_unlist(object);
 	symtab_destroy(object->symbols);
 	units_destroy(object->units);

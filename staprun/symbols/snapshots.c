@@ -16,8 +16,9 @@ struct snapshot {
 	u32 needed;
 };
 
-/* An array has up to twice the room that it uses. */
-#define SNAPSHOT_BYTES (2 * sizeof(struct snapshot))
+/* They are charged for in batches. An array has up to twice the room that it uses. */
+#define BATCH 64
+#define BATCH_BYTES (sizeof(struct snapshot) * BATCH * 2)
 
 static struct channel {
 	struct snapshot *snapshots; /* in order of serial */
@@ -99,15 +100,30 @@ void stack_set_text(struct user_stack *stack, struct tl_str text)
 			   : (struct tl_str){ 0 };
 }
 
+/* One CPU often sees the same stack many times running. */
+static struct user_stack *channel_get_stack(const struct channel *channel,
+					    struct user_frame *frames, size_t count)
+{
+	struct user_stack *last =
+		channel->count ? channel->snapshots[channel->count - 1].stack : NULL;
+
+	if (last && last->count == count && !memcmp(last->frames, frames, count * sizeof(*frames)))
+		return last;
+	return stack_get(frames, count);
+}
+
 static bool channel_add(struct channel *channel, struct user_frame *frames, size_t count)
 {
+	size_t bytes = channel->count % BATCH ? 0 : BATCH_BYTES;
 	struct user_stack *stack;
 
-	if (!quota_take(SNAPSHOT_BYTES))
+	if (bytes && !quota_take(bytes))
 		return false;
-	stack = array_grow(channel->snapshots, channel->count) ? stack_get(frames, count) : NULL;
+	stack = array_grow(channel->snapshots, channel->count)
+			? channel_get_stack(channel, frames, count)
+			: NULL;
 	if (!stack) {
-		quota_return(SNAPSHOT_BYTES);
+		quota_return(bytes);
 		return false;
 	}
 	stack->users++;
@@ -185,6 +201,11 @@ bool snapshots_keep(u64 id)
 	return snapshot;
 }
 
+static size_t batches(size_t count)
+{
+	return (count + BATCH - 1) / BATCH;
+}
+
 static void channel_sweep(struct channel *channel)
 {
 	size_t kept = 0;
@@ -195,7 +216,7 @@ static void channel_sweep(struct channel *channel)
 		else
 			channel->snapshots[kept++] = channel->snapshots[i];
 	}
-	quota_return((channel->count - kept) * SNAPSHOT_BYTES);
+	quota_return((batches(channel->count) - batches(kept)) * BATCH_BYTES);
 	channel->count = kept;
 	array_shrink(channel->snapshots, kept);
 }

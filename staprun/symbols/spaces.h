@@ -30,7 +30,11 @@ const struct code_mapping *spaces_find_anywhere(u64 address);
 /* Whether to read the process's maps again: it is in the same life, and was not read lately. */
 bool spaces_take_rescan(struct tl_space space, u64 now);
 
-/* The rest are in spaces_end.c. This ends the lives that have exited; false if none has ended. */
+/*
+ * The rest are in spaces_end.c.
+ * This comes before each round. It ends the lives that have exited, and is false if nothing has
+ * ended.
+ */
 bool spaces_check_exits(void);
 /* Nothing tells of an unmapping. This gives a process whose maps are due to be read, or 0. */
 u32 spaces_take_audit(u64 now);

@@ -51,11 +51,15 @@ bool spaces_check_exits(void)
 	bool any = false;
 
 	for (struct process *p = processes; p; p = p->next) {
-		const struct life *running;
+		struct life *running;
 
 		if (p->exit_checks)
 			process_check_exit(p);
 		running = process_running_life(p);
+		if (running)
+			running->alive = sweep_round + 1;
+		if (running && p->life_count > 1 && life_is_executing(running, SPACE_LATEST))
+			running[-1].alive = running->alive;
 		any |= !running || p->life_count > 1 || running->unmapped_count;
 	}
 	return any;
@@ -185,13 +189,8 @@ static bool life_sweep(struct life *life, bool is_target)
 
 static void process_sweep(struct process *p, bool is_target)
 {
-	struct life *running = process_running_life(p);
 	size_t kept = 0;
 
-	if (running)
-		running->alive = sweep_round;
-	if (running && p->life_count > 1 && life_is_executing(running, SPACE_LATEST))
-		running[-1].alive = sweep_round;
 	for (size_t i = 0; i < p->life_count; i++)
 		if (life_sweep(&p->lives[i], is_target && i == p->life_count - 1))
 			p->lives[kept++] = p->lives[i];

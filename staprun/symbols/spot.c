@@ -28,14 +28,13 @@ struct claim {
 /* An unwinder asks about the same few addresses over and over. */
 static struct recent {
 	struct tl_space space;
-	u32 trims;
 	u64 address;
 	struct spot *spot;
 } recents[1 << RECENT_BITS];
 
 u32 spots_edition;
 
-static u32 trims;    /* that have dropped a spot */
+static bool recents_are_clear;
 static void *claims; /* a tree */
 static u64 spare_label = FIRST_SPARE_LABEL;
 
@@ -114,11 +113,12 @@ struct spot *spot_find(struct tl_space space, u64 address)
 	struct spot *spot = NULL;
 
 	if (recent->address == address && recent->space.time == space.time &&
-	    recent->space.pid == space.pid && recent->trims == trims)
+	    recent->space.pid == space.pid)
 		return recent->spot;
 	if (watch_find(space, address, &mapping) && !(spot = spot_get(&mapping, address)))
 		return NULL;
-	*recent = (struct recent){ space, trims, address, spot };
+	*recent = (struct recent){ space, address, spot };
+	recents_are_clear = false;
 	return spot;
 }
 
@@ -210,6 +210,18 @@ void spot_name(struct spot *spot, bool with_source)
 		spot_find_source(spot);
 }
 
+void spots_leave_object(struct binary *binary)
+{
+	for (struct claim *claim = binary->claims; claim; claim = claim->next) {
+		for (struct spot *spot = claim->spots; spot; spot = spot->next) {
+			if (rule_needs_object(spot->rule)) {
+				rule_destroy(spot->rule);
+				spot->rule = NULL;
+			}
+		}
+	}
+}
+
 static void spot_forget(struct spot *spot)
 {
 	spot_drop_names(spot);
@@ -264,7 +276,10 @@ void spots_trim(struct binary *binary)
 		}
 	}
 	binary->trimmed_count = binary->spot_count;
-	trims += binary->spot_count != before;
+	if (binary->spot_count != before && !recents_are_clear) {
+		memset(recents, 0, sizeof(recents));
+		recents_are_clear = true;
+	}
 }
 
 bool spots_have_doubled(const struct binary *binary)

@@ -42,6 +42,8 @@ void spot_name(struct spot *spot, bool with_source);
 /* There was no memory for something of it. It is tried again later. */
 void spot_set_shortage(struct spot *spot);
 
+/* Drops what refers to its object, which is about to be unloaded. */
+void spots_leave_object(struct binary *binary);
 /* Has the binary's spots worked out afresh. */
 void spots_forget(struct binary *binary);
 /* Drops the spots that no stack has, and the labels that neither they nor the script have. */

@@ -14,13 +14,15 @@
 
 u32 sweep_round;
 
-bool sweep_survey(void)
+unsigned sweep_survey(void)
 {
-	bool any = watch_audit() || snapshots_exist();
+	unsigned kinds =
+		(watch_audit() ? SWEEP_MAPPINGS : 0) | (snapshots_exist() ? SWEEP_SNAPSHOTS : 0);
 
-	for (const struct binary *binary = watch_binaries(); binary && !any; binary = binary->next)
-		any = binary_is_unmapped(binary) || spots_have_doubled(binary);
-	return any;
+	for (const struct binary *binary = watch_binaries(); binary; binary = binary->next)
+		if (binary_is_unmapped(binary) || spots_have_doubled(binary))
+			return kinds | SWEEP_BINARIES;
+	return kinds;
 }
 
 void sweep_begin(void)
@@ -67,15 +69,18 @@ static void binary_sweep(struct binary *binary, bool pressed)
 	binary_destroy(binary);
 }
 
-void sweep_finish(bool pressed, bool with_snapshots)
+void sweep_finish(unsigned kinds)
 {
+	struct binary *binary = kinds & SWEEP_BINARIES ? watch_binaries() : NULL;
+
 	numbers_sort();
-	if (with_snapshots)
+	if (kinds & SWEEP_SNAPSHOTS)
 		snapshots_sweep();
-	watch_sweep(tl_local_target());
-	for (struct binary *binary = watch_binaries(), *next; binary; binary = next) {
+	if (kinds & SWEEP_MAPPINGS)
+		watch_sweep(tl_local_target());
+	for (struct binary *next; binary; binary = next) {
 		next = binary->next;
-		binary_sweep(binary, pressed);
+		binary_sweep(binary, kinds & SWEEP_CACHES);
 	}
 	numbers_clear();
 }

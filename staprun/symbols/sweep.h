@@ -13,19 +13,26 @@ extern u32 sweep_round;
 
 static inline bool sweep_is_stale(u32 needed)
 {
-	return sweep_round - needed >= 2;
+	return (s32)(sweep_round - needed) >= 2;
 }
 
-/* Finds out what has ended, and returns whether a round might let go of anything. */
-bool sweep_survey(void);
+/* What a round may let go of. */
+enum sweep_kind {
+	SWEEP_SNAPSHOTS = 1 << 0,
+	SWEEP_MAPPINGS = 1 << 1,
+	SWEEP_BINARIES = 1 << 2,
+	SWEEP_CACHES = 1 << 3, /* what could be worked out again; it goes with the binaries */
+};
+
+/* Finds out what has ended, and returns the kinds of that. */
+unsigned sweep_survey(void);
 void sweep_begin(void);
 /* expand.c: text from the kernel, whose snapshots have arrived. */
 void sweep_keep_tokens(struct tl_context *c, struct tl_str s);
 /* A number that may be named one day, and text that may have such numbers in hexadecimal. */
 void sweep_keep_number(u64 number);
 void sweep_keep_text(struct tl_str s);
-/* `pressed` drops what could be worked out again, too. */
-void sweep_finish(bool pressed, bool with_snapshots);
+void sweep_finish(unsigned kinds);
 /* Has files read again whose debug data has come, or for which there may be room by now. */
 void sweep_refresh(void);
 

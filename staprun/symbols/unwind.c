@@ -24,7 +24,6 @@ struct rule {
 		u8 number;
 	} saved[TL_SNAPSHOT_REGISTERS];
 	Dwarf_Frame *row; /* for RULE_EXPRESSIONS; it refers to the binary's object */
-	u32 unloads;	  /* the binary's, when that was so */
 };
 
 enum step {
@@ -94,7 +93,7 @@ static struct rule *rule_create(struct spot *spot, const struct machine *m)
 	}
 	rule = quota_alloc(sizeof(*rule));
 	if (rule) {
-		*rule = (struct rule){ .row = row, .unloads = binary->unloads };
+		rule->row = row;
 		rule->kind = rule_compile(rule, m);
 	} else {
 		spot_set_shortage(spot);
@@ -102,6 +101,11 @@ static struct rule *rule_create(struct spot *spot, const struct machine *m)
 	if (!rule || rule->kind != RULE_EXPRESSIONS)
 		free(row);
 	return rule ?: &by_guess;
+}
+
+bool rule_needs_object(const struct rule *rule)
+{
+	return rule && rule->kind == RULE_EXPRESSIONS;
 }
 
 void rule_destroy(struct rule *rule)
@@ -178,11 +182,6 @@ static enum step step_by_frame_pointer(struct machine *m)
 
 static enum step step_take(struct machine *m, struct spot *spot)
 {
-	if (spot->rule && spot->rule->kind == RULE_EXPRESSIONS &&
-	    spot->rule->unloads != spot->binary->unloads) {
-		rule_destroy(spot->rule);
-		spot->rule = NULL;
-	}
 	if (!spot->rule)
 		spot->rule = rule_create(spot, m);
 	switch (spot->rule->kind) {

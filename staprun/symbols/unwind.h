@@ -15,6 +15,8 @@ struct user_frame {
 /* Fills in at most UNWIND_MOST_FRAMES, and returns how many. */
 size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		       struct user_frame *frames);
+/* Whether it has to go before its binary's object does. */
+bool rule_needs_object(const struct rule *rule);
 void rule_destroy(struct rule *rule);
 
 #endif

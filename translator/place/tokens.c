@@ -190,7 +190,7 @@ static void warn_of_frame_marks(struct unit *u, const struct expr *e)
 static void note_frame_marks(struct plan *plan, const struct expr *e)
 {
 	if (is_frame_mark(e))
-		plan->naming |= TL_NAMES_NUMBERS;
+		plan->naming |= TL_MAKES_MARKS;
 	list_each(operand, &e->args)
 		if (e->kind == EXPR_STORE && operand->type == TYPE_LONG &&
 		    call_does(operand, TRAIT_SNAPSHOT))
