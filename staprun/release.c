@@ -12,10 +12,14 @@
 #include "staprun/symbols/names.h"
 #include "staprun/symbols/quota.h"
 #include "staprun/symbols/sweep.h"
+#include "staprun/symbols/watch.h"
 #include "user/clock.h"
 #include "user/context.h"
 
 #define TICK_NS (250 * NS_PER_MS)
+/* While processes end by the dozen, so that few of them pile up. */
+#define QUICK_TICK_NS (80 * NS_PER_MS)
+#define QUICK_EXITS 3
 /* Each part of a round is followed by a rest of this many times its length. */
 #define PULL_REST 50
 #define SCAN_REST 200
@@ -236,5 +240,5 @@ u64 release_tick(void)
 		malloc_trim(0);
 		rounds.untrimmed = 0;
 	}
-	return clock_monotonic_ns() + TICK_NS;
+	return clock_monotonic_ns() + (watch_take_exits() > QUICK_EXITS ? QUICK_TICK_NS : TICK_NS);
 }

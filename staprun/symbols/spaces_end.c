@@ -197,11 +197,19 @@ static void process_sweep(struct process *p, bool is_target)
 	p->life_count = kept;
 }
 
+static bool life_may_lose_parent(const struct life *life)
+{
+	const struct process *parent = life->parent ? process_find(life->parent) : NULL;
+	const struct life *source = parent ? process_life_at(parent, life->start - 1) : NULL;
+
+	return source && (source->end != LIFE_RUNNING || source->unmapped_count);
+}
+
 void spaces_sweep(u64 complete, u32 target)
 {
 	for (struct process *p = processes; p; p = p->next)
 		for (size_t i = 0; i < p->life_count; i++)
-			if (p->lives[i].parent && p->lives[i].start < complete)
+			if (p->lives[i].start < complete && life_may_lose_parent(&p->lives[i]))
 				life_inherit(&p->lives[i]);
 	for (struct process **link = &processes, *p; (p = *link);) {
 		process_sweep(p, p->pid == target);

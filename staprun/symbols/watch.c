@@ -40,6 +40,7 @@ union record {
 	struct {
 		struct perf_event_header header;
 		u32 pid, parent; /* a change of name has its thread in place of a parent */
+		u32 tid;
 	} task;
 	struct {
 		struct perf_event_header header;
@@ -57,7 +58,14 @@ static struct {
 	bool running;
 	u64 read_up_to; /* no record from before this is left in a ring */
 	u64 lost;
+	atomic_uint exits;
 } watch = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void exit_apply(const union record *r)
+{
+	spaces_add_exit(r->task.pid);
+	watch.exits += r->task.pid == r->task.tid;
+}
 
 static void record_apply(const union record *r)
 {
@@ -74,7 +82,7 @@ static void record_apply(const union record *r)
 	else if (r->header.type == PERF_RECORD_COMM && r->header.misc & PERF_RECORD_MISC_COMM_EXEC)
 		spaces_add_birth(r->task.pid, time, 0);
 	else if (r->header.type == PERF_RECORD_EXIT)
-		spaces_add_exit(r->task.pid);
+		exit_apply(r);
 	else if (r->header.type == PERF_RECORD_LOST)
 		watch.lost += r->lost.count;
 }
@@ -404,4 +412,9 @@ bool watch_remove(struct binary *binary)
 		binary_remove(binary);
 	pthread_mutex_unlock(&watch.lock);
 	return unmapped;
+}
+
+u32 watch_take_exits(void)
+{
+	return atomic_exchange(&watch.exits, 0);
 }

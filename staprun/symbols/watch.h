@@ -17,6 +17,9 @@ bool watch_find(struct tl_space space, u64 address, struct code_mapping *mapping
 /* For an address that has come without its process: the likeliest one, or else any. */
 bool watch_guess(u32 pid, u64 address, struct code_mapping *mapping);
 
+/* The processes that have exited since this was last called. */
+u32 watch_take_exits(void);
+
 /* The rest take the lock for sweep.c. This looks for what has ended; false if nothing has. */
 bool watch_audit(void);
 void watch_begin_round(void);
