@@ -4,27 +4,44 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+
+/*
+ * Returns the array with that much room, or NULL. realloc() would split blocks, and over time fill
+ * malloc's caches with scraps of every size.
+ */
+static inline void *array_move(void *items, size_t count, size_t room, size_t size)
+{
+	void *moved = reallocarray(NULL, room, size);
+
+	if (moved && count)
+		memcpy(moved, items, count * size);
+	if (moved)
+		free(items);
+	return moved;
+}
 
 /* Makes room for one more after `count` items. False if memory is short. */
-#define array_grow(items, count)                                                        \
-	({                                                                              \
-		size_t count_ = (count);                                                \
-		void *grown_ = count_ & (count_ - 1)                                    \
-				       ? (void *)(items)                                \
-				       : reallocarray((void *)(items), 2 * count_ ?: 1, \
-						      sizeof(__typeof__(*(items))));    \
-		(items) = grown_ ? (__typeof__(items))grown_ : (items);                 \
-		grown_ != NULL;                                                         \
+#define array_grow(items, count)                                                              \
+	({                                                                                    \
+		size_t count_ = (count);                                                      \
+		void *grown_ = count_ & (count_ - 1)                                          \
+				       ? (void *)(items)                                      \
+				       : array_move((void *)(items), count_, 2 * count_ ?: 1, \
+						    sizeof(__typeof__(*(items))));            \
+		(items) = grown_ ? (__typeof__(items))grown_ : (items);                       \
+		grown_ != NULL;                                                               \
 	})
 
-/* Gives back the room of an array that is down to `count` items. */
-#define array_shrink(items, count)                                                         \
-	do {                                                                               \
-		size_t room_ = 1;                                                          \
-		while (room_ < (count))                                                    \
-			room_ *= 2;                                                        \
-		if (items)                                                                 \
-			(items) = reallocarray(items, room_, sizeof(*(items))) ?: (items); \
+/* Leaves an array with its first `kept` items, and gives back the room if that is far fewer. */
+#define array_cut(items, count, kept)                                                          \
+	do {                                                                                   \
+		size_t room_ = 1;                                                              \
+		while (room_ < (kept))                                                         \
+			room_ *= 2;                                                            \
+		if (room_ < (count))                                                           \
+			(items) = array_move(items, kept, room_, sizeof(*(items))) ?: (items); \
+		(count) = (kept);                                                              \
 	} while (0)
 
 /* In an array sorted by `field`, the number of items where that is at most `key`. */

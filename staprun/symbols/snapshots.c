@@ -217,8 +217,7 @@ static void channel_sweep(struct channel *channel)
 			channel->snapshots[kept++] = channel->snapshots[i];
 	}
 	quota_return((batches(channel->count) - batches(kept)) * BATCH_BYTES);
-	channel->count = kept;
-	array_shrink(channel->snapshots, kept);
+	array_cut(channel->snapshots, channel->count, kept);
 }
 
 void snapshots_sweep(void)

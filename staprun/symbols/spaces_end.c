@@ -169,8 +169,7 @@ static void mappings_sweep(struct life *life, bool is_target)
 		mapping->code.binary->users--;
 		quota_return(MAPPING_BYTES);
 	}
-	life->mapping_count = kept;
-	array_shrink(life->mappings, kept);
+	array_cut(life->mappings, life->mapping_count, kept);
 }
 
 /* Returns whether it is still needed. */
