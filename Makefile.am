@@ -18,7 +18,7 @@ include_HEADERS = include/stapmark.h
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md README.md doc runtime/kernel/cut.pml
+EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/cut.pml
 
 include translator/local.mk
 include translator/base/local.mk

@@ -88,16 +88,16 @@ static bool info_read(struct image *image, const Elf_Data *section)
 {
 	struct tl_info *info = &image->info;
 
-	/* A newer release keeps the magic and the version in place, but perhaps nothing else. */
+	/* Every release keeps the magic and the version in place, but perhaps nothing else. */
 	if (section && section->d_size >= offsetof(struct tl_info, has_kernel_half))
 		memcpy(info, section->d_buf,
 		       section->d_size < sizeof(*info) ? section->d_size : sizeof(*info));
 	if (memcmp(info->magic, TL_INFO_MAGIC, sizeof(info->magic)) != 0)
 		return message_error("%s is not a whole Tapline module; build one with stap -p4",
 				     image->path);
-	if (info->abi_version > TL_ABI_VERSION)
-		return message_error("%s was built by a newer stap (ABI %u, and this staprun has "
-				     "%u); upgrade staprun, or rebuild the script",
+	if (info->abi_version != TL_ABI_VERSION)
+		return message_error("%s was built by another version of stap (ABI %u, and this "
+				     "staprun has %u); build it again with this one's",
 				     image->path, info->abi_version, TL_ABI_VERSION);
 	if (section->d_size < sizeof(*info))
 		return message_error("%s is damaged; build it again", image->path);

@@ -107,6 +107,12 @@ static bool section_export(struct tl_context *c, u16 id, struct tl_text *out)
 	return context_check(c);
 }
 
+/* Only the start of a push is atomic, so scalars go first, and arrays that never are go last. */
+static int push_turn(const struct tl_global *g)
+{
+	return !!g->key_count + (g->place == TL_STRIPED);
+}
+
 static bool globals_push(struct tl_id_list ids, struct tl_id_list emptied)
 {
 	struct tl_context *c = &session.context;
@@ -114,11 +120,13 @@ static bool globals_push(struct tl_id_list ids, struct tl_id_list emptied)
 	bool ok = true;
 
 	context_prepare(c, NULL);
-	for (u32 i = 0; i < ids.count && ok; i++)
-		ok = section_export(c, ids.ids[i], &out);
+	for (int turn = 0; turn <= 2; turn++)
+		for (u32 i = 0; i < ids.count && ok; i++)
+			if (push_turn(session.script->stores[ids.ids[i]]->global) == turn)
+				ok = section_export(c, ids.ids[i], &out);
 	if (ok && (text_words(&out) || emptied.count))
 		ok = session_check(
-			link_push(session.link, emptied, (const u64 *)out.start, text_words(&out)));
+			link_push(session.link, emptied, (u64 *)out.start, text_words(&out)));
 	buffer_free(&out);
 	return ok;
 }

@@ -122,7 +122,9 @@ static bool probes_arm(void)
 	if (session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
 		watch_start();
 	programs_note(session.script, session.options->target);
-	skipped = link_arm(session.link);
+	skipped = link_arm(session.link, signals_stopping());
+	if (skipped >= 0 && signals_stop_asked())
+		return false;
 	if (skipped > 0)
 		message_warning("%d of the probes could not be armed, and will not fire", skipped);
 	return session_check(skipped);

@@ -16,6 +16,7 @@ static struct tl_context *context;
 static struct link *volatile stoppable;
 static volatile sig_atomic_t asked, insisted, ending, switch_asked;
 static int wakeup = -1;
+static sigset_t stopping;
 
 static void loop_wake(void)
 {
@@ -73,6 +74,8 @@ static void signal_catch(int number, void (*handler)(int), int flags)
 
 	sigfillset(&action.sa_mask);
 	sigaction(number, &action, NULL);
+	if (handler != on_news)
+		sigaddset(&stopping, number);
 	sigemptyset(&set);
 	sigaddset(&set, number);
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
@@ -108,6 +111,11 @@ void signals_set_link(struct link *link)
 void signals_begin_ending(void)
 {
 	ending = true;
+}
+
+const sigset_t *signals_stopping(void)
+{
+	return &stopping;
 }
 
 int signals_fd(void)

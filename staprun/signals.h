@@ -2,6 +2,8 @@
 #ifndef STAPRUN_SIGNALS_H
 #define STAPRUN_SIGNALS_H
 
+#include <signal.h>
+
 #include "abi/context.h"
 
 struct link;
@@ -11,6 +13,8 @@ struct link;
 
 /* `c` is the context whose report an insistent user aborts. */
 bool signals_catch(struct tl_context *c);
+/* Those that tell the run to stop. */
+const sigset_t *signals_stopping(void);
 /* Names the link to stop as soon as the run is told to, or NULL. */
 void signals_set_link(struct link *link);
 /* From here on only a further signal aborts a report, however long it takes. */

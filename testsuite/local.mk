@@ -22,7 +22,7 @@ clean-local:
 
 .PHONY: check-debug check-long
 
-check_PROGRAMS += testsuite/unit/headroom
+check_PROGRAMS += testsuite/unit/entry_uncounted testsuite/unit/headroom
 testsuite_unit_headroom_SOURCES = runtime/user/headroom.c testsuite/unit/headroom.c
 
 EXTRA_DIST += \

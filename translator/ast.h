@@ -215,6 +215,7 @@ enum trait {
 	TRAIT_OPAQUE = 1 << 13,	     /* takes strings with their tokens, and may pass them on */
 	TRAIT_SNAPSHOT = 1 << 14,    /* sends the user stack through the ring */
 	TRAIT_FLEETING = 1 << 15, /* its result lasts only in a kernel handler, so a report moves */
+	TRAIT_WAKES = 1 << 16,	  /* may wake a task, so it uses the context's `interrupts` */
 };
 
 struct function {

@@ -25,8 +25,8 @@ typedef int s32;
 typedef long long s64;
 #endif
 
-/* Raised when staprun or the runtime gains something that a module may depend on. */
-#define TL_ABI_VERSION 1
+/* Raised when a release changes what staprun and a module share. Each refuses any other. */
+#define TL_ABI_VERSION 2
 
 /* A copy of each fast path in each of hundreds of handlers would take minutes to compile. */
 #ifdef TL_LARGE_SCRIPT

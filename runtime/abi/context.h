@@ -71,7 +71,9 @@ struct tl_attempt {
 
 /* The points that a script spells out are watched, to name those that never fire. */
 #define TL_WATCHES 255
-#define TL_GATE_WATCHES 24
+#define TL_GATE_WATCHES 16
+#define TL_GATE_FILTERING (0xffULL << TL_GATE_WATCHES)
+#define TL_GATE_SHUT (~0ULL << (TL_GATE_WATCHES + 8))
 
 struct tl_context {
 	/*
@@ -81,10 +83,10 @@ struct tl_context {
 	union {
 		u64 gate;
 		struct {
-			u8 unheard[TL_GATE_WATCHES /
-				   8]; /* watched points yet to fire on this CPU */
-			u8 attention;  /* a cut or a stop is due; in staprun, abort the report */
-			u32 busy;      /* the preempt count of the handler that is running */
+			u8 unheard[TL_GATE_WATCHES / 8]; /* watched points yet to fire here */
+			u8 filtering; /* some probe is `filtered`; only tracepoints look */
+			u8 attention; /* a cut or a stop is due; in staprun, abort the report */
+			u32 busy;     /* the preempt count of the handler that is running */
 		};
 	};
 	struct tl_buffer *buffer; /* abi/fold.h */
@@ -108,6 +110,7 @@ struct tl_context {
 	u32 depth;	 /* of recursive calls */
 	u32 lock_id;	 /* what this CPU writes into a lock that it holds alone */
 	u32 cpu;
+	bool reading; /* it may have a share of a lock */
 
 	u32 error; /* enum tl_error */
 	u32 site;  /* where in the script, counted from 1; 0 until known */
@@ -118,6 +121,7 @@ struct tl_context {
 	const struct tl_probe *probe;
 	void *regs;		    /* struct pt_regs, or NULL */
 	struct tl_attempt *attempt; /* or NULL; back to NULL when the handler ends */
+	u64 interrupts;		    /* as they were before the handler took its locks */
 	struct tl_state *state;	    /* the last match, and tokenize's input */
 	struct tl_str value;	    /* of a procfs or input handler */
 

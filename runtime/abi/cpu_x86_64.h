@@ -33,12 +33,17 @@
 
 #define tl_preempt_disable() __asm__ volatile("incl " TL_PER_CPU(TL_PREEMPT_COUNT)::: "memory")
 
-/* True when the task should now give way. */
-#define tl_preempt_enable()                                                                       \
-	({                                                                                        \
-		bool due_;                                                                        \
-		__asm__ volatile("decl " TL_PER_CPU(TL_PREEMPT_COUNT) : "=@ccz"(due_)::"memory"); \
-		due_;                                                                             \
+/* True when the task should now give way. The count's top bit is clear if a reschedule is due. */
+#define tl_preempt_enable()                                                   \
+	({                                                                    \
+		bool due_;                                                    \
+		if (TL_PREEMPT_COUNT_BYTES == 8)                              \
+			__asm__ volatile("decq " TL_PER_CPU(TL_PREEMPT_COUNT) \
+					 : "=@ccz"(due_)::"memory");          \
+		else                                                          \
+			__asm__ volatile("decl " TL_PER_CPU(TL_PREEMPT_COUNT) \
+					 : "=@ccz"(due_)::"memory");          \
+		due_;                                                         \
 	})
 
 /*
@@ -64,11 +69,19 @@ register u64 tl_stack_pointer __asm__("rsp");
 		result_;                                                 \
 	})
 
-TL_INLINE u64 tl_interrupts_off(void)
+TL_INLINE u64 tl_interrupts_read(void)
 {
 	u64 flags;
 
-	__asm__ volatile("pushf; pop %0; cli" : "=r"(flags)::"memory");
+	__asm__ volatile("pushf; pop %0" : "=r"(flags)::"memory");
+	return flags;
+}
+
+TL_INLINE u64 tl_interrupts_off(void)
+{
+	u64 flags = tl_interrupts_read();
+
+	__asm__ volatile("cli" ::: "memory");
 	return flags;
 }
 

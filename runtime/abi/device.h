@@ -33,15 +33,17 @@ struct tl_channel {
 struct tl_start {
 	struct tl_limits limits;
 	u32 abi_version;
-	u32 target;  /* in as staprun numbers it, and out as the host does */
-	u32 own_pid; /* out: the host's number for staprun */
-	u32 cpus;    /* out: one more than the highest possible CPU */
-	u32 streams; /* out: whether anything has to be drained between cuts */
+	u32 target;	 /* in as staprun numbers it, and out as the host does */
+	u32 own_pid;	 /* out: the host's number for staprun */
+	u32 cpus;	 /* out: one more than the highest possible CPU */
+	u32 streams;	 /* out: whether anything has to be drained between cuts */
+	u32 slice_words; /* out: the most that one push should hold, unless one entry is larger */
 };
 
 struct tl_arm {
-	u32 skipped; /* optional probes that could not be armed */
-	u32 failed;  /* the probe to blame for a failure, counted from 1 */
+	u64 stop_signals; /* in: bit N - 1 is set if signal N ends the run */
+	u32 skipped;	  /* optional probes that could not be armed */
+	u32 failed;	  /* the probe to blame for a failure, counted from 1 */
 };
 
 struct tl_cut {
@@ -143,7 +145,7 @@ struct tl_filter_request {
 
 #define TL_IOC_TYPE 0xb7
 #define TL_IOC_START _IOWR(TL_IOC_TYPE, 0, struct tl_start)
-#define TL_IOC_ARM _IOR(TL_IOC_TYPE, 1, struct tl_arm)
+#define TL_IOC_ARM _IOWR(TL_IOC_TYPE, 1, struct tl_arm)
 #define TL_IOC_STOP _IO(TL_IOC_TYPE, 2)
 #define TL_IOC_DISARM _IO(TL_IOC_TYPE, 3)
 #define TL_IOC_STATUS _IOR(TL_IOC_TYPE, 4, struct tl_status)

@@ -7,25 +7,43 @@
 
 #include "abi/handler.h"
 
-/* Of a kernel stack's 16 KiB, this much is for the script's own calls. */
-#define TL_STACK_BYTES 4096
+/* `watch` is a constant. Its bit sends the first hit the slow way, and costs the others nothing. */
+TL_INLINE bool tl_is_open(const struct tl_context *c, u32 watch, u64 shut)
+{
+	u64 bit = watch && watch <= TL_GATE_WATCHES ? 1ULL << (watch - 1) : 0;
 
-/*
- * Returns NULL if the handler may not run. Preemption is off, so the count is not 0. `watch` is the
- * probe's, as a constant: its bit sends the first hit the slow way, and costs the others nothing.
- */
+	return tl_likely(!(c->gate & (shut | bit))) &&
+	       (watch <= TL_GATE_WATCHES || tl_likely(tl_fired[watch]));
+}
+
+/* An interrupt that comes before this has left the context when we resume. */
+TL_INLINE struct tl_context *tl_occupy(struct tl_context *c)
+{
+	c->busy = tl_preempt_count() | TL_PREEMPTION_UNCOUNTED;
+	tl_barrier();
+	return tl_not_null(c);
+}
+
+/* Returns NULL if the handler may not run. Preemption has to be off. */
 TL_INLINE struct tl_context *tl_enter(const struct tl_probe *probe, u32 watch)
 {
 	struct tl_context *c = tl_this_cpu_pointer("tl_first_context");
-	u64 bit = watch && watch <= TL_GATE_WATCHES ? 1ULL << (watch - 1) : 0;
 
-	if (tl_unlikely(c->gate & (~0ULL << TL_GATE_WATCHES | bit)) ||
-	    (watch > TL_GATE_WATCHES && tl_unlikely(!tl_fired[watch])))
-		return (struct tl_context *)tl_call_aside(tl_enter_slow, probe, 0);
-	/* An interrupt that comes before this store has left the context when we resume. */
-	c->busy = tl_preempt_count();
-	tl_barrier();
-	return tl_not_null(c);
+	if (tl_is_open(c, watch, TL_GATE_SHUT))
+		return tl_occupy(c);
+	return (struct tl_context *)tl_call_aside(tl_enter_slow, probe, 0);
+}
+
+/* Likewise, but NULL also if the probe is `filtered`, which it then says. */
+TL_INLINE struct tl_context *tl_enter_unless_filtered(const struct tl_probe *probe, u32 watch,
+						      bool *filtered)
+{
+	struct tl_context *c = tl_this_cpu_pointer("tl_first_context");
+
+	if (tl_is_open(c, watch, TL_GATE_SHUT | TL_GATE_FILTERING))
+		return tl_occupy(c);
+	*filtered = tl_once(probe->filtered);
+	return *filtered ? NULL : tl_enter(probe, watch);
 }
 
 TL_INLINE void tl_leave(struct tl_context *c)
@@ -49,7 +67,7 @@ TL_INLINE void tl_reset_scratch(struct tl_context *c)
 TL_INLINE void tl_reset_calls(struct tl_context *c)
 {
 	c->depth = 0;
-	c->stack_floor = tl_stack_pointer - TL_STACK_BYTES;
+	c->stack_floor = tl_stack_pointer - TL_STACK_FIRST_BYTES;
 }
 
 /* The handler has done something that running it again would do twice. */

@@ -4,6 +4,9 @@
 
 #include "abi/store.h"
 #include "abi/strings.h"
+#ifdef TL_KERNEL
+#include "abi/handler.h"
+#endif
 
 #define TL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -44,6 +47,15 @@ TL_INLINE bool tl_act(struct tl_context *c)
 	return false;
 }
 
+TL_INLINE bool tl_stack_is_spent(struct tl_context *c, u64 here)
+{
+#ifdef TL_KERNEL
+	return tl_unlikely(here < c->stack_floor) && here < tl_call_aside(tl_stack_extend, c, 0);
+#else
+	return tl_unlikely(here < c->stack_floor);
+#endif
+}
+
 /* Likewise for the stack. A recursive function has added itself to the depth. */
 TL_INLINE bool tl_descend(struct tl_context *c, u32 max_depth)
 {
@@ -52,7 +64,7 @@ TL_INLINE bool tl_descend(struct tl_context *c, u32 max_depth)
 	if (tl_unlikely(c->depth > max_depth))
 		tl_raise(c, TL_ERROR_LIMIT,
 			 TL_STR("calls are nested too deeply (-DMAXNESTING=N allows more)"));
-	else if (tl_unlikely((u64)&here < c->stack_floor))
+	else if (tl_stack_is_spent(c, (u64)&here))
 		tl_raise(c, TL_ERROR_LIMIT,
 			 TL_STR("calls are nested too deeply for the stack (use a loop)"));
 	else

@@ -13,6 +13,11 @@ extern bool tl_fired[TL_WATCHES + 1]; /* by watch */
  */
 TL_ASIDE struct tl_context *tl_enter_slow(const struct tl_probe *probe);
 
+/* A handler's calls may take this much of any stack. For more, they have to see what is left. */
+#define TL_STACK_FIRST_BYTES 512
+/* Lowers the context's floor as far as this stack allows, and returns it. */
+TL_ASIDE u64 tl_stack_extend(struct tl_context *c);
+
 /* Preemption is on again, and a reschedule is due. */
 TL_ASIDE u64 tl_reschedule(void);
 

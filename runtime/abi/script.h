@@ -34,7 +34,7 @@ enum tl_trigger {
 	TL_TRIGGER_PROCFS_WRITE,
 };
 
-#define TL_PROBE_PARAMETERS 4
+#define TL_PROBE_PARAMETERS 5
 
 /* Keeps the kernel half's probes out of the cache lines that handlers write. */
 #define TL_READ_MOSTLY __attribute__((__section__(".data..read_mostly")))
@@ -55,6 +55,8 @@ struct tl_probe {
 	bool uses_regs; /* it needs all of the registers, not only a function's arguments */
 	bool retried;	/* it reads user memory, so it may ask to be run again */
 	u8 watch;	/* its point's place in the script's `watches`, or 0 */
+	u32 number;	/* its own, in the list of probes */
+	bool filtered;	/* a tracepoint's handler is to pass the hit to the filters' gate */
 	const struct tl_str *texts; /* what $$name and its kin stand for in its handler */
 };
 

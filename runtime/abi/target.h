@@ -4,8 +4,7 @@
  * A symbol is its module ("" for the kernel), its name and a locator, which tells it from others
  * of that name. In a module the locator is its rank among them, from 1. In the kernel it is its
  * distance from TL_SYMBOL_ANCHOR, and the runtime checks that the name is indeed there; any
- * other names for that address follow the name, after spaces. A function whose name is unique needs
- * no locator, and has 0.
+ * other names for that address follow the name, after spaces. A locator that is not known is 0.
  */
 #ifndef TL_ABI_TARGET_H
 #define TL_ABI_TARGET_H
@@ -31,6 +30,14 @@ enum {
 	 * unless the entry's handler has got to its end and set it.
 	 */
 	TL_ENTRY_BYTES,
+	TL_PROBE_FLAGS,
+};
+
+enum {
+	/* The translator knows the place to be safe. Otherwise ftrace has to know its function. */
+	TL_PROBE_VOUCHED = 1 << 0,
+	/* No other function has its name, so the locator only saves a search. */
+	TL_PROBE_UNIQUE = 1 << 1,
 };
 
 #define TL_MAXACTIVE_DEFAULT (-1)

@@ -2,7 +2,6 @@
 #include "kernel/runtime.h"
 
 #include <linux/sizes.h>
-#include <linux/slab.h>
 
 #include "abi/strings.h"
 
@@ -31,13 +30,13 @@ static void run_in_context(struct tl_run *run, body_fn *body, const void *argume
 /* The arguments are run->count units of `size` bytes. */
 static int run_with_copies(struct tl_run *run, body_fn *body, size_t size)
 {
-	size_t argument_bytes = run->count * size;
+	size_t argument_bytes = run->count * size, bytes = argument_bytes + run->length;
 	void *memory;
 	int err = -EFAULT;
 
 	if (run->count > CALL_MAX_BYTES / size || run->length > CALL_MAX_BYTES)
 		return -EINVAL;
-	memory = kvzalloc(argument_bytes + run->length, GFP_KERNEL | __GFP_NOWARN);
+	memory = tl_memory_borrow(bytes, 0);
 	if (!memory)
 		return -ENOMEM;
 	if (!copy_from_user(memory, u64_to_user_ptr(run->words), argument_bytes)) {
@@ -47,7 +46,7 @@ static int run_with_copies(struct tl_run *run, body_fn *body, size_t size)
 				  run->length))
 			err = 0;
 	}
-	kvfree(memory);
+	tl_memory_free(memory, bytes);
 	return err;
 }
 

@@ -2,7 +2,10 @@
 #ifndef TL_KERNEL_COMPAT_H
 #define TL_KERNEL_COMPAT_H
 
+#include <linux/fs_struct.h>
 #include <linux/hrtimer.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
 #include <linux/tracepoint.h>
 #include <linux/uprobes.h>
 #include <linux/version.h>
@@ -55,6 +58,41 @@
 #define tl_uprobe_unregister(uprobe, ...) uprobe_unregister(__VA_ARGS__)
 #define uprobe_unregister_sync() ((void)0)
 #define TL_UPROBE_FILTER_CONTEXT enum uprobe_filter_ctx context,
+#endif
+
+/* Linux 6.4, ac3b43283923: a module has an area for each kind of memory, in place of a layout. */
+static inline size_t tl_module_bytes(const struct module *module)
+{
+#ifdef for_each_mod_mem_type
+	size_t bytes = 0;
+
+	for_class_mod_mem_type(type, core) bytes += module->mem[type].size;
+	return bytes;
+#else
+	return module->core_layout.size;
+#endif
+}
+
+/* Linux 6.17, 128ea9f6ccfb, gave the queue of unbound work a new name. */
+#ifdef HAVE_EXPORT_system_dfl_wq
+#define tl_unbound_queue system_dfl_wq
+#else
+#define tl_unbound_queue system_unbound_wq
+#endif
+
+/* Linux 6.7, 4bbd93455659: a return probe's instances are in an objpool, with a ring for each CPU.
+ */
+#ifdef OBJPOOL_NR_OBJECT_MAX
+#define TL_RETURNS_HAVE_RINGS 1
+#else
+#define TL_RETURNS_HAVE_RINGS 0
+#endif
+
+/* By Linux 7.3 a task may borrow another's `fs` for a moment. */
+#ifdef scoped_with_init_fs
+#define tl_task_fs(task) ((task)->real_fs)
+#else
+#define tl_task_fs(task) ((task)->fs)
 #endif
 
 /* Linux 6.13, da09a9e0c3ea: a uprobe's handlers get a word for each call, too little for @entry. */

@@ -41,8 +41,10 @@ static int lane_create(struct tl_lane *lane, u32 cpu, u32 depth)
 	c->cpu = cpu;
 	c->lock_id = TL_LOCK_ID(cpu);
 	lane->channel = &channels[cpu * TL_DEPTHS + depth];
+	rcu_read_lock();
 	lane->channel->isolated =
 		!housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TICK);
+	rcu_read_unlock();
 	c->ring_head = &lane->channel->ring_head;
 	if (lane_workspace_bytes()) {
 		workspace = tl_memory_alloc(lane_workspace_bytes(), cpu_to_node(cpu));
@@ -109,8 +111,6 @@ static void cpu_destroy(struct tl_cpu *cpu)
 {
 	if (!cpu)
 		return;
-	irq_work_sync(&cpu->signal);
-	cancel_work_sync(&cpu->refill);
 	if (cpu->drain_task)
 		put_task_struct(cpu->drain_task);
 	for (u32 depth = 0; depth < TL_DEPTHS; depth++)
@@ -135,8 +135,27 @@ int tl_cpus_create(void)
 	return 0;
 }
 
+/* One CPU's worker may visit another's contexts, so all stop before any is freed. */
+static void cpus_quieten(void)
+{
+	for (u32 number = 0; tl_cpus && number < nr_cpu_ids; number++) {
+		struct tl_cpu *cpu = tl_cpus[number];
+
+		if (!cpu)
+			continue;
+		/* Under PREEMPT_RT it waits for a grace period, even if the work is idle. */
+		if (irq_work_is_busy(&cpu->signal))
+			irq_work_sync(&cpu->signal);
+		cancel_work_sync(&cpu->refill);
+	}
+	/* There, the thread that ran the work looks at it once more. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		synchronize_rcu();
+}
+
 void tl_cpus_destroy(void)
 {
+	cpus_quieten();
 	for (u32 cpu = 0; tl_cpus && cpu < nr_cpu_ids; cpu++)
 		cpu_destroy(tl_cpus[cpu]);
 	tl_reserve_destroy();

@@ -35,22 +35,6 @@ static u32 cut_lanes_pending(int cpu)
 	return pending;
 }
 
-/* Runs on that CPU with interrupts off, or anywhere while that CPU stays offline. */
-static void cut_idle_lanes(struct tl_cpu *cpu)
-{
-	for (u32 depth = 0; depth < TL_DEPTHS; depth++) {
-		struct tl_lane *lane = &cpu->lanes[depth];
-
-		if (READ_ONCE(lane->context.busy))
-			continue;
-		WRITE_ONCE(lane->context.busy, preempt_count() | 1);
-		barrier();
-		tl_cut_attend(lane);
-		barrier();
-		WRITE_ONCE(lane->context.busy, 0);
-	}
-}
-
 static bool cut_is_due(int cpu, void *unused)
 {
 	return cut_lanes_pending(cpu);
@@ -58,7 +42,7 @@ static bool cut_is_due(int cpu, void *unused)
 
 static void cut_this_cpu(void *unused)
 {
-	cut_idle_lanes(tl_cpus[smp_processor_id()]);
+	tl_lanes_visit_idle(tl_cpus[smp_processor_id()], tl_cut_attend);
 }
 
 int tl_cut(struct tl_cut *cut)
@@ -77,7 +61,7 @@ int tl_cut(struct tl_cut *cut)
 	on_each_cpu_cond(cut_is_due, cut_this_cpu, NULL, true);
 	for_each_possible_cpu(cpu) {
 		if (!cpu_online(cpu))
-			cut_idle_lanes(tl_cpus[cpu]);
+			tl_lanes_visit_idle(tl_cpus[cpu], tl_cut_attend);
 		cut->pending += cut_lanes_pending(cpu);
 	}
 	cpus_read_unlock();

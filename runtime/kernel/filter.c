@@ -1,6 +1,6 @@
 /*
- * Setting and clearing filters. While an event has any, the gate takes the place of its probes'
- * handlers, so an event that has none pays nothing for them.
+ * Setting and clearing filters. While an event has any, its hits go through the gate on their way
+ * to its probes' handlers.
  */
 #include "kernel/filter.h"
 
@@ -27,15 +27,29 @@ static struct tl_field_filter *filter_find(const struct tl_event *event, u32 fie
 	return NULL;
 }
 
+/* While none is, handlers need not look whether their probe is filtered. */
+static void filtered_set(struct tl_probe *probe, bool filtered)
+{
+	static u32 count;
+	int cpu;
+
+	count += filtered - probe->filtered;
+	WRITE_ONCE(probe->filtered, filtered);
+	for_each_possible_cpu(cpu)
+		WRITE_ONCE(tl_cpus[cpu]->lanes[0].context.filtering, count != 0);
+}
+
 static void filter_gate_place(const struct tl_event *event, bool wanted)
 {
 	for (u32 i = 0; i < event->site_count; i++) {
 		struct tl_probe *probe = event->sites[i].probe;
-		const struct tl_detour *detour = &tl_detours[probe - tl_module.probes];
+		const struct tl_detour *detour = &tl_detours[probe->number];
 
-		WRITE_ONCE(probe->handler, wanted ? tl_filter_gate : detour->handler);
-		if (probe->provider->redirect)
-			probe->provider->redirect(probe);
+		if (probe->provider->binds_handlers)
+			filtered_set(probe, wanted);
+		else
+			WRITE_ONCE(probe->handler,
+				   wanted ? (void (*)(void))tl_filter_gate : detour->twin.handler);
 	}
 }
 
@@ -159,8 +173,8 @@ static void filters_prepare(const struct tl_event *event)
 	for (u32 i = 0; i < event->site_count; i++) {
 		const struct tl_event_site *site = &event->sites[i];
 
-		tl_detours[site->probe - tl_module.probes] =
-			(struct tl_detour){ site, filters_of(event), site->probe->handler };
+		tl_detours[site->probe->number] =
+			(struct tl_detour){ site, filters_of(event), *site->probe };
 	}
 }
 

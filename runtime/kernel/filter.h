@@ -27,7 +27,7 @@ struct tl_field_filter {
 struct tl_detour {
 	const struct tl_event_site *site;
 	struct list_head *filters; /* of its event; RCU, with preemption off */
-	void (*handler)(void);
+	struct tl_probe twin;	   /* the probe as it is with no filter, for the hits that pass */
 };
 
 /* filter.c */
@@ -43,8 +43,10 @@ void tl_filter_get(const struct tl_event *event, u32 field, char *text);
 
 /* filter_gate.c */
 extern struct tl_detour *tl_detours; /* by probe */
-/* Stands in for the handler of a probe whose event has a filter. */
-extern void (*const tl_filter_gate)(void);
+/* Stands in for the handler of a probe whose event has a filter. Generated code calls it too. */
+typedef void tl_gate_fn(const struct tl_probe *probe, u64, u64, u64, u64, u64, u64, u64, u64, u64,
+			u64, u64, u64);
+tl_gate_fn tl_filter_gate;
 /* The gate can read strings only after this. */
 int tl_filter_strings_create(void);
 void tl_filter_strings_destroy(void);

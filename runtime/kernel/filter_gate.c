@@ -13,9 +13,6 @@
 /* An address below this is that of a member of NULL. */
 #define GATE_NULL_BYTES SZ_64K
 
-typedef void gate_handler_fn(const struct tl_probe *probe, u64, u64, u64, u64, u64, u64, u64, u64,
-			     u64, u64, u64, u64);
-
 struct gate_hit {
 	struct tl_context *context;
 	const struct tl_event_site *site;
@@ -191,7 +188,7 @@ static struct tl_context *gate_enter(const struct tl_probe *probe)
 {
 	struct tl_context *c = this_cpu_read(tl_first_context);
 
-	if (unlikely(READ_ONCE(c->gate) >> TL_GATE_WATCHES || !tl_fired[probe->watch]))
+	if (unlikely(READ_ONCE(c->gate) & TL_GATE_SHUT || !tl_fired[probe->watch]))
 		return tl_enter_slow(probe);
 	WRITE_ONCE(c->busy, preempt_count() | 1);
 	barrier();
@@ -222,10 +219,10 @@ static noinline bool gate_accepts(const struct tl_detour *detour, const u64 *wor
 
 /* The words beyond those that were passed are what the caller's stack held, and nobody uses them.
  */
-static void gate_pass(const struct tl_probe *probe, u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5,
-		      u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11)
+void tl_filter_gate(const struct tl_probe *probe, u64 w0, u64 w1, u64 w2, u64 w3, u64 w4, u64 w5,
+		    u64 w6, u64 w7, u64 w8, u64 w9, u64 w10, u64 w11)
 {
-	const struct tl_detour *detour = &tl_detours[probe - tl_module.probes];
+	const struct tl_detour *detour = &tl_detours[probe->number];
 	const u64 w[TL_EVENT_WORDS] = { w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11 };
 	bool accepted;
 
@@ -233,8 +230,6 @@ static void gate_pass(const struct tl_probe *probe, u64 w0, u64 w1, u64 w2, u64 
 	accepted = gate_accepts(detour, w);
 	preempt_enable_notrace();
 	if (accepted)
-		((gate_handler_fn *)detour->handler)(probe, w[0], w[1], w[2], w[3], w[4], w[5],
-						     w[6], w[7], w[8], w[9], w[10], w[11]);
+		((tl_gate_fn *)detour->twin.handler)(&detour->twin, w[0], w[1], w[2], w[3], w[4],
+						     w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
 }
-
-void (*const tl_filter_gate)(void) = (void (*)(void))gate_pass;

@@ -13,9 +13,14 @@
 
 /*
  * A field takes three inodes, and all tracepoints together have over 100,000 fields. In a script
- * with more than this, an event's fields appear when its __arg0 is first opened.
+ * with more than this, or short of memory, an event's fields appear when its __arg0 is first
+ * opened.
  */
 #define TREE_EAGER_FIELDS 8192
+
+#define TREE_NODE_BYTES 1024 /* an inode and a dentry */
+#define TREE_FIELD_BYTES (3 * TREE_NODE_BYTES)
+#define TREE_FOLDER_BYTES (2 * TREE_NODE_BYTES)
 
 /* A file's i_private is its event's index, above its field's number. */
 #define TREE_FIELD_BITS 32
@@ -108,14 +113,26 @@ static void tree_link_add(struct dentry *folder, const char *name, const char *t
 	dput(taken);
 }
 
-static void tree_folder_fill(u32 index)
+static size_t tree_fields_bytes(const struct tl_event *event)
+{
+	size_t count = 0;
+
+	for (u32 i = 0; i < event->group_count; i++)
+		count += event->groups[i].member_count;
+	return count * TREE_FIELD_BYTES;
+}
+
+/* False if there is no memory for it. */
+static bool tree_folder_fill(u32 index)
 {
 	const struct tl_event *event = &tl_module.events[index];
 	struct tree_folder *folder = &tree_folders[index];
 	char file[sizeof(TL_FIELD_FILE "4294967295")], name[TL_FIELD_NAME_BYTES];
 
 	if (!folder->dentry || folder->filled)
-		return;
+		return true;
+	if (!tl_memory_charge(tree_fields_bytes(event)))
+		return false;
 	folder->filled = true;
 	for (struct tl_event_field field = { 0 }; tl_field_next(event, &field);) {
 		const char *short_name = tl_field_name(event, &field, name);
@@ -128,6 +145,7 @@ static void tree_folder_fill(u32 index)
 			tree_link_add(folder->dentry, short_name, file);
 		cond_resched();
 	}
+	return true;
 }
 
 static int tree_format_show(struct seq_file *out, void *unused)
@@ -148,10 +166,12 @@ static int tree_format_show(struct seq_file *out, void *unused)
 
 static int tree_format_open(struct inode *inode, struct file *file)
 {
+	bool filled;
+
 	mutex_lock(&tree_lock);
-	tree_folder_fill(tree_event_index(inode));
+	filled = tree_folder_fill(tree_event_index(inode));
 	mutex_unlock(&tree_lock);
-	return single_open(file, tree_format_show, NULL);
+	return filled ? single_open(file, tree_format_show, NULL) : -ENOMEM;
 }
 
 static const struct file_operations tree_format_operations = {
@@ -187,6 +207,8 @@ static void tree_folder_update(u32 index)
 	mutex_lock(&tree_lock);
 	if (!tree_root || !tree_event_exists(event)) {
 		outdated = folder->dentry;
+		if (folder->filled)
+			tl_memory_refund(tree_fields_bytes(event));
 		*folder = (struct tree_folder){ 0 };
 	} else if (!folder->dentry) {
 		folder->dentry = debugfs_create_dir(event->name, tree_root);
@@ -234,14 +256,13 @@ static struct dentry *tree_root_create(void)
 	return IS_ERR(root) ? NULL : root;
 }
 
-static u64 tree_field_count(void)
+static bool tree_fields_are_few(void)
 {
-	u64 count = 0;
+	u64 bytes = 0;
 
 	for (u32 i = 0; i < tl_module.event_count; i++)
-		for (u32 j = 0; j < tl_module.events[i].group_count; j++)
-			count += tl_module.events[i].groups[j].member_count;
-	return count;
+		bytes += tree_fields_bytes(&tl_module.events[i]);
+	return bytes <= min_t(u64, TREE_EAGER_FIELDS * TREE_FIELD_BYTES, tl_memory_room() / 2);
 }
 
 int tl_filter_tree_create(void)
@@ -249,9 +270,9 @@ int tl_filter_tree_create(void)
 	int err;
 
 	tree_folders = tl_memory_alloc(tl_module.event_count * sizeof(*tree_folders), NUMA_NO_NODE);
-	if (!tree_folders)
+	if (!tree_folders || !tl_memory_charge((size_t)tl_module.event_count * TREE_FOLDER_BYTES))
 		return -ENOMEM;
-	tree_is_eager = tree_field_count() <= TREE_EAGER_FIELDS;
+	tree_is_eager = tree_fields_are_few();
 	tree_root = tree_root_create();
 	err = register_module_notifier(&tree_watcher);
 	tree_is_watching = !err;

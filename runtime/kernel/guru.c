@@ -1,7 +1,8 @@
 /*
  * What scripts may do to the kernel with -g. Sending a signal and logging take locks that a probed
  * place may hold. All of those are held with interrupts off, so a handler that finds them off
- * leaves the job as an errand for the moment when they come on again.
+ * leaves the job as an errand for the moment when they come on again. Under PREEMPT_RT those locks
+ * sleep, and leave interrupts on, so there a thread runs every errand.
  */
 #include "kernel/runtime.h"
 
@@ -27,7 +28,7 @@ static DECLARE_BITMAP(errands_taken, ERRAND_COUNT);
 
 static bool errand_needed(void)
 {
-	return irqs_disabled() || in_nmi();
+	return IS_ENABLED(CONFIG_PREEMPT_RT) || irqs_disabled() || in_nmi();
 }
 
 /* printk() finds the level in the formatted text. */
@@ -60,7 +61,7 @@ static void errand_leave(struct tl_context *c, struct task_struct *task, int num
 		i++;
 	if (i == ERRAND_COUNT) {
 		tl_raise(c, TL_ERROR_SCRIPT,
-			 TL_STR("too many calls of raise() and printk() while interrupts are off"));
+			 TL_STR("too many calls of raise() and printk() are waiting to be made"));
 		return;
 	}
 	errand = &errands[i];

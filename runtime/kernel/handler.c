@@ -84,6 +84,7 @@ struct tl_context *tl_task_enter(unsigned long *interrupts)
 	c->actions = tl_limits.kernel_actions;
 	c->probe = NULL;
 	c->regs = NULL;
+	c->interrupts = *interrupts;
 	return c;
 }
 
@@ -93,6 +94,19 @@ void tl_task_leave(struct tl_context *c, unsigned long interrupts)
 	barrier();
 	WRITE_ONCE(c->busy, 0);
 	local_irq_restore(interrupts);
+}
+
+void tl_lanes_visit_idle(struct tl_cpu *cpu, void (*visit)(struct tl_lane *lane))
+{
+	for (struct tl_lane *lane = cpu->lanes; lane < cpu->lanes + TL_DEPTHS; lane++) {
+		if (READ_ONCE(lane->context.busy))
+			continue;
+		WRITE_ONCE(lane->context.busy, preempt_count() | 1);
+		barrier();
+		visit(lane);
+		barrier();
+		WRITE_ONCE(lane->context.busy, 0);
+	}
 }
 
 void tl_attend_everywhere(void)

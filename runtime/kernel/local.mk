@@ -22,6 +22,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/orphan.c \
 	runtime/kernel/overload.c \
 	runtime/kernel/pool.c \
+	runtime/kernel/pool.h \
+	runtime/kernel/pool_refill.c \
 	runtime/kernel/probes.c \
 	runtime/kernel/process.c \
 	runtime/kernel/procfs.c \
@@ -31,6 +33,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/ring.c \
 	runtime/kernel/runtime.h \
 	runtime/kernel/snapshot_x86_64.c \
+	runtime/kernel/stack_room_x86_64.c \
 	runtime/kernel/stack_x86_64.c \
 	runtime/kernel/subject.c \
 	runtime/kernel/subject.h \
@@ -48,6 +51,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/provider/process_data.c \
 	runtime/kernel/provider/netfilter.c \
 	runtime/kernel/provider/perf.c \
+	runtime/kernel/provider/returns.h \
 	runtime/kernel/provider/sampler.h \
 	runtime/kernel/provider/watchpoint.c \
 	runtime/kernel/provider/profile.c \

@@ -4,6 +4,30 @@
 #include <linux/timekeeping.h>
 
 #define LOCK_SPINS_PER_TRY 32
+/* perf lowers every user's sampling rate, for good, if its NMIs are slow. */
+#define LOCK_NMI_PATIENCE_NS (10 * NSEC_PER_USEC)
+
+DEFINE_PER_CPU(u32, tl_trap_nmi_count);
+
+struct waiter {
+	u32 lock_id;
+	bool interrupted_reader; /* so this CPU may be among a lock's readers */
+	u64 tries, patience;
+};
+
+static struct waiter waiter_describe(struct tl_context *c)
+{
+	struct waiter waiter = { .lock_id = c->lock_id, .tries = tl_limits.lock_tries };
+
+	waiter.patience = waiter.tries * tl_limits.lock_delay_us * NSEC_PER_USEC;
+	for (const struct tl_lane *outer = tl_cpus[c->cpu]->lanes; outer < tl_lane_of(c); outer++)
+		waiter.interrupted_reader |= READ_ONCE(outer->context.reading);
+	if (tl_in_true_nmi()) {
+		waiter.tries = 0;
+		waiter.patience = min_t(u64, waiter.patience, LOCK_NMI_PATIENCE_NS);
+	}
+	return waiter;
+}
 
 /* The first of the holds on the lowest lock above `previous`, or NULL. */
 static const struct tl_hold *lock_next(const struct tl_hold *holds, u32 count, const u32 *previous)
@@ -16,62 +40,96 @@ static const struct tl_hold *lock_next(const struct tl_hold *holds, u32 count, c
 	return next;
 }
 
+/* Returns 0, -EBUSY, or -EDEADLK if we have interrupted a holder, so that waiting cannot help. */
+static int lock_attempt(const struct waiter *waiter, struct tl_hold hold)
+{
+	u32 seen = READ_ONCE(*hold.lock), readers = seen & ~TL_LOCK_WANTED;
+
+	if (seen & TL_LOCK_ALONE)
+		return seen == waiter->lock_id ? -EDEADLK : -EBUSY;
+	if (hold.shared) {
+		/* The writer that wants it may be waiting for the reader that we interrupted. */
+		if (seen & TL_LOCK_WANTED && !waiter->interrupted_reader)
+			return -EBUSY;
+		return try_cmpxchg_acquire(hold.lock, &seen, seen + 1) ? 0 : -EBUSY;
+	}
+	if (!readers)
+		return try_cmpxchg_acquire(hold.lock, &seen, waiter->lock_id) ? 0 : -EBUSY;
+	if (waiter->interrupted_reader)
+		return -EDEADLK;
+	if (!(seen & TL_LOCK_WANTED))
+		cmpxchg_relaxed(hold.lock, seen, seen | TL_LOCK_WANTED);
+	return -EBUSY;
+}
+
 /*
  * Gives up only when both the tries and the time have run out. A virtual CPU can lose much time
  * without having tried at all.
  */
-static bool lock_spin(u32 lock_id, struct tl_hold hold)
+static int lock_spin(const struct waiter *waiter, struct tl_hold hold)
 {
-	u64 patience = (u64)tl_limits.lock_tries * tl_limits.lock_delay_us * NSEC_PER_USEC;
 	u64 since = 0;
 
 	for (u64 tries = 0;; tries++) {
 		for (u32 spin = 0; spin < LOCK_SPINS_PER_TRY; spin++) {
-			u32 holder = READ_ONCE(*hold.lock);
+			int err = lock_attempt(waiter, hold);
 
-			/* We have interrupted the holder, so waiting cannot help. */
-			if (holder == lock_id)
-				return false;
-			if ((!holder || hold.shared) && tl_try_lock(lock_id, hold))
-				return true;
+			if (err != -EBUSY)
+				return err;
 			cpu_relax();
 		}
 		if (!tries)
 			since = ktime_get_mono_fast_ns();
-		if (tries >= tl_limits.lock_tries &&
-		    (s64)(ktime_get_mono_fast_ns() - since) >= (s64)patience)
-			return false;
+		if (tries >= waiter->tries &&
+		    (s64)(ktime_get_mono_fast_ns() - since) >= (s64)waiter->patience)
+			return -EBUSY;
 	}
 }
 
-bool tl_locks_take(u32 lock_id, const struct tl_hold *holds, u32 count)
+int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count)
 {
 	const struct tl_hold *hold = lock_next(holds, count, NULL), *taken;
+	struct waiter waiter = waiter_describe(c);
+	int err = 0;
 
-	while (hold && lock_spin(lock_id, *hold))
+	tl_note_reading(c, holds, count, true);
+	while (hold && !(err = lock_spin(&waiter, *hold)))
 		hold = lock_next(holds, count, hold->lock);
 	if (!hold)
-		return true;
+		return 0;
+	/* Any other writer that is waiting will say so again. */
+	if (!hold->shared)
+		__atomic_fetch_and(hold->lock, ~TL_LOCK_WANTED, __ATOMIC_RELAXED);
 	for (taken = lock_next(holds, count, NULL); taken != hold;
 	     taken = lock_next(holds, count, taken->lock))
 		tl_unlock(*taken);
-	return false;
-}
-
-static bool holder_was_interrupted(u32 lock_id, const struct tl_holds *holds)
-{
-	for (u32 i = 0; i < holds->count; i++)
-		if (READ_ONCE(*holds->holds[i].lock) == lock_id)
-			return true;
-	return false;
+	tl_note_reading(c, holds, count, false);
+	return err;
 }
 
 TL_ASIDE u64 tl_lock_wait(struct tl_context *c, const struct tl_holds *holds)
 {
-	if (tl_locks_take(c->lock_id, holds->holds, holds->count))
+	int err = tl_locks_take(c, holds->holds, holds->count);
+
+	if (!err)
 		return 1;
 	tl_ring_take_back(c);
-	/* A longer wait is no remedy for a lock that this very CPU holds. */
-	tl_lose(c, holder_was_interrupted(c->lock_id, holds) ? TL_LOST_REENTRY : TL_LOST_LOCK, 1);
+	tl_lose(c, err == -EDEADLK ? TL_LOST_REENTRY : TL_LOST_LOCK, 1);
+	return 0;
+}
+
+TL_ASIDE u64 tl_interrupts_off_checked(void)
+{
+	unsigned long interrupts;
+
+	local_irq_save(interrupts);
+	return interrupts;
+}
+
+TL_ASIDE u64 tl_interrupts_restore_checked(u64 interrupts)
+{
+	unsigned long flags = interrupts;
+
+	local_irq_restore(flags);
 	return 0;
 }

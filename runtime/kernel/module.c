@@ -38,8 +38,7 @@ static int session_start(struct tl_start *start)
 {
 	int err;
 
-	/* A newer staprun serves older modules. */
-	if (start->abi_version < TL_ABI_VERSION)
+	if (start->abi_version != TL_ABI_VERSION)
 		return -EPROTO;
 	/* The kernel holds its own tracers to this, and leaves modules to ask. */
 	if (security_locked_down(LOCKDOWN_KPROBES))
@@ -56,13 +55,14 @@ static int session_start(struct tl_start *start)
 	rcu_read_unlock();
 
 	/* Closing the device frees whatever part of this succeeds. */
-	err = tl_cpus_create() ?: tl_timing_create() ?: tl_pool_create() ?: tl_stores_create() ?: tl_filters_create();
+	err = tl_cpus_create() ?: tl_timing_create() ?: tl_filters_create() ?: tl_pool_create() ?: tl_stores_create();
 	if (err)
 		return err;
 	start->target = tl_target_pid;
 	start->own_pid = current->tgid;
 	start->cpus = nr_cpu_ids;
 	start->streams = tl_module.prints || tl_module.index_count;
+	start->slice_words = tl_stores_slice_words();
 	/* Pairs with session_started(). */
 	smp_store_release(&started, true);
 	return 0;

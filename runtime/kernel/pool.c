@@ -1,36 +1,26 @@
 /*
  * The allocator behind resident globals, which works in any context. Each context keeps free blocks
- * by size class, and cuts new ones from a chunk of its own. Chunks come from a reserve that a
- * worker refills. A context that frees more than it allocates passes whole batches on through a
- * depot.
+ * by size class, and cuts new ones from a stretch of its own. It takes the shortest stretch on
+ * offer that will do, and the longest are a reserve that a worker refills. A context that frees
+ * more than it allocates passes whole batches on through a depot.
  */
-#include "kernel/runtime.h"
+#include "kernel/pool.h"
 
-#include <linux/llist.h>
 #include <linux/sizes.h>
+#include <linux/smp.h>
 
-#define POOL_GRAIN 16
-#define POOL_LINEAR_BITS 8 /* up to this size, there is a class for each grain */
-#define POOL_LINEAR_CLASSES ((1 << POOL_LINEAR_BITS) / POOL_GRAIN)
-#define POOL_STEP_BITS 2 /* and from there on, four for each doubling */
-#define POOL_MAX_BITS 16
-#define POOL_CLASSES (POOL_LINEAR_CLASSES + ((POOL_MAX_BITS - POOL_LINEAR_BITS) << POOL_STEP_BITS))
-
-#define POOL_CHUNK_BYTES SZ_128K
 #define POOL_BATCH_BYTES SZ_4K
-#define POOL_CHUNKS_PER_CPU 4
-#define POOL_MAX_CHUNKS_PER_CPU 64
-#define POOL_POP_TRIES 10000
+#define POOL_NMI_POP_TRIES 256
+#define POOL_RESERVE (POOL_CLASSES - 1)
 
 struct pool_block {
 	struct llist_node batch; /* links the first block of each batch in a depot */
 	struct pool_block *next;
 };
 
-struct pool_chunk {
-	struct llist_node reserve;
-	struct pool_chunk *older;
-	char bytes[] __aligned(64);
+struct pool_stretch {
+	struct llist_node link;
+	size_t bytes;
 };
 
 /* Anybody may push, but only one at a time may pop. */
@@ -50,9 +40,9 @@ struct tl_cache {
 	struct pool_bin bins[POOL_CLASSES];
 } ____cacheline_aligned;
 
-static struct pool_stack pool_depots[POOL_CLASSES], pool_reserve;
-static atomic_t pool_reserved, pool_chunk_count;
-static struct pool_chunk *pool_newest;
+/* A stretch is under the largest class that fits in it. */
+static struct pool_stack pool_depots[POOL_CLASSES], pool_stretches[POOL_CLASSES];
+static atomic_long_t pool_depot_bytes, pool_reserve_bytes;
 static struct tl_cache *pool_caches;
 
 static u32 pool_class(u64 size)
@@ -80,17 +70,22 @@ static u32 pool_batch_count(u32 class)
 	return DIV_ROUND_UP(POOL_BATCH_BYTES, pool_class_bytes(class));
 }
 
-/* The wait is bounded, since an NMI may have interrupted the one who is popping. */
-static void *pool_pop(struct pool_stack *stack)
+static long pool_batch_bytes(u32 class)
+{
+	return (long)pool_batch_count(class) * pool_class_bytes(class);
+}
+
+/* Takes the first, or all. An NMI may have interrupted the one who is popping, so it gives up. */
+static struct llist_node *pool_pop(struct pool_stack *stack, bool all)
 {
 	struct llist_node *node = NULL;
 	unsigned long interrupts;
 
 	raw_local_irq_save(interrupts);
-	for (u32 tries = 0; !llist_empty(&stack->list) && (tries < POOL_POP_TRIES || !in_nmi());
+	for (u32 tries = 0; !llist_empty(&stack->list) && (tries < POOL_NMI_POP_TRIES || !in_nmi());
 	     tries++) {
 		if (!test_and_set_bit_lock(0, &stack->popping)) {
-			node = llist_del_first(&stack->list);
+			node = all ? llist_del_all(&stack->list) : llist_del_first(&stack->list);
 			clear_bit_unlock(0, &stack->popping);
 			break;
 		}
@@ -100,15 +95,23 @@ static void *pool_pop(struct pool_stack *stack)
 	return node;
 }
 
-static void pool_bin_put(struct pool_bin *bin, u32 class, struct pool_block *block)
+static struct pool_block *pool_batch_take(u32 class)
 {
-	block->next = bin->blocks;
-	bin->blocks = block;
-	if (++bin->count < pool_batch_count(class))
-		return;
-	if (bin->full_batch)
+	struct pool_block *first = (struct pool_block *)pool_pop(&pool_depots[class], false);
+
+	if (first)
+		atomic_long_sub(pool_batch_bytes(class), &pool_depot_bytes);
+	return first;
+}
+
+static noinline void pool_bin_close(struct tl_context *c, struct pool_bin *bin, u32 class)
+{
+	if (bin->full_batch) {
+		atomic_long_add(pool_batch_bytes(class), &pool_depot_bytes);
 		llist_add(&bin->full_batch->batch, &pool_depots[class].list);
-	bin->full_batch = block;
+		tl_pool_note_supply(c);
+	}
+	bin->full_batch = bin->blocks;
 	bin->blocks = NULL;
 	bin->count = 0;
 }
@@ -120,7 +123,7 @@ static struct pool_block *pool_bin_get(struct pool_bin *bin, u32 class)
 	if (!block) {
 		block = bin->full_batch;
 		if (!block && !llist_empty(&pool_depots[class].list))
-			block = pool_pop(&pool_depots[class]);
+			block = pool_batch_take(class);
 		if (!block)
 			return NULL;
 		bin->full_batch = NULL;
@@ -131,33 +134,35 @@ static struct pool_block *pool_bin_get(struct pool_bin *bin, u32 class)
 	return block;
 }
 
-/* The reserve grows with the pool, since a table that has grown is likely to go on. */
-static int pool_reserve_target(void)
+void tl_pool_offer(char *start, size_t bytes)
 {
-	int cpus = num_online_cpus();
+	struct pool_stretch *stretch = (struct pool_stretch *)start;
+	u32 class = bytes < BIT(POOL_MAX_BITS) ? pool_class(bytes + 1) - 1 : POOL_RESERVE;
 
-	return min(cpus * POOL_CHUNKS_PER_CPU + atomic_read(&pool_chunk_count) / 2,
-		   cpus * POOL_MAX_CHUNKS_PER_CPU);
+	if (!bytes)
+		return;
+	stretch->bytes = bytes;
+	if (class == POOL_RESERVE)
+		atomic_long_add(bytes, &pool_reserve_bytes);
+	llist_add(&stretch->link, &pool_stretches[class].list);
 }
 
-static bool pool_take_chunk(struct tl_context *c, struct tl_cache *cache)
+static noinline bool pool_stretch_take(struct tl_context *c, struct tl_cache *cache, u32 class)
 {
-	struct pool_chunk *chunk = pool_pop(&pool_reserve);
+	struct pool_stretch *stretch = NULL;
 
-	if (tl_memory_used() + POOL_CHUNK_BYTES <= tl_memory_budget())
-		tl_cpu_signal(c, TL_NEED_REFILL);
-	if (!chunk)
-		return false;
-	atomic_dec(&pool_reserved);
-	/* What is left of the old one becomes free blocks. */
-	while (cache->next < cache->end) {
-		u32 class = pool_class(cache->end - cache->next + 1) - 1;
-
-		pool_bin_put(&cache->bins[class], class, (struct pool_block *)cache->next);
-		cache->next += pool_class_bytes(class);
+	for (; class < POOL_CLASSES && !stretch; class ++)
+		if (!llist_empty(&pool_stretches[class].list))
+			stretch = (struct pool_stretch *)pool_pop(&pool_stretches[class], false);
+	if (class > POOL_RESERVE) {
+		atomic_long_sub(stretch ? stretch->bytes : 0, &pool_reserve_bytes);
+		tl_pool_note_demand(c, !stretch);
 	}
-	cache->next = chunk->bytes;
-	cache->end = (char *)chunk + POOL_CHUNK_BYTES;
+	if (!stretch)
+		return false;
+	tl_pool_offer(cache->next, cache->end - cache->next);
+	cache->next = (char *)stretch;
+	cache->end = cache->next + stretch->bytes;
 	return true;
 }
 
@@ -174,7 +179,7 @@ void *tl_alloc(struct tl_context *c, u64 size)
 	if (block)
 		return block;
 	bytes = pool_class_bytes(class);
-	if (cache->end - cache->next < bytes && !pool_take_chunk(c, cache))
+	if (cache->end - cache->next < bytes && !pool_stretch_take(c, cache, class))
 		return NULL;
 	cache->next += bytes;
 	return cache->next - bytes;
@@ -183,25 +188,89 @@ void *tl_alloc(struct tl_context *c, u64 size)
 void tl_free(struct tl_context *c, void *block, u64 size)
 {
 	u32 class = pool_class(size);
+	struct pool_bin *bin;
 
-	if (block)
-		pool_bin_put(&tl_lane_of(c)->cache->bins[class], class, block);
+	if (!block)
+		return;
+	bin = &tl_lane_of(c)->cache->bins[class];
+	((struct pool_block *)block)->next = bin->blocks;
+	bin->blocks = block;
+	if (++bin->count >= pool_batch_count(class))
+		pool_bin_close(c, bin, class);
 }
 
-void tl_pool_refill(size_t extra)
+size_t tl_pool_reserve_bytes(void)
 {
-	int more = DIV_ROUND_UP(extra, POOL_CHUNK_BYTES / 2);
+	return atomic_long_read(&pool_reserve_bytes);
+}
 
-	while (pool_caches && atomic_read(&pool_reserved) < pool_reserve_target() + more) {
-		struct pool_chunk *chunk = tl_memory_alloc(POOL_CHUNK_BYTES, NUMA_NO_NODE);
+size_t tl_pool_depot_bytes(void)
+{
+	return atomic_long_read(&pool_depot_bytes);
+}
 
-		if (!chunk)
-			return;
-		chunk->older = xchg(&pool_newest, chunk);
-		atomic_inc(&pool_chunk_count);
-		atomic_inc(&pool_reserved);
-		llist_add(&chunk->reserve, &pool_reserve.list);
+static void pool_blocks_give(struct pool_block *block, u32 class, tl_pool_piece_fn *take)
+{
+	for (struct pool_block *next; block; block = next) {
+		next = block->next;
+		take((char *)block, pool_class_bytes(class));
 	}
+}
+
+static void pool_cache_empty(struct tl_lane *lane)
+{
+	struct tl_cache *cache = lane->cache;
+
+	for (u32 class = 0; class < POOL_CLASSES; class ++) {
+		pool_blocks_give(cache->bins[class].blocks, class, tl_pool_offer);
+		pool_blocks_give(cache->bins[class].full_batch, class, tl_pool_offer);
+	}
+	tl_pool_offer(cache->next, cache->end - cache->next);
+	memset(cache, 0, sizeof(*cache));
+}
+
+/* Only a hint, since that CPU may be using them. */
+static bool pool_cpu_has_blocks(int cpu, void *unused)
+{
+	return memchr_inv(tl_cpus[cpu]->lanes[0].cache, 0, TL_DEPTHS * sizeof(struct tl_cache));
+}
+
+static void pool_cpu_empty(void *unused)
+{
+	tl_lanes_visit_idle(tl_cpus[smp_processor_id()], pool_cache_empty);
+}
+
+void tl_pool_empty_caches(void)
+{
+	on_each_cpu_cond(pool_cpu_has_blocks, pool_cpu_empty, NULL, true);
+}
+
+/* Batches go one by one, so that handlers can use the rest meanwhile. They may also add more. */
+void tl_pool_collect(tl_pool_piece_fn *take)
+{
+	struct pool_stretch *stretch, *next;
+
+	for (u32 class = 0; class < POOL_CLASSES; class ++) {
+		long left = atomic_long_read(&pool_depot_bytes);
+
+		for (; left > 0 && !llist_empty(&pool_depots[class].list);
+		     left -= pool_batch_bytes(class)) {
+			pool_blocks_give(pool_batch_take(class), class, take);
+			cond_resched();
+		}
+	}
+	for (u32 class = 0; class < POOL_RESERVE; class ++) {
+		llist_for_each_entry_safe(stretch, next, pool_pop(&pool_stretches[class], true),
+					  link) {
+			take((char *)stretch, stretch->bytes);
+			cond_resched();
+		}
+	}
+}
+
+bool tl_pool_exists(void)
+{
+	return pool_caches;
 }
 
 static bool pool_is_needed(void)
@@ -238,12 +307,6 @@ int tl_pool_create(void)
 
 void tl_pool_destroy(void)
 {
-	while (pool_newest) {
-		struct pool_chunk *chunk = pool_newest;
-
-		pool_newest = chunk->older;
-		tl_memory_free(chunk, POOL_CHUNK_BYTES);
-		cond_resched();
-	}
+	tl_pool_chunks_destroy();
 	tl_memory_free(pool_caches, pool_caches_bytes());
 }

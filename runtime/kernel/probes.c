@@ -1,6 +1,8 @@
 /* Arming and disarming the script's event probes, a provider at a time. */
 #include "kernel/runtime.h"
 
+#include <linux/sched/signal.h>
+
 struct probe_group {
 	struct probe_group *next;
 	const struct tl_provider *provider;
@@ -15,13 +17,30 @@ static bool probes_tried, probes_armed;
 
 int tl_hook_failed(const struct tl_hook *hook, int error)
 {
-	if (hook->probe->optional && error != -ESTALE) {
+	if (hook->probe->optional && error != -ESTALE && error != -ENOMEM) {
 		arm_outcome.skipped++;
 		return 0;
 	}
 	if (!arm_outcome.failed)
-		arm_outcome.failed = hook->probe - tl_module.probes + 1;
+		arm_outcome.failed = hook->probe->number + 1;
 	return error;
+}
+
+bool tl_script_has_stopped(void)
+{
+	return READ_ONCE(tl_stop_cause);
+}
+
+/* staprun cannot run the handler of a signal, and so stop the script, until arming returns. */
+bool tl_arming_is_over(void)
+{
+	unsigned long pending = READ_ONCE(current->pending.signal.sig[0]) |
+				READ_ONCE(current->signal->shared_pending.signal.sig[0]);
+
+	cond_resched();
+	if (pending & arm_outcome.stop_signals || fatal_signal_pending(current))
+		tl_stop(TL_STOP_ASKED);
+	return tl_script_has_stopped();
 }
 
 static bool group_exists(const struct tl_provider *provider)
@@ -40,6 +59,9 @@ static struct probe_group *group_create(const struct tl_provider *provider)
 	for (u32 i = 0; i < tl_module.probe_count; i++)
 		count += tl_module.probes[i].provider == provider;
 	states_at = ALIGN(struct_size(group, hooks, count), SMP_CACHE_BYTES);
+	if (!tl_memory_charge(count * (provider->kernel_bytes +
+				       provider->kernel_cpu_bytes * num_possible_cpus())))
+		return NULL;
 	group = tl_memory_alloc(states_at + count * state_bytes, NUMA_NO_NODE);
 	if (!group)
 		return NULL;
@@ -74,11 +96,12 @@ int tl_probes_arm(struct tl_arm *arm)
 	if (probes_tried)
 		return -EBUSY;
 	probes_tried = probes_armed = true;
+	arm_outcome.stop_signals = arm->stop_signals;
 	tl_overload_start();
-	for (u32 i = 0; i < tl_module.probe_count && !err && !READ_ONCE(tl_stop_cause); i++) {
+	for (u32 i = 0; i < tl_module.probe_count && !err; i++) {
 		const struct tl_provider *provider = tl_module.probes[i].provider;
 
-		if (provider && !group_exists(provider))
+		if (provider && !group_exists(provider) && !tl_arming_is_over())
 			err = group_arm(provider);
 	}
 	*arm = arm_outcome;

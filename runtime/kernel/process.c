@@ -49,26 +49,63 @@ s64 tl_bits_set(struct tl_context *c, s64 address, s64 bits)
 	return count;
 }
 
+#define NO_FRAME (~0UL)
+
+/*
+ * Interrupts are off, which keeps the tables from being freed. To take a reference to the page
+ * instead might leave a handler with the last one.
+ */
+static unsigned long user_frame(unsigned long address)
+{
+	pgd_t *top = pgd_offset(current->mm, address), pgd = READ_ONCE(*top);
+	p4d_t *p4d_at, p4d;
+	pud_t *pud_at, pud;
+	pmd_t pmd;
+	pte_t pte;
+
+	if (!pgd_present(pgd))
+		return NO_FRAME;
+	p4d_at = p4d_offset_lockless(top, pgd, address);
+	p4d = READ_ONCE(*p4d_at);
+	if (!p4d_present(p4d))
+		return NO_FRAME;
+	pud_at = pud_offset_lockless(p4d_at, p4d, address);
+	pud = READ_ONCE(*pud_at);
+	if (!pud_present(pud) || pud_leaf(pud))
+		return pud_present(pud) ? pud_pfn(pud) : NO_FRAME;
+	pmd = READ_ONCE(*pmd_offset_lockless(pud_at, pud, address));
+	if (!pmd_present(pmd) || pmd_leaf(pmd))
+		return pmd_present(pmd) ? pmd_pfn(pmd) : NO_FRAME;
+	pte = ptep_get(pte_offset_kernel(&pmd, address));
+	return pte_present(pte) ? pte_pfn(pte) : NO_FRAME;
+}
+
+static unsigned long address_frame(s64 address)
+{
+	unsigned long frame, interrupts;
+	const struct page *page;
+
+	if (address < 0 && is_vmalloc_addr((void *)address)) {
+		page = vmalloc_to_page((void *)address);
+		return page ? page_to_pfn(page) : NO_FRAME;
+	}
+	if (address < 0)
+		return virt_addr_valid((void *)address) ? PHYS_PFN(__pa(address)) : NO_FRAME;
+	if (!current->mm || address >= TASK_SIZE_MAX)
+		return NO_FRAME;
+	local_irq_save(interrupts);
+	frame = user_frame(address);
+	local_irq_restore(interrupts);
+	return frame;
+}
+
+/* A device's memory has no struct page. */
 s64 tl_addr_to_node(struct tl_context *c, s64 address)
 {
-	struct page *page;
-	int node;
+	unsigned long frame = address_frame(address);
 
-	if (address < 0) {
-		if (is_vmalloc_addr((void *)address))
-			page = vmalloc_to_page((void *)address);
-		else
-			page = virt_addr_valid((void *)address) ? virt_to_page((void *)address)
-								: NULL;
-		return page ? page_to_nid(page) : NUMA_NO_NODE;
-	}
-	/* This neither sleeps nor takes a lock, and perf does the same in an NMI. */
-	if (!current->mm || address >= TASK_SIZE_MAX ||
-	    get_user_pages_fast_only(address & PAGE_MASK, 1, 0, &page) != 1)
-		return NUMA_NO_NODE;
-	node = page_to_nid(page);
-	put_page(page);
-	return node;
+	return frame != NO_FRAME && pfn_valid(frame) ? page_to_nid(pfn_to_page(frame))
+						     : NUMA_NO_NODE;
 }
 
 /* In hundredths, rounded as /proc/loadavg does. */

@@ -12,6 +12,7 @@
 
 #define PROCFS_TOP "systemtap"
 #define PROCFS_MAX_BYTES SZ_16M
+#define PROCFS_NODE_BYTES SZ_2K /* ours, and the kernel's entry, inode and dentry */
 
 struct procfs_node {
 	struct procfs_node *next;
@@ -26,7 +27,7 @@ struct procfs_request {
 	u64 id;
 	u32 probe;
 	bool taken, answered;
-	char *bytes; /* what was written, and then the answer */
+	char *bytes; /* what was written, and then the answer, which may be an ERR_PTR() */
 	u32 length;
 };
 
@@ -39,6 +40,12 @@ static LIST_HEAD(procfs_requests);
 static u64 procfs_last_id;
 static u32 procfs_untaken;
 static bool procfs_closing;
+
+/* Whoever can open a file can keep its text, so those leave reports enough to run with. */
+static char *procfs_text_copy(const void __user *from, u32 length)
+{
+	return tl_memory_borrow_copy(from, length, tl_memory_float() / 2);
+}
 
 static int procfs_ask(struct procfs_request *request)
 {
@@ -58,6 +65,10 @@ static int procfs_ask(struct procfs_request *request)
 	list_del(&request->link);
 	procfs_untaken -= !request->taken;
 	mutex_unlock(&procfs_lock);
+	if (IS_ERR(request->bytes)) {
+		err = PTR_ERR(request->bytes);
+		*request = (struct procfs_request){ 0 };
+	}
 	return request->answered ? 0 : err ?: -EIO;
 }
 
@@ -76,7 +87,7 @@ static int procfs_open(struct inode *inode, struct file *file)
 	if ((file->f_mode & FMODE_READ && node->read_probe == TL_NO_PROBE) ||
 	    (file->f_mode & FMODE_WRITE && node->write_probe == TL_NO_PROBE))
 		return -EACCES;
-	text = kzalloc(sizeof(*text), GFP_KERNEL);
+	text = tl_memory_borrow(sizeof(*text), tl_memory_float() / 2);
 	if (!text)
 		return -ENOMEM;
 	mutex_init(&text->lock);
@@ -88,8 +99,8 @@ static int procfs_release(struct inode *inode, struct file *file)
 {
 	struct procfs_text *text = file->private_data;
 
-	kvfree(text->bytes);
-	kfree(text);
+	tl_memory_free(text->bytes, text->length);
+	tl_memory_free(text, sizeof(*text));
 	return 0;
 }
 
@@ -104,7 +115,7 @@ static ssize_t procfs_read(struct file *file, char __user *to, size_t count, lof
 		return -EINTR;
 	if (!*position || !text->bytes) {
 		result = procfs_ask(&request);
-		kvfree(text->bytes);
+		tl_memory_free(text->bytes, text->length);
 		text->bytes = request.bytes;
 		text->length = request.length;
 	}
@@ -123,11 +134,11 @@ static ssize_t procfs_write(struct file *file, const char __user *from, size_t c
 	struct procfs_request request = { .probe = node->write_probe, .length = length };
 	int err;
 
-	request.bytes = vmemdup_user(from, length);
+	request.bytes = procfs_text_copy(from, length);
 	if (IS_ERR(request.bytes))
 		return PTR_ERR(request.bytes);
 	err = procfs_ask(&request);
-	kvfree(request.bytes);
+	tl_memory_free(request.bytes, request.length);
 	return err ?: (ssize_t)length;
 }
 
@@ -170,22 +181,21 @@ int tl_procfs_take(struct tl_procfs_message *message)
 int tl_procfs_answer(const struct tl_procfs_message *message)
 {
 	u32 length = min_t(u32, message->length, PROCFS_MAX_BYTES);
-	char *bytes = vmemdup_user(u64_to_user_ptr(message->bytes), length);
+	char *bytes = procfs_text_copy(u64_to_user_ptr(message->bytes), length);
 	struct procfs_request *request;
 
-	if (IS_ERR(bytes))
-		return PTR_ERR(bytes);
 	mutex_lock(&procfs_lock);
 	list_for_each_entry(request, &procfs_requests, link) {
-		if (request->id != message->id || !request->taken)
+		if (request->id != message->id || !request->taken || request->answered)
 			continue;
 		swap(request->bytes, bytes);
-		request->length = length;
+		swap(request->length, length);
 		WRITE_ONCE(request->answered, true);
 	}
 	mutex_unlock(&procfs_lock);
 	wake_up_all(&procfs_askers);
-	kvfree(bytes);
+	if (!IS_ERR(bytes))
+		tl_memory_free(bytes, length);
 	return 0;
 }
 
@@ -226,7 +236,9 @@ static struct proc_dir_entry *procfs_make(struct proc_dir_entry *parent, const c
 	for (node = procfs_nodes; node; node = node->next)
 		if (node->parent == parent && !strcmp(node->name, name))
 			return node->is_folder && !file ? node->entry : ERR_PTR(-EEXIST);
-	node = kzalloc(struct_size(node, name, bytes), GFP_KERNEL);
+	node = tl_memory_charge(PROCFS_NODE_BYTES)
+		       ? kzalloc(struct_size(node, name, bytes), GFP_KERNEL)
+		       : NULL;
 	if (!node)
 		return ERR_PTR(-ENOMEM);
 	memcpy(node->name, name, bytes);

@@ -7,6 +7,9 @@
 
 #include "kernel/compat.h"
 
+#include <linux/percpu.h>
+#include <linux/ptrace.h>
+
 #include "abi/script.h"
 
 struct tl_hook {
@@ -15,9 +18,11 @@ struct tl_hook {
 	bool armed;  /* for the provider to keep track with */
 };
 
-/* These may all sleep, and but for redirect() never run at the same time. */
+/* These may all sleep, and never run at the same time. */
 struct tl_provider {
 	size_t state_bytes;
+	/* What the kernel allocates for each probe, and for each CPU of each, at most. */
+	size_t kernel_bytes, kernel_cpu_bytes;
 	/* Gets all of its probes, once. Even if it fails, the other three are called. */
 	int (*arm)(struct tl_hook *hooks, u32 count);
 	/* Detaches what was attached. Handlers may still be running afterwards. */
@@ -27,19 +32,23 @@ struct tl_provider {
 	/* The hits that the kernel dropped. Called at any time after arm(). May be NULL. */
 	u64 (*missed)(const struct tl_hook *hook);
 	/*
-	 * The probe's `handler` has changed, at any time. Each hit has to go to the old one or the
-	 * new, and not to both. NULL if the provider looks it up at each hit.
+	 * It calls the handler that a probe had when it was armed, which looks at `filtered`. Other
+	 * providers look the handler up at each hit.
 	 */
-	void (*redirect)(const struct tl_probe *probe);
+	bool binds_handlers;
 	bool periodic; /* so what it misses are samples that came due while it was late */
 };
 
 /*
  * Notes that a probe could not be armed. Returns 0 if it is optional, and otherwise `error`, for
  * arm() to return. staprun words -ENOENT as "not in this kernel". -ESTALE, for a file that has
- * changed, is never overlooked.
+ * changed, and -ENOMEM are never overlooked.
  */
 int tl_hook_failed(const struct tl_hook *hook, int error);
+/* Whether the run is ending. arm() asks before each probe, and then leaves the rest. */
+bool tl_arming_is_over(void);
+/* The same, for one who arms in another task. */
+bool tl_script_has_stopped(void);
 
 /* Calls the handler of `probe` with one word. */
 static __always_inline u64 tl_probe_call(const struct tl_probe *probe, u64 word)
@@ -47,7 +56,34 @@ static __always_inline u64 tl_probe_call(const struct tl_probe *probe, u64 word)
 	return ((u64(*)(const struct tl_probe *, u64))probe->handler)(probe, word);
 }
 
-/* Zeroed memory from the script's budget, or NULL. Not for probe context. */
+DECLARE_PER_CPU(u32, tl_trap_nmi_count);
+
+/*
+ * Likewise, with preemption off, from what may be a breakpoint or a watchpoint. The kernel counts
+ * those as NMIs, in which a handler may hardly wait. If interrupts were on, it is in no true one.
+ */
+static __always_inline void tl_probe_call_from_trap(const struct tl_probe *probe,
+						    struct pt_regs *regs)
+{
+	u32 outer = __this_cpu_read(tl_trap_nmi_count);
+
+	if (!regs_irqs_disabled(regs))
+		__this_cpu_write(tl_trap_nmi_count, nmi_count());
+	tl_probe_call(probe, (u64)regs);
+	__this_cpu_write(tl_trap_nmi_count, outer);
+}
+
+static __always_inline bool tl_in_true_nmi(void)
+{
+	return nmi_count() > __this_cpu_read(tl_trap_nmi_count);
+}
+
+/* Counts what the kernel allocates for us against the script's budget. Not for probe context. */
+bool tl_memory_charge(size_t bytes);
+void tl_memory_refund(size_t bytes);
+/* The most that could be charged now. */
+u64 tl_memory_room(void);
+/* Zeroed memory from the budget, or NULL. */
 void *tl_memory_alloc(size_t bytes, int node);
 void tl_memory_free(void *memory, size_t bytes);
 

@@ -1,18 +1,17 @@
 /*
  * Resident globals: setting them up, and moving their contents to and from staprun. Shared globals
  * are locked together and stripes one at a time. Interrupts are off meanwhile, so a large transfer
- * goes in slices, and is atomic only as far as its first.
+ * goes in slices, and is atomic only as far as its first. staprun cuts a push into those itself.
  */
 #include "kernel/runtime.h"
 
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 
 #include "core/rows.h"
 #include "core/setup.h"
 
-#define SLICE_WORDS (SZ_128K / sizeof(u64))
+#define SLICE_BYTES SZ_128K
 #define SECTION_WORDS (sizeof(struct tl_section) / sizeof(u64))
 /* A row takes at most this many times the size of its entry, its share of buckets included. */
 #define ROW_EXPANSION 8
@@ -80,6 +79,11 @@ void tl_stores_destroy(void)
 	tl_memory_free(store_tables, tl_module.global_count * sizeof(void *));
 }
 
+u32 tl_stores_slice_words(void)
+{
+	return min_t(u64, SLICE_BYTES, tl_memory_float() / 4) / sizeof(u64);
+}
+
 /* The locks for one slice, and the context that holds them. */
 struct slice {
 	struct tl_hold *holds;
@@ -88,6 +92,12 @@ struct slice {
 	unsigned long interrupts;
 };
 
+/* Room for a lock of each global. */
+static size_t slice_holds_bytes(void)
+{
+	return (tl_module.global_count + 1) * sizeof(struct tl_hold);
+}
+
 static int slice_begin(struct slice *slice)
 {
 	for (;;) {
@@ -95,7 +105,7 @@ static int slice_begin(struct slice *slice)
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		slice->context = tl_task_enter(&slice->interrupts);
-		if (tl_locks_take(slice->context->lock_id, slice->holds, slice->count))
+		if (!tl_locks_take(slice->context, slice->holds, slice->count))
 			return 0;
 		tl_task_leave(slice->context, slice->interrupts);
 	}
@@ -104,6 +114,7 @@ static int slice_begin(struct slice *slice)
 static void slice_end(struct slice *slice)
 {
 	tl_unlock_first(slice->holds, slice->count);
+	tl_note_reading(slice->context, slice->holds, slice->count, false);
 	tl_task_leave(slice->context, slice->interrupts);
 }
 
@@ -136,9 +147,9 @@ static int pull_send(struct pull *pull, u64 needed)
 	pull->used = 0;
 	if (needed + SECTION_WORDS <= pull->room)
 		return 0;
-	kvfree(pull->staging);
-	pull->room = max_t(u64, SLICE_WORDS, 2 * needed);
-	pull->staging = kvmalloc_array(pull->room, sizeof(u64), GFP_KERNEL | __GFP_NOWARN);
+	tl_memory_free(pull->staging, pull->room * sizeof(u64));
+	pull->room = max_t(u64, tl_stores_slice_words(), needed + needed / 8 + SECTION_WORDS);
+	pull->staging = tl_memory_borrow(pull->room * sizeof(u64), 0);
 	return pull->staging ? 0 : -ENOMEM;
 }
 
@@ -160,7 +171,7 @@ static bool pull_stage(struct pull *pull, struct pull_source *source)
 /* The first slice has every shared global's lock, and takes the scalars first. */
 static int pull_together(struct pull *pull, struct pull_source *sources, u32 count)
 {
-	struct slice slice = { .holds = kmalloc_array(count, sizeof(struct tl_hold), GFP_KERNEL) };
+	struct slice slice = { .holds = tl_memory_borrow(slice_holds_bytes(), 0) };
 	int err;
 
 	if (!slice.holds)
@@ -178,7 +189,7 @@ static int pull_together(struct pull *pull, struct pull_source *sources, u32 cou
 					pull_stage(pull, &sources[i]);
 		slice_end(&slice);
 	}
-	kfree(slice.holds);
+	tl_memory_free(slice.holds, slice_holds_bytes());
 	return err;
 }
 
@@ -224,7 +235,7 @@ int tl_stores_pull(struct tl_transfer *transfer)
 
 	if (transfer->id_count > tl_module.global_count)
 		return -EINVAL;
-	sources = kcalloc(transfer->id_count, sizeof(*sources), GFP_KERNEL);
+	sources = tl_memory_borrow(transfer->id_count * sizeof(*sources), 0);
 	if (!sources)
 		return -ENOMEM;
 	err = pull_find_sources(transfer, sources) ?: pull_send(&pull, 0);
@@ -235,8 +246,8 @@ int tl_stores_pull(struct tl_transfer *transfer)
 	if (!err && pull.sent > transfer->count)
 		err = -ENOSPC;
 	transfer->count = pull.sent;
-	kvfree(pull.staging);
-	kfree(sources);
+	tl_memory_free(pull.staging, pull.room * sizeof(u64));
+	tl_memory_free(sources, transfer->id_count * sizeof(*sources));
 	return err;
 }
 
@@ -311,22 +322,18 @@ static void push_apply(struct tl_context *c, const struct push *push, struct tl_
 
 static int push_shared(struct push push, struct slice *slice, struct tl_failure *failure)
 {
-	push_advance(&push);
-	while (push.entry && slice->count) {
-		const u64 *start = (const u64 *)push.entry;
-		u64 words = min_t(u64, push.end - start, SLICE_WORDS + push.entry->words);
-		int err;
+	int err;
 
-		tl_pool_refill(words * sizeof(u64) * ROW_EXPANSION);
-		err = slice_begin(slice);
-		if (err)
-			return err;
-		do {
-			if (!store_is_striped(push.store))
-				push_apply(slice->context, &push, failure);
-		} while (push_advance(&push) && push.next <= start + words);
-		slice_end(slice);
-	}
+	if (!slice->count)
+		return 0;
+	tl_pool_refill((push.end - push.next) * sizeof(u64) * ROW_EXPANSION);
+	err = slice_begin(slice);
+	if (err)
+		return err;
+	while (push_advance(&push))
+		if (!store_is_striped(push.store))
+			push_apply(slice->context, &push, failure);
+	slice_end(slice);
 	return 0;
 }
 
@@ -380,17 +387,18 @@ int tl_stores_push(struct tl_transfer *transfer)
 
 	if (transfer->count > INT_MAX / sizeof(u64))
 		return -ENOMEM;
-	words = vmemdup_user(u64_to_user_ptr(transfer->words), transfer->count * sizeof(u64));
+	words = tl_memory_borrow_copy(u64_to_user_ptr(transfer->words),
+				      transfer->count * sizeof(u64), 0);
 	if (IS_ERR(words))
 		return PTR_ERR(words);
 	push = push_begin(words, transfer->count);
 	transfer->failure.error = TL_OK;
-	slice.holds = kmalloc_array(tl_module.global_count + 1, sizeof(struct tl_hold), GFP_KERNEL);
+	slice.holds = tl_memory_borrow(slice_holds_bytes(), 0);
 	err = slice.holds ? push_survey(push, &slice) : -ENOMEM;
 	err = err ?: push_empty_listed(transfer);
 	err = err ?: push_shared(push, &slice, &transfer->failure);
 	err = err ?: push_striped(push, &transfer->failure);
-	kfree(slice.holds);
-	kvfree(words);
+	tl_memory_free(slice.holds, slice_holds_bytes());
+	tl_memory_free(words, transfer->count * sizeof(u64));
 	return err;
 }

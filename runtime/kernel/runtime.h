@@ -131,8 +131,12 @@ bool tl_user_fetch(struct tl_context *c, void *to, u64 address, u64 size);
 void tl_memory_set_budget(u64 bytes);
 u64 tl_memory_budget(void);
 u64 tl_memory_used(void);
-bool tl_memory_charge(size_t bytes);
-void tl_memory_refund(size_t bytes);
+/* The end of the budget, which nothing may keep, so that reports can run when the rest is full. */
+u64 tl_memory_float(void);
+/* Zeroed memory that may come from there, if `leaving` bytes of it are left. */
+void *tl_memory_borrow(size_t bytes, size_t leaving);
+/* Likewise, filled from user space. It gives an ERR_PTR() on failure. */
+void *tl_memory_borrow_copy(const void __user *from, size_t bytes, size_t leaving);
 /* Whole zeroed pages that can be mapped. tl_memory_free() takes them back. */
 void *tl_memory_alloc_pages(size_t bytes, int node);
 
@@ -160,6 +164,8 @@ void tl_failure_take(struct tl_context *c, struct tl_failure *failure);
 struct tl_context *tl_task_enter(unsigned long *interrupts);
 void tl_task_leave(struct tl_context *c, unsigned long interrupts);
 void tl_status_get(struct tl_status *status);
+/* Runs `visit` in each idle context of a CPU: this one with interrupts off, or an offline one. */
+void tl_lanes_visit_idle(struct tl_cpu *cpu, void (*visit)(struct tl_lane *lane));
 
 /* buffer.c */
 int tl_buffers_create(struct tl_lane *lane, u32 depth);
@@ -192,18 +198,22 @@ u64 tl_ring_take_back(struct tl_context *c);
 void tl_stamp_choose(void);
 
 /* lock.c */
-/* Waits as long as the limits allow. Takes all or none. */
-bool tl_locks_take(u32 lock_id, const struct tl_hold *holds, u32 count);
+/* Takes all or none. Fails with -EBUSY at the limits, or -EDEADLK if this CPU is in the way. */
+int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count);
 
 /* pool.c */
 int tl_pool_create(void);
 void tl_pool_destroy(void);
+
+/* pool_refill.c */
 /* Tops the reserve up, with `extra` bytes to spare, as far as the budget goes. May sleep. */
 void tl_pool_refill(size_t extra);
 
 /* resident.c */
 int tl_stores_create(void);
 void tl_stores_destroy(void);
+/* How many words of a transfer are moved at once, with interrupts off. */
+u32 tl_stores_slice_words(void);
 int tl_stores_pull(struct tl_transfer *transfer);
 int tl_stores_push(struct tl_transfer *transfer);
 

@@ -17,8 +17,8 @@ static int process_root_get(pid_t pid, struct path *root)
 	task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
 	if (task) {
 		task_lock(task);
-		if (task->fs) {
-			get_fs_root(task->fs, root);
+		if (tl_task_fs(task)) {
+			get_fs_root(tl_task_fs(task), root);
 			err = 0;
 		}
 		task_unlock(task);
@@ -140,10 +140,42 @@ bool tl_subject_has(const struct tl_subject *subject, const struct task_struct *
 	       (!subject->program || memory_runs(mm, subject->program));
 }
 
+static bool process_has_memory(const struct tl_subject *subject, pid_t pid, struct mm_struct *mm)
+{
+	struct task_struct *process = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_TGID);
+	struct task_struct *thread;
+
+	if (!process || !subject_has_process(subject, process))
+		return false;
+	/* Its threads have the same one, but for those that have exited. */
+	for_each_thread(process, thread) {
+		const struct mm_struct *own = READ_ONCE(thread->mm);
+
+		if (own)
+			return own == mm;
+	}
+	return false;
+}
+
+/*
+ * A task that is being made has yet to be marked, and without memory cgroups the kernel knows no
+ * owner. Then it is enough that a breakpoint is taken out when a stranger first hits it.
+ */
+static bool memory_may_be_in_lineage(struct mm_struct *mm)
+{
+#ifdef CONFIG_MEMCG
+	const struct task_struct *owner = rcu_dereference(mm->owner);
+
+	return owner && (smp_load_acquire(&owner->__state) == TASK_NEW || tl_lineage_has(owner));
+#else
+	return true;
+#endif
+}
+
+/* The kernel asks this for each process that maps the file, and no process can fork meanwhile. */
 bool tl_subject_has_memory(const struct tl_subject *subject, struct mm_struct *mm)
 {
-	struct task_struct *process, *thread;
-	bool found = false;
+	bool found;
 
 	if (subject->program && !memory_runs(mm, subject->program))
 		return false;
@@ -153,10 +185,8 @@ bool tl_subject_has_memory(const struct tl_subject *subject, struct mm_struct *m
 	if (mm == current->mm && !current->vfork_done)
 		return subject_has_process(subject, current);
 	rcu_read_lock();
-	for_each_process(process)
-		if (subject_has_process(subject, process))
-			for_each_thread(process, thread)
-				found |= READ_ONCE(thread->mm) == mm;
+	found = process_has_memory(subject, subject->pid ?: tl_target_pid, mm) ||
+		(!subject->pid && memory_may_be_in_lineage(mm));
 	rcu_read_unlock();
 	return found;
 }
@@ -169,14 +199,14 @@ static bool mapped_file_is(const struct file *file, struct tl_str name, s64 size
 	       !memcmp(own->name, name.bytes, name.length);
 }
 
-/* Releasing the lock may wake a task, which is not safe with interrupts off. */
-static u64 library_start(struct mm_struct *mm, struct tl_str name, s64 size)
+/* Releasing the lock may wake a task, which is not safe where the kernel has interrupts off. */
+static u64 library_start(struct tl_context *c, struct mm_struct *mm, struct tl_str name, s64 size)
 {
 	struct vm_area_struct *vma;
 	VMA_ITERATOR(mappings, mm, 0);
 	u64 start = 0;
 
-	if (!in_task() || irqs_disabled() || !down_read_trylock(&mm->mmap_lock))
+	if (!in_task() || irqs_disabled_flags(c->interrupts) || !down_read_trylock(&mm->mmap_lock))
 		return 0;
 	for_each_vma(mappings,
 		     vma) if (!start && !vma->vm_pgoff && mapped_file_is(vma->vm_file, name, size))
@@ -195,7 +225,7 @@ s64 tl_user_bias(struct tl_context *c, struct tl_str name, s64 size, s64 first, 
 	if (mm && mapped_file_is(rcu_dereference(mm->exe_file), name, size))
 		start = mm->start_code - code + first;
 	else if (mm)
-		start = library_start(mm, name, size);
+		start = library_start(c, mm, name, size);
 	rcu_read_unlock();
 	if (!start)
 		tl_raise(c, TL_ERROR_FAULT,

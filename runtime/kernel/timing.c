@@ -40,8 +40,7 @@ void tl_count_hit(struct tl_context *c, const struct tl_probe *probe, u64 cycles
 	u32 depth = tl_lane_of(c) - tl_cpus[c->cpu]->lanes;
 
 	if (timing_table)
-		timing_add(timing_row(c->cpu * TL_DEPTHS + depth) + (probe - tl_module.probes),
-			   &hit);
+		timing_add(timing_row(c->cpu * TL_DEPTHS + depth) + probe->number, &hit);
 }
 
 int tl_timing_get(struct tl_timing *timing)

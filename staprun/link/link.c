@@ -15,6 +15,8 @@
 
 #include "user/task.h"
 
+#define MORE_MEMORY "more kernel memory than it may have, or than is free; raise -DMAXMEMORY"
+
 static char last_error[4096];
 
 const char *link_error(void)
@@ -151,8 +153,8 @@ int link_start(struct link *link, const struct tl_script *script, const bool *pl
 	int err = link_control(link, TL_IOC_START, &start, "start the module");
 
 	if (err == -ENOMEM)
-		return link_fail(ENOMEM, "the script needs more kernel memory than it may have; "
-					 "raise -DMAXMEMORY, or lower -s or -DBUFFERSIZE");
+		return link_fail(ENOMEM,
+				 "the script needs " MORE_MEMORY ", or lower -s or -DBUFFERSIZE");
 	if (err == -EPERM)
 		return link_fail(EPERM,
 				 "confidentiality lockdown forbids tracing this kernel; boot "
@@ -163,6 +165,7 @@ int link_start(struct link *link, const struct tl_script *script, const bool *pl
 	link->script = script;
 	link->plain_printers = plain_printers;
 	link->cpu_count = start.cpus;
+	link->slice_words = start.slice_words;
 	link->text_room = script->limits.string_bytes;
 	link->written = malloc(link->text_room + 1);
 	link->text = malloc(link->text_room + 1);
@@ -180,6 +183,8 @@ static const char *arm_reason(int error)
 		return "this machine lacks that event, as virtual ones often do";
 	case ENOSPC:
 		return "the processor has no counter or debug register left for it";
+	case EINVAL:
+		return "the kernel does not allow a probe there";
 	case ESRCH:
 		return "it needs a target process, from -c or -x";
 	case ENOEXEC:
@@ -195,6 +200,9 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 	const struct tl_probe *probe;
 	const char *site;
 
+	if (error == ENOMEM)
+		return link_fail(error, "to arm its probes the script needs " MORE_MEMORY
+					", probe fewer places, or lower .maxactive");
 	if (!arm->failed || arm->failed > script->probe_count)
 		return link_fail(error, "cannot arm the probes: %s", strerror(error));
 	probe = &script->probes[arm->failed - 1];
@@ -208,11 +216,14 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 			 probe->point, site ? " at " : "", site ?: "", arm_reason(error));
 }
 
-int link_arm(struct link *link)
+int link_arm(struct link *link, const sigset_t *stop_signals)
 {
 	struct tl_arm arm = { 0 };
-	int err = link_control(link, TL_IOC_ARM, &arm, NULL);
+	int err;
 
+	for (int number = 1; number < SIGRTMIN; number++)
+		arm.stop_signals |= (u64)sigismember(stop_signals, number) << (number - 1);
+	err = link_control(link, TL_IOC_ARM, &arm, NULL);
 	return err ? arm_fail(link, &arm, -err) : (int)arm.skipped;
 }
 

@@ -11,6 +11,7 @@
 #ifndef STAPRUN_LINK_LINK_H
 #define STAPRUN_LINK_LINK_H
 
+#include <signal.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -33,8 +34,8 @@ const char *link_name(const struct link *link);
 /* Allocates the module's memory, and makes the script's procfs files. */
 int link_start(struct link *link, const struct tl_script *script, const bool *plain_printers,
 	       pid_t target);
-/* Returns the number of optional probes that could not be armed. */
-int link_arm(struct link *link);
+/* Returns the number of optional probes that could not be armed. The signals cut it short. */
+int link_arm(struct link *link, const sigset_t *stop_signals);
 /* No event handler starts after this. A signal handler may call it. */
 void link_stop(struct link *link);
 /* Stops, detaches the probes, and waits for the handlers that are running. */
@@ -98,8 +99,8 @@ void link_print(struct link *link, const struct link_printer *printer);
  * One global may have several sections. A pull's result lasts until the next pull or call.
  */
 int link_pull(struct link *link, struct tl_id_list ids, const u64 **words, size_t *count);
-/* Empties those globals, which is allowed only before arming, and applies the sections. */
-int link_push(struct link *link, struct tl_id_list ids, const u64 *words, size_t count);
+/* Empties those globals, which is allowed only before arming, and applies and spoils the words. */
+int link_push(struct link *link, struct tl_id_list ids, u64 *words, size_t count);
 
 /*
  * These two run script code in the kernel. An error there is raised in `c`, with its site, and so

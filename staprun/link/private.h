@@ -137,6 +137,7 @@ struct link {
 	atomic_bool disarmed;
 	u64 epoch;
 
+	size_t slice_words;
 	u64 *pulled;
 	size_t pulled_room;
 	char *written; /* to a procfs file */

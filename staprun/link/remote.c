@@ -7,8 +7,10 @@
 #include <string.h>
 
 #include "abi/strings.h"
+#include "core/rows.h"
 
 #define PULL_FIRST_WORDS (1 << 17)
+#define SECTION_WORDS (sizeof(struct tl_section) / sizeof(u64))
 
 static int pull_make_room(struct link *link, size_t words)
 {
@@ -37,7 +39,7 @@ int link_pull(struct link *link, struct tl_id_list ids, const u64 **words, size_
 	return err;
 }
 
-int link_push(struct link *link, struct tl_id_list ids, const u64 *words, size_t count)
+static int push_send(struct link *link, struct tl_id_list ids, const u64 *words, size_t count)
 {
 	struct tl_transfer transfer = {
 		.ids = (uintptr_t)ids.ids,
@@ -50,6 +52,46 @@ int link_push(struct link *link, struct tl_id_list ids, const u64 *words, size_t
 	if (err || !transfer.failure.error)
 		return err;
 	return link_fail(ENOSPC, "cannot write the kernel's globals: %s", transfer.failure.message);
+}
+
+/* Shortens the section that a slice ends in, to whole entries and at least one. Returns its end. */
+static u64 *push_cut(u64 *start, const u64 *end, size_t room, struct tl_section *rest)
+{
+	u64 *next = start;
+
+	for (*rest = (struct tl_section){ 0 }; next < end && !rest->words;) {
+		struct tl_section *section = (struct tl_section *)next;
+		const u64 *section_end = next + SECTION_WORDS + section->words;
+
+		for (next += SECTION_WORDS; next < section_end;) {
+			u32 words = ((const struct tl_entry *)next)->words;
+
+			if (next > start + SECTION_WORDS && next + words > start + room)
+				break;
+			next += words;
+		}
+		*rest = (struct tl_section){ section->id, section_end - next };
+		section->words -= rest->words;
+	}
+	return next;
+}
+
+int link_push(struct link *link, struct tl_id_list ids, u64 *words, size_t count)
+{
+	const u64 *end = words + count;
+	struct tl_section rest;
+	int err;
+
+	do {
+		u64 *next = push_cut(words, end, link->slice_words, &rest);
+
+		err = push_send(link, ids, words, next - words);
+		ids.count = 0;
+		words = next - (rest.words ? SECTION_WORDS : 0);
+		if (rest.words)
+			memcpy(words, &rest, sizeof(rest));
+	} while (!err && words < end);
+	return err;
 }
 
 /* The message has to outlive the call. */

@@ -13,6 +13,17 @@ refused 'is not a built kernel tree' "$STAP" -r ./root -p4 -e "$bare"
 ! "$STAP" --sysroot root -r 9.9 --check > out || fail "--check passed without headers"
 grep -qE 'fix: .* install (linux-headers|kernel-devel)-9.9.9-test' out || fail "$(cat out)"
 
+# A kernel with kCFI would trap at a handler's first call.
+for option in CONFIG_CFI_CLANG CONFIG_CFI; do
+	rm -rf typed
+	cp -rs "$(realpath "$(headers_of "$kernel")")" typed
+	rm typed/.config
+	echo "$option=y" | cat "$(headers_of "$kernel")/.config" - > typed/.config
+	refused 'checks the types of indirect calls' "$STAP" -r ./typed -p4 -e "$bare"
+	! "$STAP" -r ./typed --check > out || fail "--check passed with $option"
+	grep -q '^FAIL  config .*kCFI' out || fail "$(cat out)"
+done
+
 # Every program but the compiler that the kernel asks for.
 "$STAP" -r "$kernel" -p4 -e "$bare"
 compiler=$({ "$STAP" -r "$kernel" --check || true; } | awk '$2 == "compiler" { print $3 }')

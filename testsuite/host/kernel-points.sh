@@ -40,6 +40,20 @@ for release in $KERNELS; do
 	refuses 'kernel.function("sys_open")' 1 'probe syscall.open instead'
 	refuses 'kernel.function("tcp_transmit_skb")' 1 'inlined, that needs DWARF: install'
 	refuses 'kernel.function("start_kernel")' 1 'discarded after start-up'
+	for name in __SCT__tp_func_sched_switch entry_SYSCALL_64 native_write_cr0 kprobe_int3_handler; do
+		refuses "kernel.function(\"$name\")" 1 'the kernel patches or enters specially'
+		runs 1 "$STAP" -r "$release" -g -p2 -e "probe kprobe.function(\"$name\") { println(1) }"
+	done
+	for name in __fentry__ ftrace_caller clear_page_erms; do
+		runs 1 "$STAP" -r "$release" -g -p2 -e "probe kernel.function(\"$name\") { println(1) }"
+		holds err 'not known to be a C function'
+	done
+	refuses 'kernel.function("__SCT__*")' 1 'offers none of the functions that match'
+	refuses 'module("ext4").function("__SCT__tp_func_ext4_sync_fs")' 1 'patches or enters'
+	refuses 'kernel.function("start_secondary")' 1 'kept from tracing.* -g'
+	runs 0 "$STAP" -r "$release" -g -p2 -e 'probe kernel.function("start_secondary") { println(1) }'
+	runs 0 "$STAP" -r "$release" -l 'module("ext4").function("*ext4_sync_fs")'
+	! grep __SCT__ out || fail "a wildcard took a module's trampoline"
 	refuses 'kernel.function("jiffies")' 1 'a variable, not a function'
 	refuses 'kernel.function("vfs_read").return.maxactive(0)' 1 'maxactive must be'
 	refuses 'kernel.statement("vfs_read@fs/read_write.c:x")' 1 'expected lines such as'

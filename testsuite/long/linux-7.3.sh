@@ -1,7 +1,7 @@
 #!/bin/bash
 # On Debian 13, the README's two commands work, gcc 14 and clang find nothing to warn of, and the
-# whole suite passes on its backports' Linux 7.3. The Debian tree is made once, in the cache; that
-# takes root and Debian's archive.
+# whole suite, with the sweep of every function, passes on its backports' Linux 7.3.
+# The Debian tree is made once, in the cache; that takes root and Debian's archive.
 # timeout: 10800
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
@@ -41,6 +41,8 @@ git -C "$SRCDIR/.." ls-files -co --exclude-standard -z |
 
 in_tree KERNELS=7.3 scripts/check --enable-werror || fail "the tests failed on Debian 13"
 holds "$tree/root/tapline/build/testsuite/tapline.sum" '^PASS: guest/example-mark-top 7\.3'
+in_tree make -s -C build check-long KERNELS=7.3 CASES=long/every-function ||
+	fail "the sweep of every function failed on Debian 13"
 in_tree scripts/try --vm -T 4 > out || fail "scripts/try failed on Debian 13"
 holds out 'CYCLES.*\([1-9][0-9]* switches\)'
 in_tree scripts/build build/clang --enable-werror CC=clang || fail "clang cannot build it"

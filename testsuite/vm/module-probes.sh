@@ -1,7 +1,7 @@
 #!/bin/bash
 # Probes in a module of our own, whose every value is known: the calling convention, clones, inlined
-# calls, lines, labels and writes. It is traced once when it was there first, through ftrace, and
-# once when it comes and goes during the run, through kprobes.
+# calls, lines, labels and writes. It is traced once when it was there first, and once when it
+# comes and goes during the run.
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 

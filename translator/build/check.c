@@ -68,6 +68,19 @@ static struct finding compiler_check(struct unit *u)
 			     strstr(name, "gcc") ? "gcc" : "clang");
 }
 
+static struct finding config_check(struct unit *u)
+{
+	const struct kernel_flaw *flaw;
+
+	if (!kernel_config(u, "CONFIG_X86_64"))
+		return (struct finding){ "not known without the headers", NULL };
+	flaw = kernel_flaw_find(u);
+	if (!flaw)
+		return (struct finding){ "suitable", NULL };
+	return (struct finding){ arena_printf(u->arena, "the kernel %s", flaw->text),
+				 flaw->remedy };
+}
+
 static struct finding make_check(struct unit *u)
 {
 	return program_check(u, "make", "make", "make");
@@ -178,6 +191,7 @@ static const struct {
 	bool of_running; /* it makes sense only if the target is this machine's kernel */
 } checks[] = {
 	{ "headers", headers_check, true, false },
+	{ "config", config_check, true, false },
 	{ "compiler", compiler_check, true, false },
 	{ "make", make_check, true, false },
 	{ "BTF", btf_check, false, false },

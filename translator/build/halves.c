@@ -49,17 +49,11 @@ static bool kbuild_choose(struct unit *u, struct kernel_half *half, const char *
 
 static bool kernel_is_supported(struct unit *u)
 {
-	const char *release = u->kernel->release;
+	const struct kernel_flaw *flaw = kernel_flaw_find(u);
 
-	if (g_strcmp0(kernel_config(u, "CONFIG_X86_64"), "y") != 0)
-		diag_error(u, (struct range){ 0 },
-			   "kernel %s is not for x86-64, the only processor that Tapline supports",
-			   release);
-	else if (g_strcmp0(kernel_config(u, "CONFIG_MODULE_UNLOAD"), "y") != 0)
-		diag_error(u, (struct range){ 0 },
-			   "kernel %s cannot load and unload modules; use one that is built with "
-			   "CONFIG_MODULES and CONFIG_MODULE_UNLOAD",
-			   release);
+	if (flaw)
+		diag_error(u, (struct range){ 0 }, "kernel %s %s; %s", u->kernel->release,
+			   flaw->text, flaw->remedy);
 	else if (!file_exists(path_join(u, u->kernel->build_dir, "Module.symvers")))
 		diag_error(u, (struct range){ 0 },
 			   "%s has no Module.symvers; run 'make modules' there",

@@ -357,3 +357,30 @@ const char *kernel_cache_dir(struct unit *u)
 	}
 	return u->kernel->cache_dir;
 }
+
+static bool kernel_has(struct unit *u, const char *option)
+{
+	return !g_strcmp0(kernel_config(u, option), "y");
+}
+
+const struct kernel_flaw *kernel_flaw_find(struct unit *u)
+{
+	static const struct kernel_flaw untyped = {
+		"checks the types of indirect calls (kCFI), and would crash when it called a handler",
+		"use one that is built without CONFIG_CFI_CLANG or CONFIG_CFI"
+	};
+	static const struct kernel_flaw foreign = {
+		"is not for x86-64, the only processor that Tapline supports",
+		"use one that is built with CONFIG_X86_64"
+	};
+	static const struct kernel_flaw closed = {
+		"cannot load and unload modules",
+		"use one that is built with CONFIG_MODULES and CONFIG_MODULE_UNLOAD"
+	};
+
+	if (!kernel_has(u, "CONFIG_X86_64"))
+		return &foreign;
+	if (!kernel_has(u, "CONFIG_MODULE_UNLOAD"))
+		return &closed;
+	return kernel_has(u, "CONFIG_CFI_CLANG") || kernel_has(u, "CONFIG_CFI") ? &untyped : NULL;
+}

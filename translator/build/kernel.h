@@ -42,4 +42,12 @@ void kernel_identify(struct unit *u, GChecksum *key);
 /* The installed folder that holds runtime/ and tapset/, or the source tree when not installed. */
 const char *data_dir(void);
 
+/* What in a kernel's configuration rules modules out. The text follows the kernel's name. */
+struct kernel_flaw {
+	const char *text, *remedy;
+};
+
+/* NULL if there is none. */
+const struct kernel_flaw *kernel_flaw_find(struct unit *u);
+
 #endif

@@ -24,8 +24,8 @@ static const char *const dropped_flags[] = {
 	NULL,
 };
 
-/* With these, objects are not machine code yet, or calls depend on types that we cast. */
-static const char *const refused_flags[] = { "-flto", "-fsanitize=kcfi", "-fsanitize=cfi", NULL };
+/* With this, objects are not machine code yet. */
+#define LINK_TIME_FLAG "-flto"
 
 static bool word_has_prefix(const char *word, const char *const *prefixes)
 {
@@ -44,7 +44,7 @@ static const char *compile_adopt(struct unit *u, struct command *command, char *
 	for (char **word = words; *word; word++) {
 		bool warning = g_str_has_prefix(*word, "-W") && !g_str_has_prefix(*word, "-Wa,");
 
-		if (word_has_prefix(*word, refused_flags))
+		if (g_str_has_prefix(*word, LINK_TIME_FLAG))
 			return arena_printf(u->arena, "it is compiled with %s", *word);
 		if (word[1] && (!strcmp(*word, "-o") || !strcmp(*word, "-include")))
 			word++;

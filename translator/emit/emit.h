@@ -48,7 +48,8 @@ enum need {
 /* What is known of a routine once it has been written for one half. */
 struct routine_code {
 	unsigned needs;
-	unsigned number; /* a handler's */
+	unsigned unchecked; /* the values that a call may put on the stack before it is checked */
+	unsigned number;    /* a handler's */
 };
 
 struct label {
@@ -66,6 +67,7 @@ struct frame {
 	int indent;
 	unsigned temporaries;
 	unsigned needs;
+	unsigned unchecked;	     /* the most of any function that it calls */
 	unsigned scratch_uses;	     /* so far: a change shows that some code used scratch space */
 	unsigned scratch_statements; /* likewise */
 	unsigned loops;		     /* around the current statement */

@@ -3,8 +3,9 @@
 
 enum {
 	FREE_CALLS = 64,       /* a function that makes no more than this costs no action */
-	UNCHECKED_CHAIN = 8,   /* in a chain of calls, the stack is checked this often */
-	UNCHECKED_VALUES = 24, /* and always, by a function with more than this to keep on it */
+	UNCHECKED_VALUES = 24, /* a function with more than this to keep on the stack checks it */
+	UNCHECKED_CHAIN = 96, /* and so does one that starts a chain of calls with more than this */
+	FRAME_VALUES = 4,     /* what a return address and saved registers count as */
 	ANY_NEED = NEED_ERRORS | NEED_SCRATCH | NEED_ACTIONS | NEED_STACK,
 };
 
@@ -60,6 +61,8 @@ static struct value call_function(struct frame *f, struct function *function,
 	struct value result = value_compute(f, form_of_result(function), call->str);
 
 	f->needs |= needs;
+	if (function->plan->code[f->half])
+		f->unchecked = MAX(f->unchecked, function->plan->code[f->half]->unchecked);
 	if (needs & NEED_SCRATCH && result.form == FORM_STRING)
 		code_uses_scratch(f);
 	if (needs & NEED_ERRORS)
@@ -107,12 +110,14 @@ static void emit_guards(struct frame *f)
 {
 	const struct routine *r = f->routine;
 	struct range nowhere = { 0 };
+	unsigned values =
+		f->temporaries + r->function->locals.count + r->function->parameters.count;
 
 	if (r->recursive)
 		code_line(f, "c->depth++;");
-	if (r->recursive || r->height % UNCHECKED_CHAIN == UNCHECKED_CHAIN - 1 ||
-	    f->temporaries + r->function->locals.count + r->function->parameters.count >
-		    UNCHECKED_VALUES) {
+	f->unchecked += values + FRAME_VALUES;
+	if (r->recursive || values > UNCHECKED_VALUES || f->unchecked > UNCHECKED_CHAIN) {
+		f->unchecked = 0;
 		f->needs |= NEED_STACK;
 		code_line(f, "if (!tl_descend(c, %" G_GUINT64_FORMAT "))",
 			  f->em->settings.depth[f->half]);
@@ -189,4 +194,5 @@ void emit_function(struct emitter *em, enum half half, struct routine *r)
 
 	r->code[half] = arena_new(em->u->arena, struct routine_code);
 	r->code[half]->needs = f->needs;
+	r->code[half]->unchecked = f->unchecked;
 }

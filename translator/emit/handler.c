@@ -53,7 +53,7 @@ static void emit_unlocking(struct frame *f)
 	if (!f->routine->holds.count)
 		return;
 	code_line(f, "if (locked)");
-	code_line(f, "\ttl_unlock_all(holds, %d, interrupts);", f->routine->holds.count);
+	code_line(f, "\ttl_unlock_all(c, holds, %d, interrupts);", f->routine->holds.count);
 }
 
 void emit_kernel_setup(struct frame *f, unsigned deeds)
@@ -138,14 +138,40 @@ unsigned watch_number(struct emitter *em, const struct routine *handler)
 	return number <= TL_WATCHES ? number : 0;
 }
 
+/* A tracepoint keeps the callback that it was given, so the handler itself looks for a filter. */
+static void emit_entry_or_detour(struct frame *f, const struct site *site, unsigned watch)
+{
+	g_autoptr(GString) types = g_string_new(NULL);
+	g_autoptr(GString) words = g_string_new(NULL);
+
+	for (int i = 0; i < site->argument_count; i++) {
+		g_string_append(types, ", s64");
+		g_string_append_printf(words, ", arg%d", i);
+	}
+	code_line(f, "bool filtered = false;");
+	code_line(f, "struct tl_context *c = tl_enter_unless_filtered(probe, %u, &filtered);",
+		  watch);
+	code_open(f, "if (filtered)");
+	code_line(f, "extern void gate%d(const struct tl_probe *%s) __asm__(\"tl_filter_gate\");",
+		  site->argument_count, types->str);
+	if (if_preemptible(site))
+		code_line(f, "%stl_allow_preemption();", if_preemptible(site));
+	code_line(f, "return gate%d(probe%s);", site->argument_count, words->str);
+	code_close(f);
+}
+
 static void emit_entry(struct frame *f)
 {
 	const struct routine *event = f->routine;
 	const struct site *site = event->probe->site;
+	unsigned watch = watch_number(f->em, event);
 
 	if (if_preemptible(site))
 		code_line(f, "%stl_preempt_disable();", if_preemptible(site));
-	code_line(f, "struct tl_context *c = tl_enter(probe, %u);", watch_number(f->em, event));
+	if (site->binds_handler)
+		emit_entry_or_detour(f, site, watch);
+	else
+		code_line(f, "struct tl_context *c = tl_enter(probe, %u);", watch);
 	code_line(f, "if (!c)");
 	code_line(f, "\tgoto skipped;");
 	if (f->u->options->timing)
@@ -158,6 +184,8 @@ static void emit_entry(struct frame *f)
 		else
 			code_line(f, "c->regs = (void *)arg%d;", site->regs_argument);
 	}
+	if (event->deeds & TRAIT_WAKES)
+		code_line(f, "c->interrupts = tl_interrupts_read();");
 	if (event->retried)
 		code_line(f, "c->attempt = (struct tl_attempt *)arg%d;", site->retry_argument);
 }

@@ -77,8 +77,9 @@ static void emit_stores(struct unit *u, enum half half, GString *out)
 	add(out, "};\n\n");
 }
 
-static void emit_probe(struct emitter *em, enum half half, const struct probe *probe, GString *out)
+static void emit_probe(struct emitter *em, enum half half, int number, GString *out)
 {
+	const struct probe *probe = em->u->probes.items[number];
 	const struct routine *handler = probe->plan;
 	const struct site *site = probe->site;
 	struct unit *u = em->u;
@@ -97,8 +98,9 @@ static void emit_probe(struct emitter *em, enum half half, const struct probe *p
 	    c_string(u, site->symbol ? site->symbol : ""));
 	for (int i = 0; i < TL_PROBE_PARAMETERS; i++)
 		add(out, " %s,", c_number(u, site->parameters[i]));
-	add(out, " }, %u, %d, %d, %d, %u,", site_number(em, probe->range), site->optional,
-	    (handler->deeds & TRAIT_PROBE) != 0, handler->retried, watch_number(em, handler));
+	add(out, " }, %u, %d, %d, %d, %u, %d, false,", site_number(em, probe->range),
+	    site->optional, (handler->deeds & TRAIT_PROBE) != 0, handler->retried,
+	    watch_number(em, handler), number);
 	if (half == HALF_KERNEL && handler->texts.count) {
 		add(out, "\n\t  (const struct tl_str[]){");
 		list_each(text, &handler->texts)
@@ -110,11 +112,11 @@ static void emit_probe(struct emitter *em, enum half half, const struct probe *p
 
 static void emit_probes(struct emitter *em, enum half half, GString *out)
 {
-	/* A filter changes its probes' handlers. */
+	/* A filter changes its probes. */
 	add(out, half == HALF_KERNEL ? "static struct tl_probe probes[] TL_READ_MOSTLY = {\n"
 				     : "static const struct tl_probe probes[] = {\n");
-	list_each(probe, &em->u->probes)
-		emit_probe(em, half, probe, out);
+	for (int i = 0; i < em->u->probes.count; i++)
+		emit_probe(em, half, i, out);
 	add(out, "};\n\n");
 }
 

@@ -72,8 +72,7 @@ struct routine {
 
 	/* Functions. Every cycle of calls has a recursive one in it. */
 	bool recursive, on_path;
-	unsigned height; /* the longest chain of calls below it */
-	unsigned cost;	 /* the calls that one call of it makes, leaving loops aside */
+	unsigned cost; /* the calls that one call of it makes, leaving loops aside */
 	unsigned result_tokens;
 	bool returns_name;
 	unsigned number;	/* tells it from others of the same name */

@@ -7,7 +7,7 @@
 /* The traits that a caller takes over from what it calls. */
 enum {
 	INHERITED = TRAIT_KERNEL | TRAIT_TASK | TRAIT_PROBE | TRAIT_STATE | TRAIT_PAGES |
-		    TRAIT_FLEETING | TOKEN_TRAITS,
+		    TRAIT_FLEETING | TRAIT_WAKES | TOKEN_TRAITS,
 	COST_LIMIT = 1 << 20,
 };
 
@@ -263,10 +263,8 @@ static void order_callees(struct unit *u, struct routine *r)
 			callee->recursive = true;
 		else if (callee->mark != u->plan->marks)
 			order_callees(u, callee);
-		if (callee->body || callee->calls.count) {
-			r->height = MAX(r->height, callee->height + 1);
+		if (callee->body || callee->calls.count)
 			r->cost = MIN(r->cost + callee->cost + 1, COST_LIMIT);
-		}
 	}
 	r->on_path = false;
 	if (r->function) {

@@ -18,11 +18,13 @@ struct request {
 	struct code_pattern pattern;
 	bool is_kprobe, exported, is_wild;
 	bool wants_called, wants_inlined;
+	enum code_choice choice;
 	int64_t maxactive;
 	struct resolution *out;
 
 	/* What DWARF has in the image in hand: symbols to their code points, and inlined names. */
 	GHashTable *entries, *inlined;
+	GHashTable *taken; /* its symbols that have a site, by address */
 };
 
 /* Whether the function has a symbol that is not a fragment of it. */
@@ -59,8 +61,20 @@ static bool symbol_is_wanted(struct unit *u, const struct request *request,
 static bool name_is_allowed(struct unit *u, const struct request *request,
 			    const struct image *image, const char *name)
 {
-	return !request->exported ||
-	       symbols_find(&image->symbols, arena_printf(u->arena, "__ksymtab_%s", name), NULL);
+	return !request->exported || function_is_exported(u, image, name);
+}
+
+static unsigned address_hash(const void *symbol)
+{
+	return g_int64_hash(&((const struct symbol *)symbol)->address);
+}
+
+/* A function may have several names. */
+static gboolean address_equal(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return x->address == y->address && x->section == y->section;
 }
 
 static void symbol_add(struct unit *u, const struct request *request, struct image *image,
@@ -72,21 +86,25 @@ static void symbol_add(struct unit *u, const struct request *request, struct ima
 				      .module = image->module,
 				      .name = spelling,
 				      .symbol = symbol,
-				      .maxactive = request->maxactive };
+				      .maxactive = request->maxactive,
+				      .choice = request->choice };
 
 	if (strchr(spelling, '.'))
 		place.name = arena_strndup(u->arena, spelling, strcspn(spelling, "."));
 	if (symbol->kind != SYMBOL_FUNCTION || (request->pattern.file && !code) ||
 	    !symbol_is_wanted(u, request, &image->symbols, spelling, place.name) ||
-	    !name_is_allowed(u, request, image, place.name))
+	    !name_is_allowed(u, request, image, place.name) ||
+	    g_hash_table_contains(request->taken, symbol))
 		return;
 	if (request->pattern.file)
 		spelling = code_point_text(u, code);
 	else if (!strchr(request->pattern.function, '.'))
 		spelling = place.name;
-	kernel_site_add(u, request->out,
-			kernel_point_text(u, request->point, image->module, spelling, NULL),
-			&place);
+	if (kernel_site_add(u, request->out,
+			    kernel_point_text(u, request->point, image->module, spelling, NULL),
+			    &place) &&
+	    (symbol->has_aliases || symbol->section))
+		g_hash_table_add(request->taken, (void *)symbol);
 }
 
 static void code_search(struct unit *u, const struct request *request, struct image *image,
@@ -108,7 +126,7 @@ static void code_search(struct unit *u, const struct request *request, struct im
 			continue;
 		point = kernel_point_text(u, request->point, image->module,
 					  code_point_text(u, code), NULL);
-		site = kernel_site_add_code(u, request->out, point, image, code);
+		site = kernel_site_add_code(u, request->out, point, image, code, request->choice);
 		if (!site)
 			continue;
 		/* It may have been inlined into code that cannot be probed. */
@@ -130,6 +148,7 @@ static const char *image_search(struct unit *u, struct request request, struct i
 {
 	g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) inlined = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) taken = g_hash_table_new(address_hash, address_equal);
 	g_autofree char *prefix = pattern_prefix(request.pattern.function);
 	const struct symbol *symbols;
 	struct debug *debug = NULL;
@@ -139,6 +158,7 @@ static const char *image_search(struct unit *u, struct request request, struct i
 		return image->symbols_failure;
 	request.entries = entries;
 	request.inlined = inlined;
+	request.taken = taken;
 	if (request.wants_inlined || request.pattern.file)
 		debug = image_debug(u, image, EFFORT_PARAMETERS);
 	if (!debug && request.pattern.file && file_is_dispensable(&request, image))
@@ -221,6 +241,7 @@ static const char *request_read(struct unit *u, const struct point *point, struc
 	request->exported = point_find(point, "exported");
 	request->is_wild = pattern_is_wild(request->pattern.function) ||
 			   (module && pattern_is_wild(module->parameter->text));
+	request->choice = code_choice_of(request->pattern.function);
 	request->wants_called = !point_find(point, "inline");
 	request->wants_inlined =
 		!request->is_kprobe && !point_find(point, "call") && !point_find(point, "return");
@@ -274,6 +295,7 @@ static void function_resolve(struct unit *u, const struct point *point, struct r
 	    !point->optional && !list.images.items[0]->debug &&
 	    image_debug(u, list.images.items[0], EFFORT_EVERYTHING))
 		images_search(u, &request, &list);
+	kernel_sites_check(out);
 	if (!out->sites.count && !out->failure)
 		out->failure = function_missing(u, &request, list.images.items[0]);
 	list_each(site, &out->sites)

@@ -135,10 +135,12 @@ static void symbol_set(struct unit *u, struct site *site, const struct kernel_pl
 		site->symbol = place->name;
 	} else if (symbol_is_unique(place) && !place->offset) {
 		site->symbol = symbol_of(place);
+		site->parameters[TL_PROBE_FLAGS] |= TL_PROBE_UNIQUE;
 	} else {
 		site->symbol = image_symbol_names(u, place->image, place->symbol);
-		site->parameters[TL_PROBE_LOCATOR] = image_locator(u, place->image, place->symbol);
 	}
+	if (place->symbol)
+		site->parameters[TL_PROBE_LOCATOR] = image_locator(u, place->image, place->symbol);
 	if (strcmp(site->symbol, place->name) != 0)
 		site->symbol = arena_printf(u->arena, "%s:%s", place->name, site->symbol);
 }
@@ -146,9 +148,23 @@ static void symbol_set(struct unit *u, struct site *site, const struct kernel_pl
 struct site *kernel_site_add(struct unit *u, struct resolution *out, const char *point,
 			     const struct kernel_place *place)
 {
-	struct kernel_scope *scope = arena_new(u->arena, struct kernel_scope);
-	struct site *site = site_add(u, out, point), *entry;
+	struct code_verdict verdict = { 0 };
+	struct kernel_scope *scope;
+	struct site *site, *entry;
 
+	if (place->symbol)
+		verdict =
+			code_judge(u, place->image, place->symbol, place->choice, place->maxactive);
+	if (verdict.refusal && !out->refusal)
+		out->refusal = verdict.refusal;
+	if (verdict.refusal && place->choice == CHOSEN_BY_WILDCARD)
+		return NULL;
+	out->refused += !!verdict.refusal;
+	scope = arena_new(u->arena, struct kernel_scope);
+	site = site_add(u, out, point);
+	/* At the entry of an offered function it costs the runtime nothing to see for itself. */
+	if (verdict.known_safe && (place->offset || place->symbol->tracing != TRACING_OFFERED))
+		site->parameters[TL_PROBE_FLAGS] = TL_PROBE_VOUCHED;
 	scope->place = *place;
 	scope->scope = (struct scope){
 		.name = *place->name ? place->name : point,
@@ -174,16 +190,26 @@ struct site *kernel_site_add(struct unit *u, struct resolution *out, const char 
 }
 
 struct site *kernel_site_add_code(struct unit *u, struct resolution *out, const char *point,
-				  struct image *image, const struct code_point *code)
+				  struct image *image, const struct code_point *code,
+				  enum code_choice choice)
 {
 	struct kernel_place place = { .image = image,
 				      .module = image->module,
 				      .name = code->name,
 				      .symbol = image_symbol_for(u, image, code->symbol),
 				      .offset = code->address - code->symbol->address,
-				      .code = code };
+				      .code = code,
+				      .choice = choice };
 
 	return place.symbol ? kernel_site_add(u, out, point, &place) : NULL;
+}
+
+void kernel_sites_check(struct resolution *out)
+{
+	if (!out->refusal || out->refused < out->sites.count)
+		return;
+	out->sites.count = 0;
+	out->failure = out->refusal;
 }
 
 const char *kernel_point_text(struct unit *u, const struct point *point, const char *module,

@@ -2,8 +2,8 @@
 #ifndef TRANSLATOR_PROVIDER_KERNEL_SITE_H
 #define TRANSLATOR_PROVIDER_KERNEL_SITE_H
 
+#include "translator/provider/kernel_code.h"
 #include "translator/provider/provider.h"
-#include "translator/types/image.h"
 
 struct code_point; /* types/debug.h */
 
@@ -15,14 +15,22 @@ struct kernel_place {
 	uint64_t offset;
 	const struct code_point *code; /* NULL for a function's entry */
 	int64_t maxactive;	       /* as TL_RETURN_MAXACTIVE */
+	enum code_choice choice;
 };
 
+/* NULL for a place that a wildcard passes over. */
 struct site *kernel_site_add(struct unit *u, struct resolution *out, const char *point,
 			     const struct kernel_place *place);
 
-/* The same for a place that DWARF describes. NULL if its code is not in the running kernel. */
+/* The same for a place that DWARF describes. Also NULL if its code has been discarded. */
 struct site *kernel_site_add_code(struct unit *u, struct resolution *out, const char *point,
-				  struct image *image, const struct code_point *code);
+				  struct image *image, const struct code_point *code,
+				  enum code_choice choice);
+/*
+ * Refuses a point if none of its places is safe. If only some are not, they stay, for the runtime
+ * to refuse and count.
+ */
+void kernel_sites_check(struct resolution *out);
 
 /* The point as written, but with these names in place of its strings. */
 const char *kernel_point_text(struct unit *u, const struct point *point, const char *module,

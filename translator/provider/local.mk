@@ -1,6 +1,8 @@
 libtranslator_a_SOURCES += \
 	translator/provider/families.c \
 	translator/provider/function.c \
+	translator/provider/kernel_code.c \
+	translator/provider/kernel_code.h \
 	translator/provider/kernel_site.c \
 	translator/provider/kernel_site.h \
 	translator/provider/mark.c \

@@ -76,7 +76,8 @@ static void kernel_marker_add(struct unit *u, const struct point *point, struct 
 	uint64_t address = *image->module ? marker->spot.offset : marker->address;
 	struct kernel_place place = { .image = image,
 				      .module = image->module,
-				      .symbol = symbol_around(image, marker, address) };
+				      .symbol = symbol_around(image, marker, address),
+				      .choice = CHOSEN_BY_AUTHOR };
 	struct mark_scope *scope = arena_new(u->arena, struct mark_scope);
 	struct site *site;
 
@@ -113,6 +114,7 @@ static void kernel_mark_resolve(struct unit *u, const struct point *point, struc
 				kernel_marker_add(u, point, image, marker, out);
 		out->failure = markers_missing(u, point, image->title, &markers);
 	}
+	kernel_sites_check(out);
 }
 
 const struct provider mark_providers[] = {

@@ -32,6 +32,7 @@ struct site {
 
 	/* How the module runs it as an event handler: `runtime` names its tl_provider_NAME. */
 	const char *runtime;
+	bool binds_handler; /* as that provider's `binds_handlers` */
 	enum preemption preemption;
 	int argument_count; /* the words that follow the probe in the handler's parameters */
 	int regs_argument;  /* which of them is a struct pt_regs *, or SITE_NO_ARGUMENT */
@@ -52,6 +53,9 @@ struct resolution {
 	LIST(struct site) sites;
 	/* With no sites, why not: the message for the user, unless the point is optional. */
 	const char *failure;
+	/* How many of the sites are in kernel code that is not safe, and why the first is not. */
+	int refused;
+	const char *refusal;
 };
 
 struct provider {

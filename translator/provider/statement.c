@@ -9,13 +9,14 @@ typedef const char *code_search_fn(struct debug *debug, const struct point *poin
 				   const struct code_pattern *pattern, struct code_points *found);
 
 static void sites_add(struct unit *u, const struct point *point, struct image *image,
-		      const struct code_points *found, struct resolution *out)
+		      const struct code_points *found, enum code_choice choice,
+		      struct resolution *out)
 {
 	list_each(code, &found->points)
 		kernel_site_add_code(u, out,
 				     kernel_point_text(u, point, image->module,
 						       code_point_text(u, code), code->label),
-				     image, code);
+				     image, code, choice);
 }
 
 static void code_resolve(struct unit *u, const struct point *point, const char *text,
@@ -32,13 +33,14 @@ static void code_resolve(struct unit *u, const struct point *point, const char *
 		struct code_points found = { 0 };
 		const char *hint = debug ? search(debug, point, &pattern, &found) : NULL;
 
-		sites_add(u, point, image, &found, out);
+		sites_add(u, point, image, &found, code_choice_of(pattern.function), out);
 		if (out->failure)
 			continue;
 		out->failure = debug ? arena_printf(u->arena, "%s has no code at %s%s",
 						    image->title, point_text(u, point), hint)
 				     : image_debug_lacking(u, image, "statements need");
 	}
+	kernel_sites_check(out);
 	/* Some instructions cannot be probed, and one of many should not spoil the rest. */
 	list_each(site, &out->sites)
 		site->optional = out->sites.count > 1;
@@ -85,10 +87,12 @@ static void address_resolve(struct unit *u, const struct point *point, struct re
 	}
 	code = point_find(point, "function") ? debug_entry_at(debug, address)
 					     : debug_statement_at(debug, address);
-	if (!code || !kernel_site_add_code(u, out, point_text(u, point), image, code))
+	if (!code ||
+	    !kernel_site_add_code(u, out, point_text(u, point), image, code, CHOSEN_BY_NAME))
 		out->failure =
 			arena_printf(u->arena, "no %s of %s starts at %#" PRIx64,
 				     point->components.items[1]->name, image->title, address);
+	kernel_sites_check(out);
 }
 
 static void absolute_resolve(struct unit *u, const struct point *point, struct resolution *out)

@@ -57,6 +57,7 @@ static void tracepoint_add(struct unit *u, struct request *request,
 				     tracepoint->system, *tracepoint->system ? ":" : "",
 				     tracepoint->name));
 	site->runtime = "tracepoint";
+	site->binds_handler = true;
 	site->preemption = PREEMPTION_TRACEPOINT;
 	site->argument_count = scope->prototype->parts.count - 1;
 	site->module = tracepoint->module;

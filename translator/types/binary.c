@@ -138,8 +138,7 @@ struct spot binary_spot(const struct binary *binary, uint64_t address)
 	return (struct spot){ 0 };
 }
 
-/* The bytes from `spot` to the end of its section. */
-static const char *spot_bytes(const struct binary *binary, struct spot spot, size_t *size)
+const char *binary_bytes(const struct binary *binary, struct spot spot, size_t *size)
 {
 	Elf_Data *data = elf_getdata(elf_getscn(binary->elf, spot.section), NULL);
 
@@ -150,7 +149,8 @@ static const char *spot_bytes(const struct binary *binary, struct spot spot, siz
 	return (const char *)data->d_buf + spot.offset;
 }
 
-static struct spot relocation_follow(const struct binary *binary, struct spot spot)
+static void relocations_follow(const struct binary *binary, struct spot start, uint64_t bytes,
+			       GArray *out)
 {
 	GElf_Shdr header;
 
@@ -160,38 +160,57 @@ static struct spot relocation_follow(const struct binary *binary, struct spot sp
 		GElf_Sym symbol;
 
 		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-		    header.sh_info != spot.section)
+		    header.sh_info != start.section)
 			continue;
 		relocations = elf_getdata(section, NULL);
 		symbols = elf_getdata(elf_getscn(binary->elf, header.sh_link), NULL);
-		for (int i = 0; gelf_getrela(relocations, i, &entry); i++)
-			if (entry.r_offset == spot.offset &&
-			    gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
-				return (struct spot){ symbol.st_shndx,
-						      symbol.st_value + entry.r_addend };
+		for (int i = 0;
+		     out->len < bytes / sizeof(uint64_t) && gelf_getrela(relocations, i, &entry);
+		     i++) {
+			if (entry.r_offset - start.offset < bytes &&
+			    gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol)) {
+				struct spot spot = { symbol.st_shndx,
+						     symbol.st_value + entry.r_addend };
+
+				g_array_append_val(out, spot);
+			}
+		}
 	}
-	return (struct spot){ 0 };
+}
+
+GArray *binary_follow_all(const struct binary *binary, struct spot start, uint64_t bytes)
+{
+	GArray *out = g_array_new(false, false, sizeof(struct spot));
+	const char *table;
+	uint64_t address;
+	size_t size;
+
+	if (binary->relocatable) {
+		relocations_follow(binary, start, bytes, out);
+		return out;
+	}
+	table = binary_bytes(binary, start, &size);
+	for (size_t at = 0; at + sizeof(address) <= MIN(size, bytes); at += sizeof(address)) {
+		struct spot spot;
+
+		memcpy(&address, table + at, sizeof(address));
+		spot = binary_spot(binary, address);
+		g_array_append_val(out, spot);
+	}
+	return out;
 }
 
 struct spot binary_follow(const struct binary *binary, struct spot spot)
 {
-	const char *bytes;
-	uint64_t address;
-	size_t size;
+	g_autoptr(GArray) spots = binary_follow_all(binary, spot, sizeof(uint64_t));
 
-	if (binary->relocatable)
-		return relocation_follow(binary, spot);
-	bytes = spot_bytes(binary, spot, &size);
-	if (size < sizeof(address))
-		return (struct spot){ 0 };
-	memcpy(&address, bytes, sizeof(address));
-	return binary_spot(binary, address);
+	return spots->len ? g_array_index(spots, struct spot, 0) : (struct spot){ 0 };
 }
 
 const char *binary_string(const struct binary *binary, struct spot spot)
 {
 	size_t size;
-	const char *bytes = spot_bytes(binary, spot, &size);
+	const char *bytes = binary_bytes(binary, spot, &size);
 
 	return bytes && memchr(bytes, 0, size) ? bytes : NULL;
 }

@@ -28,6 +28,10 @@ const char *binary_section_name(const struct binary *binary, size_t section);
 struct spot binary_spot(const struct binary *binary, uint64_t address);
 /* Where the pointer that is stored at `spot` points. */
 struct spot binary_follow(const struct binary *binary, struct spot spot);
+/* The same for all of a table of pointers, in no particular order. The caller frees it. */
+GArray *binary_follow_all(const struct binary *binary, struct spot start, uint64_t bytes);
+/* The bytes from `spot` to the end of its section, or NULL. */
+const char *binary_bytes(const struct binary *binary, struct spot spot, size_t *size);
 /* NULL unless a whole string is there. */
 const char *binary_string(const struct binary *binary, struct spot spot);
 

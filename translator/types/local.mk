@@ -51,4 +51,6 @@ libtranslator_a_SOURCES += \
 	translator/types/symbols.h \
 	translator/types/tracepoints.c \
 	translator/types/tracepoints.h \
+	translator/types/tracing.c \
+	translator/types/tracing.h \
 	translator/types/variables.c

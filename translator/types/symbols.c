@@ -1,6 +1,8 @@
 /* Making and searching symbol tables. A table is a count, the symbols, and then their names. */
 #include "translator/types/symbols.h"
 
+#include "translator/types/tracing.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -43,7 +45,7 @@ GBytes *symbol_list_finish(struct symbol_list *list)
 	return g_byte_array_free_to_bytes(bytes);
 }
 
-static uint64_t list_address(const struct symbol_list *list, const char *name)
+uint64_t symbol_list_address(const struct symbol_list *list, const char *name)
 {
 	for (unsigned i = 0; i < list->items->len; i++) {
 		const struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
@@ -57,7 +59,7 @@ static uint64_t list_address(const struct symbol_list *list, const char *name)
 static void list_mark(struct symbol_list *list, const char *first, const char *end,
 		      enum symbol_kind kind)
 {
-	uint64_t from = list_address(list, first), to = list_address(list, end);
+	uint64_t from = symbol_list_address(list, first), to = symbol_list_address(list, end);
 
 	for (unsigned i = 0; i < list->items->len; i++) {
 		struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
@@ -74,7 +76,7 @@ static int address_compare(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-static GBytes *kernel_list_finish(struct symbol_list *list)
+static void kernel_list_arrange(struct symbol_list *list)
 {
 	struct symbol *items = (struct symbol *)list->items->data;
 
@@ -84,7 +86,6 @@ static GBytes *kernel_list_finish(struct symbol_list *list)
 			items[i].has_aliases = items[i - 1].has_aliases = true;
 	list_mark(list, "__init_begin", "__init_end", SYMBOL_DISCARDED);
 	list_mark(list, "__per_cpu_start", "__per_cpu_end", SYMBOL_PER_CPU);
-	return symbol_list_finish(list);
 }
 
 static enum symbol_kind symtab_kind(const struct binary *binary, const GElf_Sym *symbol)
@@ -123,7 +124,10 @@ GBytes *symbols_from_binary(const struct binary *binary)
 
 	if (!symtab_read(binary, &list))
 		kallsyms_decode(binary, &list);
-	return binary->relocatable ? symbol_list_finish(&list) : kernel_list_finish(&list);
+	if (!binary->relocatable)
+		kernel_list_arrange(&list);
+	tracing_mark(&list, binary);
+	return symbol_list_finish(&list);
 }
 
 GBytes *symbols_from_running_kernel(void)
@@ -142,7 +146,9 @@ GBytes *symbols_from_running_kernel(void)
 		symbol.kind = strchr("tTW", line[1]) ? SYMBOL_FUNCTION : SYMBOL_DATA;
 		symbol_list_add(&list, line + 3, symbol);
 	}
-	return kernel_list_finish(&list);
+	kernel_list_arrange(&list);
+	tracing_mark_running(&list);
+	return symbol_list_finish(&list);
 }
 
 bool symbols_open(struct symbols *symbols, GBytes *bytes)

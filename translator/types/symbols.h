@@ -11,12 +11,21 @@ enum symbol_kind {
 	SYMBOL_DISCARDED, /* freed once the kernel or the module has started */
 };
 
+/* Whether a probe is safe in a function. */
+enum symbol_tracing {
+	TRACING_UNKNOWN,
+	TRACING_OFFERED,  /* the kernel lists it for its own tracers */
+	TRACING_WITHHELD, /* it does not: it is a `notrace` function, or is not written in C */
+	TRACING_SPECIAL,  /* the kernel patches it, enters it specially, or bars kprobes from it */
+};
+
 struct symbol {
 	uint64_t address; /* in a module, from the start of its section; 0 if it is hidden */
 	uint32_t name;	  /* see symbol_name() */
 	uint16_t section; /* in a module */
 	uint8_t kind;
-	bool has_aliases; /* in the kernel, another has the same address */
+	uint8_t has_aliases : 1; /* in the kernel, another has the same address */
+	uint8_t tracing : 2;
 };
 
 /* Sorted by name. Those of one name keep the order in which they were added. */
@@ -35,6 +44,8 @@ struct symbol_list {
 
 struct symbol_list symbol_list_create(void);
 void symbol_list_add(struct symbol_list *list, const char *name, struct symbol symbol);
+/* That of the first with this name, or 0. */
+uint64_t symbol_list_address(const struct symbol_list *list, const char *name);
 /* Frees the list, and returns the bytes of a table, or NULL if it was empty. */
 GBytes *symbol_list_finish(struct symbol_list *list);
 

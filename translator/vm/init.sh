@@ -143,7 +143,9 @@ run() {
 	done
 }
 
-stage=${1:-boot}
+# The kernel passes on those words of its command line that it does not know, such as nokaslr.
+stage=boot
+[ "$0" = /init ] || stage=$1
 if [ "$stage" = boot ]; then
 	boot
 	echo ready >&3

@@ -19,29 +19,54 @@
 	(IS_ENABLED(CONFIG_X86_64) && IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
 
 struct function_slot {
-	unsigned long address; /* 0 if it is free */
-	struct point *points;
+	unsigned long address; /* 0 if it has never been used */
+	struct point *points;  /* NULL if its module has gone, and then it can be used again */
 };
 
-/* Open addressing, at most half full. */
+/* Open addressing, with at most half in use. */
 static struct function_slot *function_slots;
 static unsigned int function_bits;
+static u32 function_count; /* in the filter */
+/* The addresses that are about to go into the filter, or out of it. */
+static unsigned long *function_changes;
+static u32 function_change_count;
 static const struct tl_probe *only_probe;
 static struct ftrace_ops functions_ops;
-static bool functions_registered;
 
 static __always_inline struct pt_regs *registers_of(struct ftrace_regs *saved)
 {
 	return ARGUMENTS_COME_FREE ? (struct pt_regs *)saved : ftrace_get_regs(saved);
 }
 
-static __always_inline struct function_slot *function_slot_find(unsigned long address)
+/* The slot with this address, or NULL. With `or_free`, failing that, one to put it in. */
+static noinline struct function_slot *function_slot_search(unsigned long address, bool or_free)
 {
-	u32 at = hash_64(address, function_bits);
+	u32 at = hash_64(address, function_bits), mask = BIT(function_bits) - 1;
+	struct function_slot *spare = NULL;
 
-	while (function_slots[at].address != address && function_slots[at].address)
-		at = (at + 1) & (BIT(function_bits) - 1);
-	return &function_slots[at];
+	for (u32 i = 0; i <= mask; i++) {
+		struct function_slot *slot = &function_slots[(at + i) & mask];
+
+		if (slot->address == address)
+			return slot;
+		if (or_free && !spare && !slot->points)
+			spare = slot;
+		if (!slot->address)
+			break;
+	}
+	return spare;
+}
+
+static __always_inline struct point *function_points(unsigned long address)
+{
+	struct function_slot *slot = &function_slots[hash_64(address, function_bits)];
+
+	if (unlikely(slot->address != address)) {
+		slot = function_slot_search(address, false);
+		if (!slot)
+			return NULL;
+	}
+	return READ_ONCE(slot->points);
 }
 
 /*
@@ -58,7 +83,7 @@ static noinline void return_divert(struct point *point, struct pt_regs *regs)
 	int guard = !in_nmi() && rcu_is_watching() ? ftrace_test_recursion_trylock(0, 0) : -1;
 
 	if (guard < 0) {
-		kprobe->nmissed++;
+		atomic64_inc(&point->missed);
 		return;
 	}
 	kprobe->pre_handler(kprobe, regs);
@@ -68,10 +93,8 @@ static noinline void return_divert(struct point *point, struct pt_regs *regs)
 static void functions_hit(unsigned long address, unsigned long caller, struct ftrace_ops *ops,
 			  struct ftrace_regs *saved)
 {
-	struct point *point = READ_ONCE(function_slot_find(address)->points);
-
-	for (; point; point = point->next) {
-		if (point->is_return)
+	for (struct point *point = function_points(address); point; point = point->next) {
+		if (point->kind != POINT_INSTRUCTION)
 			return_divert(point, registers_of(saved));
 		else
 			tl_probe_call(point->probe, (u64)registers_of(saved));
@@ -88,94 +111,147 @@ static void only_function_hit(unsigned long address, unsigned long caller, struc
  * Entries run first, so they see the real return address. The last return to be diverted is the
  * first to run, so returns are in reverse.
  */
-static bool function_add(struct point *point)
+static void function_add(struct point *point)
 {
 	unsigned long address = (unsigned long)point->kretprobe.kp.addr;
-	struct function_slot *slot = function_slot_find(address);
+	struct function_slot *slot = function_slot_search(address, true);
 	struct point **link = &slot->points;
-	bool is_new = !slot->address;
 
-	slot->address = address;
-	while (*link && !(*link)->is_return)
+	/* A module that came while the probes were being armed is announced afterwards too. */
+	for (const struct point *other = slot->points; other; other = other->next)
+		if (other == point)
+			return;
+	if (!slot->points)
+		function_changes[function_change_count++] = address;
+	WRITE_ONCE(slot->address, address);
+	while (*link && (*link)->kind == POINT_INSTRUCTION)
 		link = &(*link)->next;
 	point->next = *link;
-	*link = point;
-	return is_new;
+	/* Pairs with the dependent load in function_points(). */
+	smp_store_release(link, point);
+}
+
+/* Its module is going, so none of that code is running. */
+static void function_remove(struct point *point)
+{
+	unsigned long address = (unsigned long)point->kretprobe.kp.addr;
+	struct function_slot *slot = function_count ? function_slot_search(address, false) : NULL;
+
+	if (!slot || !slot->points)
+		return;
+	function_changes[function_change_count++] = slot->address;
+	WRITE_ONCE(slot->points, NULL);
+}
+
+/* Patches the kernel for all that have been added. If that fails, they are removed again. */
+static int functions_commit_added(void)
+{
+	u32 count = function_change_count;
+	int err;
+
+	if (!count)
+		return 0;
+	function_change_count = 0;
+	err = ftrace_set_filter_ips(&functions_ops, function_changes, count, 0, !function_count);
+	if (!err && !function_count)
+		err = register_ftrace_function(&functions_ops);
+	function_count += err ? 0 : count;
+	for (u32 i = 0; err && i < count; i++)
+		WRITE_ONCE(function_slot_search(function_changes[i], false)->points, NULL);
+	return err;
+}
+
+static void functions_commit_removed(void)
+{
+	u32 count = function_change_count;
+
+	if (!count)
+		return;
+	function_change_count = 0;
+	function_count -= count;
+	/* An empty filter would mean every function. */
+	if (function_count)
+		ftrace_set_filter_ips(&functions_ops, function_changes, count, 1, 0);
+	else
+		unregister_ftrace_function(&functions_ops);
 }
 
 static bool point_needs_registers(const struct point *point)
 {
 	return !ARGUMENTS_COME_FREE || (point->entry && point->entry->uses_regs) ||
-	       (!point->is_return && point->probe->uses_regs);
+	       (point->kind == POINT_INSTRUCTION && point->probe->uses_regs);
 }
 
-/* `addresses` has room for every hook. */
-static int functions_arm(struct tl_hook *hooks, u32 count, unsigned long *addresses)
+static size_t functions_bytes(void)
 {
-	struct point *last = NULL;
-	u32 found = 0, served = 0;
-	int err;
+	return (sizeof(*function_slots) + sizeof(*function_changes) / 2) << function_bits;
+}
+
+static int functions_prepare(struct tl_hook *hooks, u32 count)
+{
+	const struct point *last = NULL;
+	u32 served = 0;
 
 	function_bits = order_base_2(count) + 1;
-	function_slots = tl_memory_alloc(sizeof(*function_slots) << function_bits, NUMA_NO_NODE);
+	function_slots = tl_memory_alloc(functions_bytes(), NUMA_NO_NODE);
 	if (!function_slots)
 		return -ENOMEM;
+	function_changes = (unsigned long *)(function_slots + BIT(function_bits));
 	for (u32 i = 0; i < count; i++) {
-		struct point *point = hooks[i].state;
+		const struct point *point = hooks[i].state;
 
-		if (!hooks[i].armed || !point->under_ftrace)
+		/* One whose module is yet to come may turn out to be ours. */
+		if (!point->probe ||
+		    !(hooks[i].armed ? point->under_ftrace : *point->probe->module))
 			continue;
-		if (function_add(point))
-			addresses[found++] = (unsigned long)point->kretprobe.kp.addr;
 		if (point_needs_registers(point))
 			functions_ops.flags |= FTRACE_OPS_FL_SAVE_REGS;
 		last = point;
 		served++;
 	}
-	/* An empty filter would mean every function. */
-	if (!found)
-		return 0;
-	if (served == 1 && !last->is_return && addresses[0] < MODULES_VADDR)
+	if (served == 1 && last->kind == POINT_INSTRUCTION && !*last->probe->module)
 		only_probe = last->probe;
 	functions_ops.func = only_probe ? only_function_hit : functions_hit;
-	err = ftrace_set_filter_ips(&functions_ops, addresses, found, 0, 1);
-	if (!err)
-		err = register_ftrace_function(&functions_ops);
-	functions_registered = !err;
-	return err;
-}
-
-/* Its module is going. The address stays in the filter, and may come to be another function's. */
-static void function_forget(struct point *point)
-{
-	WRITE_ONCE(function_slot_find((unsigned long)point->kretprobe.kp.addr)->points, NULL);
+	return 0;
 }
 
 /* Waits for callbacks that are running. */
 static void functions_disarm(void)
 {
-	if (functions_registered)
+	if (function_count)
 		unregister_ftrace_function(&functions_ops);
 	if (functions_ops.func)
 		ftrace_free_filter(&functions_ops);
-	if (function_slots)
-		tl_memory_free(function_slots, sizeof(*function_slots) << function_bits);
+	tl_memory_free(function_slots, functions_bytes());
+}
+
+/* Whether the kernel offers the function at this address for tracing. */
+static bool function_is_offered(unsigned long start)
+{
+	struct ftrace_ops *asking = tl_memory_alloc(sizeof(*asking), NUMA_NO_NODE);
+	bool offered = asking && !ftrace_set_filter_ip(asking, start, 0, 1);
+
+	if (asking)
+		ftrace_free_filter(asking);
+	tl_memory_free(asking, sizeof(*asking));
+	return offered;
 }
 
 #else /* No kprobe is then at an ftrace site, and so no point is under_ftrace. */
 
-static int functions_arm(struct tl_hook *hooks, u32 count, unsigned long *addresses)
-{
-	return 0;
-}
-
-static void function_forget(struct point *point)
+static void function_add(struct point *point)
 {
 }
 
-static void functions_disarm(void)
+static void function_remove(struct point *point)
 {
 }
+
+#define functions_commit_added() 0
+#define functions_commit_removed() ((void)0)
+#define functions_prepare(hooks, count) 0
+#define function_is_offered(start) false
+#define functions_disarm() ((void)0)
 
 #endif
 

@@ -2,6 +2,9 @@
  * Function entries, returns and single instructions. Each is first registered as a disabled kprobe,
  * which finds its address, refuses what cannot be probed and tells whether ftrace can take over.
  * A probe that names a module waits for it to be loaded.
+ *
+ * Kprobes take some places that crash the kernel, such as a static call's trampoline. So a place
+ * also has to be in a function that ftrace knows, unless the translator has vouched for it.
  */
 #include "kernel/provider/kprobe.h"
 
@@ -11,64 +14,22 @@
 #include <linux/uaccess.h>
 
 #include "kernel/provider/ftrace.h"
-
-/*
- * Each task that sleeps inside a function holds one of its instances, so the kernel's default of
- * two for each CPU is far too few. A wildcard's functions share out a total.
- */
-enum {
-	INSTANCES_IN_ALL = 1 << 17,
-	INSTANCES_AT_MOST = 4096,
-	INSTANCES_AT_LEAST = 32,
-};
-
-typedef u64 handler_with_data(const struct tl_probe *probe, u64 regs, u64 data);
+#include "kernel/provider/returns.h"
 
 static DEFINE_MUTEX(points_lock);
 static struct tl_hook *all_hooks;
-static u32 hook_count, default_instances;
+static u32 hook_count;
 static void **batch; /* room for a pointer for each hook */
-static bool watching_modules;
+static bool watching_modules, points_are_ready;
 
 static int instruction_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	const struct point *point = container_of(kprobe, struct point, kretprobe.kp);
 	unsigned long resume = instruction_pointer(regs);
 
 	/* It points past the breakpoint, which may be another line's or function's. */
 	instruction_pointer_set(regs, (unsigned long)kprobe->addr);
-	tl_probe_call(point->probe, (u64)regs);
+	tl_probe_call_from_trap(point_of_kprobe(kprobe)->probe, regs);
 	instruction_pointer_set(regs, resume);
-	return 0;
-}
-
-static const struct point *point_of(struct kretprobe_instance *instance)
-{
-	struct kretprobe *kretprobe = get_kretprobe(instance);
-
-	return kretprobe ? container_of(kretprobe, struct point, kretprobe) : NULL;
-}
-
-/* Returns nonzero to skip the return, whose loss the entry's handler has counted. */
-static int entry_hit(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	const struct point *point = point_of(instance);
-	u64 *complete = (u64 *)instance->data;
-
-	*complete = false;
-	if (point)
-		((handler_with_data *)point->entry->handler)(point->entry, (u64)regs,
-							     (u64)complete);
-	return !*complete;
-}
-
-static int return_hit(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	const struct point *point = point_of(instance);
-
-	if (point)
-		((handler_with_data *)point->probe->handler)(point->probe, (u64)regs,
-							     (u64)instance->data);
 	return 0;
 }
 
@@ -86,11 +47,29 @@ static int point_aim(struct point *point)
 		return 0;
 	}
 	kprobe->offset = offset;
-	if (!*probe->module && !locator)
-		kprobe->symbol_name = symbol;
-	else
+	if (*probe->module || locator)
 		kprobe->addr = (void *)tl_symbol_find(probe->module, symbol, locator);
+	/* The kernel's own search takes millions of instructions. */
+	if (!kprobe->addr && !*probe->module &&
+	    (!locator || probe->parameters[TL_PROBE_FLAGS] & TL_PROBE_UNIQUE))
+		kprobe->symbol_name = symbol;
 	return kprobe->symbol_name || kprobe->addr ? 0 : -ENOENT;
+}
+
+/* The extent of the symbol that holds an address. False if there is none. */
+static bool symbol_measure(const void *address, const u8 **start, unsigned long *size)
+{
+	static char name[KSYM_SYMBOL_LEN]; /* under points_lock */
+	unsigned long offset;
+	const char *extent;
+
+	sprint_symbol(name, (unsigned long)address);
+	extent = strchr(name, '+');
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
+	if (!extent || sscanf(extent, "+%lx/%lx", &offset, size) != 2)
+		return false;
+	*start = address - offset;
+	return true;
 }
 
 /*
@@ -100,18 +79,13 @@ static int point_aim(struct point *point)
  */
 static bool decoding_would_fault(const u8 *address)
 {
-	static char name[KSYM_SYMBOL_LEN]; /* under points_lock */
-	unsigned long offset, size, zeroes = 0;
-	const char *extent;
-	const u8 *end;
+	unsigned long size, zeroes = 0;
+	const u8 *start, *end;
 	u8 byte;
 
-	sprint_symbol(name, (unsigned long)address);
-	extent = strchr(name, '+');
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
-	if (!extent || sscanf(extent, "+%lx/%lx", &offset, &size) != 2)
+	if (!symbol_measure(address, &start, &size))
 		return false;
-	end = address - offset + size;
+	end = start + size;
 	if (!copy_from_kernel_nofault(&byte, end, 1))
 		return false;
 	while (zeroes < size && !copy_from_kernel_nofault(&byte, end - zeroes - 1, 1) && !byte)
@@ -122,10 +96,9 @@ static bool decoding_would_fault(const u8 *address)
 static int point_register(struct point *point)
 {
 	struct kretprobe *kretprobe = &point->kretprobe;
-	s64 instances = point->probe->parameters[TL_RETURN_MAXACTIVE];
 	int err;
 
-	point->missed += kretprobe->nmissed + kretprobe->kp.nmissed;
+	atomic64_add(kretprobe->nmissed + kretprobe->kp.nmissed, &point->missed);
 	*kretprobe = (struct kretprobe){ .kp.flags = KPROBE_FLAG_DISABLED };
 	err = point_aim(point);
 	if (err)
@@ -133,18 +106,26 @@ static int point_register(struct point *point)
 	if (kretprobe->kp.addr && kretprobe->kp.offset &&
 	    decoding_would_fault((u8 *)kretprobe->kp.addr + kretprobe->kp.offset))
 		return -EINVAL;
-	if (!point->is_return) {
-		kretprobe->kp.pre_handler = instruction_hit;
-		return register_kprobe(&kretprobe->kp);
-	}
-	kretprobe->handler = return_hit;
-	kretprobe->entry_handler = point->entry ? entry_hit : NULL;
-	kretprobe->data_size = point->probe->parameters[TL_ENTRY_BYTES];
-	kretprobe->maxactive = instances > 0 ? instances : default_instances;
-	return register_kretprobe(kretprobe);
+	if (point->kind != POINT_INSTRUCTION)
+		return return_register(point);
+	kretprobe->kp.pre_handler = instruction_hit;
+	return register_kprobe(&kretprobe->kp);
 }
 
-static int hook_attach(struct tl_hook *hook, bool may_use_ftrace)
+static bool point_is_safe(struct point *point)
+{
+	struct kprobe *kprobe = &point->kretprobe.kp;
+	unsigned long size;
+	const u8 *start;
+
+	return point->probe->parameters[TL_PROBE_FLAGS] & TL_PROBE_VOUCHED ||
+	       kprobe_ftrace(kprobe) ||
+	       (symbol_measure(kprobe->addr, &start, &size) &&
+		function_is_offered((unsigned long)start));
+}
+
+/* One that fails may stay registered, though disabled, since unregistering is slow. */
+static int hook_attach(struct tl_hook *hook)
 {
 	struct point *point = hook->state;
 	struct kprobe *kprobe = &point->kretprobe.kp;
@@ -152,31 +133,17 @@ static int hook_attach(struct tl_hook *hook, bool may_use_ftrace)
 
 	hook->armed = !err;
 	/* Another module's function that was named without its module may go unannounced. */
-	point->under_ftrace = !err && may_use_ftrace && kprobe_ftrace(kprobe) &&
+	point->under_ftrace = !err && kprobe_ftrace(kprobe) &&
 			      (*point->probe->module || (u64)kprobe->addr < MODULES_VADDR);
-	return err || point->under_ftrace ? err : enable_kprobe(kprobe);
+	if (err || point->under_ftrace)
+		return err;
+	return point_is_safe(point) ? enable_kprobe(kprobe) : -EINVAL;
 }
 
-/* Unregistering waits for a grace period, so it is done for many at once. NULL means all. */
-static void hooks_detach(const char *module, bool returns)
+/* NULL means any. */
+static bool hook_is_in(const struct tl_hook *hook, const char *module)
 {
-	int count = 0;
-
-	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++) {
-		struct point *point = hook->state;
-
-		if (!hook->armed || point->is_return != returns ||
-		    (module && strcmp(module, hook->probe->module)))
-			continue;
-		if (module && point->under_ftrace)
-			function_forget(point);
-		batch[count++] = returns ? (void *)&point->kretprobe : &point->kretprobe.kp;
-		hook->armed = false;
-	}
-	if (returns)
-		unregister_kretprobes((struct kretprobe **)batch, count);
-	else
-		unregister_kprobes((struct kprobe **)batch, count);
+	return !module || !strcmp(module, hook->probe->module);
 }
 
 /*
@@ -189,19 +156,78 @@ static struct tl_hook *hook_in_turn(u32 turn)
 	struct tl_hook *hook = &all_hooks[returns ? turn : 2 * hook_count - 1 - turn];
 	const struct point *point = hook->state;
 
-	return point->probe && point->is_return == returns ? hook : NULL;
+	return point->probe && (point->kind != POINT_INSTRUCTION) == returns ? hook : NULL;
+}
+
+/*
+ * Unregistering waits for a grace period, so it is done for many at once. The kernel looks each up
+ * in a long list, which has the latest first.
+ */
+static void hooks_detach(const char *module, bool pools)
+{
+	int count = 0;
+
+	for (u32 turn = 2 * hook_count; turn--;) {
+		struct tl_hook *hook = hook_in_turn(turn);
+		struct point *point = hook ? hook->state : NULL;
+
+		if (!hook || !hook->armed || (point->kind == POINT_RETURN) != pools ||
+		    !hook_is_in(hook, module))
+			continue;
+		batch[count++] = pools ? (void *)&point->kretprobe : &point->kretprobe.kp;
+		hook->armed = false;
+	}
+	if (pools)
+		unregister_kretprobes((struct kretprobe **)batch, count);
+	else
+		unregister_kprobes((struct kprobe **)batch, count);
+	while (pools && count--)
+		pool_refund(batch[count]);
+}
+
+static void functions_visit(const char *module, void (*visit)(struct point *point))
+{
+	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++)
+		if (hook->armed && ((struct point *)hook->state)->under_ftrace &&
+		    hook_is_in(hook, module))
+			visit(hook->state);
+}
+
+/* Nobody is there to be told of a failure, so staprun hears of it as a miss. */
+static void point_note_failure(struct point *point)
+{
+	atomic64_inc(&point->missed);
 }
 
 static void module_attach(const char *module)
 {
-	for (u32 turn = 0; turn < 2 * hook_count; turn++) {
-		struct tl_hook *hook = hook_in_turn(turn);
+	bool any = false;
 
-		/* Nobody is there to be told of a failure, so staprun hears of it as a miss. */
-		if (hook && !hook->armed && !strcmp(module, hook->probe->module) &&
-		    hook_attach(hook, false) && !hook->probe->optional)
-			((struct point *)hook->state)->missed++;
+	for (u32 turn = 0; turn < 2 * hook_count && !tl_script_has_stopped(); turn++) {
+		struct tl_hook *hook = hook_in_turn(turn);
+		int err;
+
+		if (!hook || hook->armed || !hook_is_in(hook, module))
+			continue;
+		any = true;
+		err = hook_attach(hook);
+		if (err && (!hook->probe->optional || err == -ENOMEM))
+			point_note_failure(hook->state);
+		cond_resched();
 	}
+	if (!any)
+		return;
+	functions_visit(module, function_add);
+	if (functions_commit_added())
+		functions_visit(module, point_note_failure);
+}
+
+static void module_detach(const char *module)
+{
+	functions_visit(module, function_remove);
+	functions_commit_removed();
+	hooks_detach(module, false);
+	hooks_detach(module, true);
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state, void *data)
@@ -209,12 +235,10 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	const struct module *module = data;
 
 	mutex_lock(&points_lock);
-	if (state == MODULE_STATE_COMING) {
+	if (points_are_ready && state == MODULE_STATE_COMING)
 		module_attach(module->name);
-	} else if (state == MODULE_STATE_GOING) {
-		hooks_detach(module->name, false);
-		hooks_detach(module->name, true);
-	}
+	else if (state == MODULE_STATE_GOING)
+		module_detach(module->name);
 	mutex_unlock(&points_lock);
 	return NOTIFY_OK;
 }
@@ -224,7 +248,6 @@ static struct notifier_block module_watcher = { .notifier_call = module_changed 
 /* The hook of an entry is left without a point of its own. Returns whether any is in a module. */
 static bool points_prepare(void)
 {
-	u32 returns = 0, least = max_t(u32, INSTANCES_AT_LEAST, 4 * num_possible_cpus());
 	bool in_modules = false;
 
 	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++) {
@@ -236,29 +259,36 @@ static bool points_prepare(void)
 		point = hook->state;
 		point->probe = hook->probe;
 		point->entry = entry;
-		point->is_return = hook->probe->parameters[TL_RETURN_MAXACTIVE];
-		returns += point->is_return;
+		point->kind = hook->probe->parameters[TL_RETURN_MAXACTIVE] ? POINT_RETURN
+									   : POINT_INSTRUCTION;
 		in_modules |= !!*hook->probe->module;
 	}
-	default_instances =
-		max(min_t(u32, INSTANCES_IN_ALL / max(returns, 1U), INSTANCES_AT_MOST), least);
 	return in_modules;
 }
 
 static int hooks_attach(void)
 {
-	for (u32 turn = 0; turn < 2 * hook_count; turn++) {
-		struct tl_hook *hook = hook_in_turn(turn);
-		int err = hook && !hook->armed ? hook_attach(hook, true) : 0;
+	int err = returns_prepare(all_hooks, hook_count);
 
+	for (u32 turn = 0; turn < 2 * hook_count && !err && !tl_arming_is_over(); turn++) {
+		struct tl_hook *hook = hook_in_turn(turn);
+
+		err = hook ? hook_attach(hook) : 0;
 		if (err == -ENOENT && *hook->probe->module &&
 		    !tl_module_is_loaded(hook->probe->module))
-			continue;
-		if (err && tl_hook_failed(hook, err))
-			return err;
-		cond_resched();
+			err = 0;
+		if (err)
+			err = tl_hook_failed(hook, err);
 	}
-	return functions_arm(all_hooks, hook_count, (unsigned long *)batch);
+	if (err || tl_arming_is_over())
+		return err;
+	err = functions_prepare(all_hooks, hook_count);
+	if (err)
+		return err;
+	functions_visit(NULL, function_add);
+	err = functions_commit_added();
+	points_are_ready = !err;
+	return err;
 }
 
 static int points_arm(struct tl_hook *hooks, u32 count)
@@ -290,6 +320,7 @@ static void points_disarm(struct tl_hook *hooks, u32 count)
 	functions_disarm();
 	hooks_detach(NULL, false);
 	hooks_detach(NULL, true);
+	returns_finish();
 	tl_memory_free(batch, count * sizeof(*batch));
 }
 
@@ -297,12 +328,13 @@ static u64 point_missed(const struct tl_hook *hook)
 {
 	const struct point *point = hook->state;
 
-	return READ_ONCE(point->missed) + READ_ONCE(point->kretprobe.nmissed) +
+	return atomic64_read(&point->missed) + READ_ONCE(point->kretprobe.nmissed) +
 	       READ_ONCE(point->kretprobe.kp.nmissed);
 }
 
 const struct tl_provider tl_provider_kprobe = {
 	.state_bytes = sizeof(struct point),
+	.kernel_bytes = 384,
 	.arm = points_arm,
 	.disarm = points_disarm,
 	.missed = point_missed,

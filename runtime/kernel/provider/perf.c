@@ -205,6 +205,7 @@ static void perfs_sync(void)
 
 const struct tl_provider tl_provider_perf = {
 	.state_bytes = sizeof(struct perf_probe),
+	.kernel_cpu_bytes = SAMPLER_CPU_BYTES,
 	.arm = perfs_arm,
 	.disarm = perfs_disarm,
 	.sync = perfs_sync,

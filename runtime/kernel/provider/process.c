@@ -110,7 +110,8 @@ static int processes_arm(struct tl_hook *hooks, u32 count)
 
 	all_hooks = hooks;
 	hook_count = count;
-	for (struct tl_hook *hook = hooks; hook < hooks + count && !err; hook++) {
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_arming_is_over();
+	     hook++) {
 		err = tl_subject_open(hook->state, hook->probe, NULL)
 			      ?: sources_attach(hook->probe->parameters[0]);
 		/* The subject comes first, for event_fire(). */

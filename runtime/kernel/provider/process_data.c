@@ -39,6 +39,8 @@ static int thread_watch(struct watch *watch, struct task_struct *task, u64 code)
 
 	if (watch->count == MOST_THREADS)
 		return -ENOSPC;
+	if (!tl_memory_charge(sizeof(*event)))
+		return -ENOMEM;
 	hw_breakpoint_init(&attributes);
 	attributes.bp_addr = parameters[TL_DATA_ADDRESS] + (watch->subject.file ? code : 0);
 	attributes.bp_len = parameters[TL_DATA_BYTES];
@@ -122,7 +124,7 @@ static int hook_attach(struct tl_hook *hook)
 
 static int watches_arm(struct tl_hook *hooks, u32 count)
 {
-	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !tl_arming_is_over(); hook++) {
 		int err = hook_attach(hook);
 
 		if (err && tl_hook_failed(hook, err))

@@ -81,6 +81,7 @@ static void profiles_disarm(struct tl_hook *hooks, u32 count)
 
 const struct tl_provider tl_provider_profile = {
 	.state_bytes = sizeof(struct profile),
+	.kernel_cpu_bytes = sizeof(struct ticker),
 	.arm = profiles_arm,
 	.disarm = profiles_disarm,
 	.missed = profile_missed,

@@ -14,6 +14,8 @@
 /* What the kernel puts in hw.interrupts when it silences an event until the next tick. */
 #define SAMPLER_THROTTLED (~0ULL)
 
+#define SAMPLER_CPU_BYTES (sizeof(struct perf_event) + sizeof(struct sampler_cpu))
+
 struct sampler_cpu {
 	struct perf_event *event; /* or NULL; the kernel frees it after a grace period */
 	u64 mark;		  /* a value of its count, for the provider's use */
@@ -53,8 +55,10 @@ static void sampler_fire(struct perf_event *event, struct perf_sample_data *data
 
 	if (!sampler_wants_current(sampler))
 		return;
+	if (event->attr.type == PERF_TYPE_BREAKPOINT)
+		return tl_probe_call_from_trap(sampler->probe, regs);
 	tl_probe_call(sampler->probe, (u64)regs);
-	if (event->attr.type != PERF_TYPE_BREAKPOINT && event->hw.interrupts == SAMPLER_THROTTLED)
+	if (event->hw.interrupts == SAMPLER_THROTTLED)
 		atomic64_inc(&sampler->missed);
 }
 
@@ -158,7 +162,8 @@ static int samplers_arm(struct tl_hook *hooks, u32 count, int (*describe)(struct
 	if (hotplug_state < 0)
 		return hotplug_state;
 	mutex_lock(&samplers_lock);
-	for (struct tl_hook *hook = hooks; hook < hooks + count && !err; hook++) {
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_arming_is_over();
+	     hook++) {
 		err = describe(hook) ?: sampler_start(hook);
 		if (err)
 			err = tl_hook_failed(hook, err);

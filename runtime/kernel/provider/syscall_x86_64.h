@@ -32,9 +32,11 @@ static inline bool call_is_exit(u32 number, bool is_compat)
 	return CALL_IS(exit, number, is_compat) || CALL_IS(exit_group, number, is_compat);
 }
 
+/* The calls that a user probe's trampolines make restore every register too. */
 static inline bool call_is_sigreturn(u32 number, bool is_compat)
 {
-	return CALL_IS(rt_sigreturn, number, is_compat) || CALL_IS(sigreturn, number, is_compat);
+	return CALL_IS(rt_sigreturn, number, is_compat) || CALL_IS(sigreturn, number, is_compat) ||
+	       CALL_IS(uretprobe, number, is_compat) || CALL_IS(uprobe, number, is_compat);
 }
 
 /* By its return, a sigreturn has become call -1, and any exec the new program's execve. */

@@ -11,7 +11,6 @@
 struct attachment {
 	struct tracepoint *tracepoint;
 	struct module *owner;
-	void *callback; /* the probe's handler, as the tracepoint has it */
 	int error;
 	u64 refusals; /* by a module that came later, which staprun hears of as misses */
 };
@@ -31,7 +30,7 @@ static bool hook_matches(const struct tl_hook *hook, const struct tracepoint *tr
 	       (!probe->module[0] || (owner && !strcmp(probe->module, owner->name)));
 }
 
-static void tracepoint_offer(struct tracepoint *tracepoint, void *owner)
+static void tracepoint_offer(struct tracepoint *tracepoint, struct module *owner)
 {
 	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++) {
 		struct attachment *attachment = hook->state;
@@ -40,12 +39,17 @@ static void tracepoint_offer(struct tracepoint *tracepoint, void *owner)
 			continue;
 		attachment->tracepoint = tracepoint;
 		attachment->owner = owner;
-		attachment->callback = READ_ONCE(hook->probe->handler);
-		attachment->error = tracepoint_probe_register(tracepoint, attachment->callback,
+		attachment->error = tracepoint_probe_register(tracepoint, hook->probe->handler,
 							      (void *)hook->probe);
 		hook->armed = !attachment->error;
 		attachment->refusals += !hook->armed;
 	}
+}
+
+static void kernel_tracepoint_offer(struct tracepoint *tracepoint, void *unused)
+{
+	if (!tl_arming_is_over())
+		tracepoint_offer(tracepoint, NULL);
 }
 
 static void tracepoints_detach(const struct module *owner)
@@ -55,7 +59,7 @@ static void tracepoints_detach(const struct module *owner)
 
 		if (!hook->armed || attachment->owner != owner)
 			continue;
-		tracepoint_probe_unregister(attachment->tracepoint, attachment->callback,
+		tracepoint_probe_unregister(attachment->tracepoint, hook->probe->handler,
 					    (void *)hook->probe);
 		hook->armed = false;
 	}
@@ -102,9 +106,9 @@ static int tracepoints_arm(struct tl_hook *hooks, u32 count)
 	mutex_lock(&hooks_lock);
 	all_hooks = hooks;
 	hook_count = count;
-	for_each_kernel_tracepoint(tracepoint_offer, NULL);
+	for_each_kernel_tracepoint(kernel_tracepoint_offer, NULL);
 	mutex_unlock(&hooks_lock);
-	if (hooks_all_armed())
+	if (hooks_all_armed() || tl_arming_is_over())
 		return 0;
 
 	/* Registering announces the modules that are there already. */
@@ -137,61 +141,12 @@ static u64 tracepoint_missed(const struct tl_hook *hook)
 	return READ_ONCE(((const struct attachment *)hook->state)->refusals);
 }
 
-static void placeholder(void *data)
-{
-}
-
-/* Returns whether the tracepoint's list had anything else for this probe. */
-static bool callback_overwrite(struct tracepoint *tracepoint, const struct tl_probe *probe,
-			       void *callback)
-{
-	struct tracepoint_func *entry;
-	bool changed = false;
-
-	rcu_read_lock();
-	for (entry = rcu_dereference(tracepoint->funcs); entry && entry->func; entry++) {
-		if (entry->data == probe && entry->func != callback) {
-			WRITE_ONCE(entry->func, callback);
-			changed = true;
-		}
-	}
-	rcu_read_unlock();
-	return changed;
-}
-
-/*
- * Registering one callback and unregistering the other would double or drop the hits in between.
- * So the entry in the tracepoint's list is overwritten, as the kernel does with one that it cannot
- * remove. A second callback then comes and goes, which makes the kernel aim its static call
- * anew, and waits out any other tracer that was copying the list. If one was, it is done again.
- */
-static void callback_replace(const struct tl_hook *hook)
-{
-	struct attachment *attachment = hook->state;
-
-	attachment->callback = hook->probe->handler;
-	while (callback_overwrite(attachment->tracepoint, hook->probe, attachment->callback)) {
-		/* It fails only for want of a few bytes. */
-		while (tracepoint_probe_register(attachment->tracepoint, placeholder, NULL))
-			schedule_timeout_uninterruptible(1);
-		tracepoint_probe_unregister(attachment->tracepoint, placeholder, NULL);
-	}
-}
-
-static void tracepoint_redirect(const struct tl_probe *probe)
-{
-	mutex_lock(&hooks_lock);
-	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++)
-		if (hook->probe == probe && hook->armed)
-			callback_replace(hook);
-	mutex_unlock(&hooks_lock);
-}
-
 const struct tl_provider tl_provider_tracepoint = {
 	.state_bytes = sizeof(struct attachment),
+	.kernel_bytes = 2 * sizeof(struct tracepoint_func) + sizeof(struct rcu_head),
 	.arm = tracepoints_arm,
 	.disarm = tracepoints_disarm,
 	.sync = tracepoints_sync,
 	.missed = tracepoint_missed,
-	.redirect = tracepoint_redirect,
+	.binds_handlers = true,
 };

@@ -135,7 +135,7 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 	calls_init();
 	/* Of the consumers at one address the latest runs first, and this gives the script's order.
 	 */
-	for (u32 i = count; i-- && !err;) {
+	for (u32 i = count; i-- && !err && !tl_arming_is_over();) {
 		struct tl_hook *hook = &hooks[i];
 		struct user_point *point = hook->state;
 
@@ -148,7 +148,6 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 			err = tl_hook_failed(hook, err);
 		if (hook->probe->parameters[TL_ENTRY_BYTES])
 			i--;
-		cond_resched();
 	}
 	return err;
 }
@@ -181,6 +180,7 @@ static u64 uprobe_missed(const struct tl_hook *hook)
 
 const struct tl_provider tl_provider_uprobe = {
 	.state_bytes = sizeof(struct user_point),
+	.kernel_bytes = 512,
 	.arm = uprobes_arm,
 	.disarm = uprobes_disarm,
 	.missed = uprobe_missed,

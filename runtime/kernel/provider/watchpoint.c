@@ -26,6 +26,7 @@ static int watchpoints_arm(struct tl_hook *hooks, u32 count)
 
 const struct tl_provider tl_provider_watchpoint = {
 	.state_bytes = sizeof(struct sampler),
+	.kernel_cpu_bytes = SAMPLER_CPU_BYTES,
 	.arm = watchpoints_arm,
 	.disarm = samplers_disarm,
 	.sync = samplers_sync,
