@@ -45,9 +45,12 @@ static void partials_merge(void *merge, u32 cpu, const struct tl_partial *first,
 	memory_set_collecting(false);
 }
 
-static size_t partials_thin(void *merge, struct tl_partial *first, size_t bytes)
+static size_t partials_thin(void *merge, u32 cpu, struct tl_partial *first, size_t bytes)
 {
-	return tl_merge_shared(merge, (u64 *)first, bytes / sizeof(u64)) * sizeof(u64);
+	u64 words = tl_merge_shared(merge, (u64 *)first, bytes / sizeof(u64), cpu);
+
+	memory_leave_company();
+	return words * sizeof(u64);
 }
 
 /* A run that is saved has to see every partial. */

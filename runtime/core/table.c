@@ -85,11 +85,20 @@ static void shard_grow(struct tl_context *c, struct tl_shard *shard)
 	shard->capacity = count;
 }
 
-static void order_append(struct tl_table *table, struct tl_row *row)
+/* Threads that are in company only append. */
+static void order_append(const struct tl_context *c, struct tl_table *table, struct tl_row *row)
 {
-	*tl_row_links(row) = (struct tl_links){ .older = table->newest };
-	*(table->newest ? &tl_row_links(table->newest)->newer : &table->oldest) = row;
-	table->newest = row;
+	struct tl_row *older;
+
+	tl_row_links(row)->newer = NULL;
+	if (c->in_company) {
+		older = __atomic_exchange_n(&table->newest, row, __ATOMIC_ACQ_REL);
+	} else {
+		older = table->newest;
+		table->newest = row;
+	}
+	tl_row_links(row)->older = older;
+	*(older ? &tl_row_links(older)->newer : &table->oldest) = row;
 }
 
 static void order_remove(struct tl_table *table, struct tl_row *row)
@@ -236,7 +245,7 @@ struct tl_row *tl_row_create(struct tl_context *c, struct tl_store *s, struct tl
 	if (shard->count >= shard->capacity)
 		shard_grow(c, shard);
 	if (tl_keeps_order(g))
-		order_append(s->table, row);
+		order_append(c, s->table, row);
 	return row;
 }
 

@@ -21,9 +21,14 @@ void tl_stamp_choose(void)
 	tl_stamp_is_tsc = boot_cpu_has(X86_FEATURE_TSC) && !check_tsc_unstable();
 }
 
+/* The clock may be coarse, and a CPU's stores may be merged in any order, so no two are equal. */
 TL_ASIDE u64 tl_stamp_slow(void)
 {
-	return ktime_get_mono_fast_ns();
+	static DEFINE_PER_CPU(u64, latest);
+	u64 stamp = max(ktime_get_mono_fast_ns(), this_cpu_read(latest) + 1);
+
+	this_cpu_write(latest, stamp);
+	return stamp;
 }
 
 static size_t ring_size(u32 depth)

@@ -5,6 +5,7 @@
  */
 #include "user/memory.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,6 +15,7 @@
 #include "user/growth.h"
 
 #define SMALL_WORDS 64
+#define HANDFUL 256
 #define LARGEST_POWER 17 /* of words */
 #define LISTS (SMALL_WORDS + LARGEST_POWER + 1)
 #define HUGE_PAGE_BYTES (2 << 20)
@@ -159,7 +161,7 @@ static void *block_create(u64 size)
 	return heap_may_grow(size) ? heap_checked(malloc(size), size) : NULL;
 }
 
-void *tl_alloc(struct tl_context *c, u64 size)
+static void *heap_alloc(u64 size)
 {
 	u64 words = size_words(size);
 	struct block **list = list_for(words);
@@ -167,7 +169,6 @@ void *tl_alloc(struct tl_context *c, u64 size)
 		atomic_load_explicit(&heap.borrowed_bytes, memory_order_relaxed) / sizeof(u64);
 	void *block;
 
-	(void)c;
 	if (heap.used + words + borrowed + heap.withheld > heap.budget)
 		return NULL;
 	block = list ? block_take(list, words) : block_create(size);
@@ -176,14 +177,11 @@ void *tl_alloc(struct tl_context *c, u64 size)
 	return block;
 }
 
-void tl_free(struct tl_context *c, void *block, u64 size)
+static void heap_free(void *block, u64 size)
 {
 	u64 words = size_words(size);
 	struct block **list = list_for(words);
 
-	(void)c;
-	if (!block)
-		return;
 	tl_once(heap.used) = heap.used - words;
 	if (list) {
 		block_push(list, block);
@@ -191,4 +189,57 @@ void tl_free(struct tl_context *c, void *block, u64 size)
 		free(block);
 		growth_return(size);
 	}
+}
+
+/* Threads in company take small blocks a handful at a time, so that they seldom meet here. */
+static pthread_mutex_t company_lock = PTHREAD_MUTEX_INITIALIZER;
+static __thread struct block *own_blocks[SMALL_WORDS + 1];
+
+static __attribute__((__noinline__)) void *company_alloc(u64 size)
+{
+	u64 words = size_words(size), count = 0, wanted = words <= SMALL_WORDS ? HANDFUL : 1;
+	void *taken[HANDFUL];
+
+	if (words <= SMALL_WORDS && own_blocks[words])
+		return block_take(&own_blocks[words], words);
+	pthread_mutex_lock(&company_lock);
+	memory_set_collecting(true);
+	while (count < wanted && (taken[count] = heap_alloc(size)))
+		count++;
+	memory_set_collecting(false);
+	pthread_mutex_unlock(&company_lock);
+	while (count > 1)
+		block_push(&own_blocks[words], taken[--count]);
+	return count ? taken[0] : NULL;
+}
+
+static __attribute__((__noinline__)) void company_free(void *block, u64 size)
+{
+	if (size_words(size) <= SMALL_WORDS)
+		return block_push(&own_blocks[size_words(size)], block);
+	pthread_mutex_lock(&company_lock);
+	heap_free(block, size);
+	pthread_mutex_unlock(&company_lock);
+}
+
+void memory_leave_company(void)
+{
+	pthread_mutex_lock(&company_lock);
+	for (u64 words = 1; words <= SMALL_WORDS; words++)
+		while (own_blocks[words])
+			heap_free(block_take(&own_blocks[words], words), words * sizeof(u64));
+	pthread_mutex_unlock(&company_lock);
+}
+
+void *tl_alloc(struct tl_context *c, u64 size)
+{
+	return tl_unlikely(c->in_company) ? company_alloc(size) : heap_alloc(size);
+}
+
+void tl_free(struct tl_context *c, void *block, u64 size)
+{
+	if (block && tl_unlikely(c->in_company))
+		company_free(block, size);
+	else if (block)
+		heap_free(block, size);
 }

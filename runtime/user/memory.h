@@ -1,4 +1,7 @@
-/* The budget behind tl_alloc() in staprun. Only the thread that runs reports may allocate. */
+/*
+ * The budget behind tl_alloc() in staprun. Only the thread that runs reports may allocate, except
+ * while it and others have contexts that are `in_company`.
+ */
 #ifndef TL_USER_MEMORY_H
 #define TL_USER_MEMORY_H
 
@@ -16,5 +19,7 @@ void memory_set_collecting(bool collecting);
  */
 bool memory_borrow(u64 bytes);
 void memory_repay(u64 bytes);
+/* Gives back the free blocks that this thread took while in company. */
+void memory_leave_company(void);
 
 #endif

@@ -8,10 +8,11 @@
 #include "core/scan.h"
 #include "core/setup.h"
 #include "core/stat.h"
+#include "core/value.h"
 
 #define BATCH 64
 #define FORMS 8
-#define SHARED_LOCKS (1 << 16)
+#define MOST_VALUE_WORDS (TL_TALLY_WORDS(2 * TL_TALLY_SQUARES - 1) + 1)
 #define SHARED_SCRATCH_WORDS 4096
 
 /* What a global's description says about its partials, worked out once for a buffer. */
@@ -23,7 +24,7 @@ struct form {
 	u32 sum_at;    /* in the tally */
 	bool is_sum;   /* an array of numbers that are added to */
 	bool rewrites; /* its keys have another form in the table */
-	bool is_left;  /* for later, since only one thread may name their tokens */
+	bool is_left;  /* for one thread, which names tokens and has the scalars */
 };
 
 /* A partial that has been checked. */
@@ -65,7 +66,7 @@ static TL_COLD bool form_fill(const struct tl_merge *m, struct form *form, u16 t
 		.sum_at = g->fields & TL_TALLY_SUM ? 1 : 0,
 		.is_sum = g->key_count && g->type == TL_LONG && !(g->fields & TL_TALLY_STAMP),
 		.rewrites = g->string_columns && (g->name_columns || g->flags & TL_GLOBAL_TOKENS),
-		.is_left = m->is_shared && g->flags & TL_GLOBAL_TOKENS,
+		.is_left = m->context->in_company && (g->flags & TL_GLOBAL_TOKENS || !g->key_count),
 	};
 	if (!g->string_columns && g->type != TL_STRING && !g->histogram_count)
 		form->sure_words = 1 + form->tally_words + g->key_count;
@@ -131,20 +132,18 @@ static bool update_locate(struct tl_context *c, const struct form *form, struct 
 		return true;
 	}
 	if (form->rewrites) {
-		if (form->is_left)
-			return false;
 		u->key = tl_key_receive(c, g, g->name_columns, u->key, &u->key_words);
 		if (!u->key)
 			return false;
 	}
 	u->hash = hash = tl_table_hash(u->key, u->key_words);
 	u->shard = tl_shard_of(g, u->store, u->key, hash);
-	u->bucket = &u->shard->buckets[hash & u->shard->mask];
+	u->bucket = &tl_once(u->shard->buckets)[hash & tl_once(u->shard->mask)];
 	__builtin_prefetch((const void *)u->bucket);
 	return true;
 }
 
-/* One CPU's partials come in order, so of equal stamps the later is the newer. */
+/* Of one CPU's equal stamps, the later is the newer. */
 static void store_merge(struct tl_context *c, const struct update *u, u64 *value, u32 cpu)
 {
 	const struct tl_global *g = u->store->global;
@@ -178,31 +177,49 @@ static void stat_merge(struct tl_context *c, const struct update *u, u64 *value)
 	tl_tally_merge(g->fields, value, u->tally);
 }
 
-static void update_apply(struct tl_context *c, const struct update *u, u32 cpu)
+static void value_merge(struct tl_context *c, const struct update *u, u64 *value, u32 cpu)
 {
-	struct tl_store *s = u->store;
-	const struct tl_global *g = s->global;
-	u64 *value = s->value;
-	bool added = false;
+	const struct tl_global *g = u->store->global;
 
-	if (u->shard) {
-		struct tl_row *row =
-			tl_shard_search(g, u->shard, u->hash, u->key, u->key_words).row;
-
-		added = !row;
-		value = row ? row->words
-			    : tl_shard_add(c, g, s, u->shard, u->hash, u->key, u->key_words);
-		if (!value)
-			return;
-	}
 	if (g->type == TL_STAT)
 		stat_merge(c, u, value);
 	else if (g->fields & TL_TALLY_STAMP)
 		store_merge(c, u, value, cpu);
 	else if (g->type == TL_LONG)
 		value[0] += u->tally[g->fields & TL_TALLY_SUM ? 1 : 0];
-	if (tl_unlikely(c->error && added))
-		tl_table_remove(c, g, s, u->key, u->key_words);
+}
+
+/* A value that may fail to get its memory is made first, so that no row has to be taken out. */
+static void row_add_with_memory(struct tl_context *c, const struct update *u, u32 cpu)
+{
+	const struct tl_global *g = u->store->global;
+	u64 made[MOST_VALUE_WORDS] = { 0 }, *value = NULL;
+
+	value_merge(c, u, made, cpu);
+	if (!c->error)
+		value = tl_shard_add(c, g, u->store, u->shard, u->hash, u->key, u->key_words);
+	if (value)
+		tl_bytes_move(value, made, tl_value_words(g) * sizeof(u64));
+	else
+		tl_value_clear(c, g, made);
+}
+
+static void update_apply(struct tl_context *c, const struct update *u, u32 cpu)
+{
+	const struct tl_global *g = u->store->global;
+	u64 *value = u->store->value;
+
+	if (u->shard) {
+		struct tl_row *row =
+			tl_shard_search(g, u->shard, u->hash, u->key, u->key_words).row;
+
+		if (!row && tl_value_owns_memory(g))
+			return row_add_with_memory(c, u, cpu);
+		value = row ? row->words
+			    : tl_shard_add(c, g, u->store, u->shard, u->hash, u->key, u->key_words);
+	}
+	if (value)
+		value_merge(c, u, value, cpu);
 }
 
 /* The buckets have been asked for. Few chains have the row further down than second. */
@@ -242,32 +259,29 @@ static void batch_apply(struct tl_merge *m, const struct update *batch, u32 coun
 	}
 }
 
-/* A row that another thread is updating is not waited for. */
-static void update_share(const struct update *u)
+/* Rows that count towards a declared size are added by one thread, which may refuse or evict. */
+static bool update_may_share(const struct update *u)
 {
-	static bool locks[SHARED_LOCKS];
 	const struct tl_global *g = u->store->global;
-	bool *lock = &locks[u->hash % SHARED_LOCKS];
-	struct tl_row *row = tl_shard_search(g, u->shard, u->hash, u->key, u->key_words).row;
 
-	if (!row || __atomic_test_and_set(lock, __ATOMIC_ACQUIRE))
-		return;
-	if (u->sum)
-		row->words[0] += *u->sum;
-	else
-		tl_tally_merge(g->fields, row->words, u->tally);
-	__atomic_clear(lock, __ATOMIC_RELEASE);
-	*(u64 *)u->tally = 0;
+	return !g->size || tl_shard_search(g, u->shard, u->hash, u->key, u->key_words).row;
 }
 
-/* Takes those whose order does not matter and that need no memory, and zeroes their counts. */
-static __attribute__((__noinline__)) void batch_share(const struct update *batch, u32 count)
+/* Zeroes the counts of those that it takes. A shard that another thread has is not waited for. */
+static __attribute__((__noinline__)) void
+batch_share(struct tl_context *c, const struct update *batch, u32 count, u32 cpu)
 {
 	for (const struct update *u = batch; u < batch + count; u++) {
-		const struct tl_global *g = u->store->global;
-
-		if (u->shard && (u->sum || (g->type == TL_STAT && !g->histogram_count)))
-			update_share(u);
+		if (__atomic_exchange_n(&u->shard->lock, 1, __ATOMIC_ACQUIRE))
+			continue;
+		if (update_may_share(u)) {
+			if (!u->sum || !sum_apply(u))
+				update_apply(c, u, cpu);
+			if (!c->error)
+				*(u64 *)u->tally = 0;
+			c->error = TL_OK;
+		}
+		__atomic_store_n(&u->shard->lock, 0, __ATOMIC_RELEASE);
 	}
 }
 
@@ -289,7 +303,7 @@ static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 
 			break;
 		}
 		at += words;
-		if (!partial->tally[0])
+		if (!partial->tally[0] || tl_unlikely(form->is_left))
 			continue;
 		m->records++;
 		if (update_locate(m->context, form, &batch[count]))
@@ -297,11 +311,12 @@ static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 
 		else
 			update_fail(m, &batch[count]);
 	}
+	if (tl_unlikely(m->context->in_company)) {
+		batch_share(m->context, batch, count, cpu);
+		return at;
+	}
 	batch_prefetch(batch, count);
-	if (tl_unlikely(m->is_shared))
-		batch_share(batch, count);
-	else
-		batch_apply(m, batch, count, cpu);
+	batch_apply(m, batch, count, cpu);
 	return at;
 }
 
@@ -341,16 +356,20 @@ static u64 partials_compact(u64 *words, u64 count)
 	return kept;
 }
 
-u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count)
+u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count, u32 cpu)
 {
-	u64 scratch[SHARED_SCRATCH_WORDS];
+	u64 scratch[SHARED_SCRATCH_WORDS], before;
 	struct tl_context context = { 0 };
 	struct tl_merge own = { .context = &context,
 				.stores = m->stores,
-				.store_count = m->store_count,
-				.is_shared = true };
+				.store_count = m->store_count };
 
 	tl_context_init(&context, scratch, sizeof(scratch), NULL, 0);
-	tl_merge_partials(&own, words, count, 0);
-	return partials_compact(words, count);
+	context.in_company = true;
+	do {
+		before = count;
+		tl_merge_partials(&own, words, count, cpu);
+		count = partials_compact(words, count);
+	} while (count && count <= before / 2);
+	return count;
 }

@@ -14,7 +14,6 @@ struct tl_merge {
 	u64 lost;			  /* updates whose row or value got no memory */
 	u64 refused;			  /* updates whose row would have passed a declared size */
 	const struct tl_global *overfull; /* the first array that refused one */
-	bool is_shared;			  /* within tl_merge_shared() */
 };
 
 /*
@@ -24,10 +23,10 @@ struct tl_merge {
 bool tl_merge_partials(struct tl_merge *m, const u64 *words, u64 count, u32 cpu);
 
 /*
- * Merges the sums and statistics whose rows exist, moves the other partials to the front, and
+ * Merges what it can of arrays that hold no tokens, moves the other partials to the front, and
  * returns their words. Many threads may do this at once, while nothing else uses the stores. What
  * it merges is not counted in `m`.
  */
-u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count);
+u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count, u32 cpu);
 
 #endif

@@ -65,7 +65,7 @@ struct link_merger {
 	 * Merges some, and returns the bytes of those that it has left at the front for `merge`.
 	 * Many threads may be in this at once, but none while `merge` runs. It may be NULL.
 	 */
-	size_t (*thin)(void *arg, struct tl_partial *first, size_t bytes);
+	size_t (*thin)(void *arg, u32 cpu, struct tl_partial *first, size_t bytes);
 	void *arg;
 };
 

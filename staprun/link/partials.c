@@ -2,8 +2,8 @@
  * Handing queued partials over, and keeping those from after a cut apart from those before it.
  *
  * One thread cannot merge what many CPUs make. So the main thread first offers a long queue to the
- * drain threads that their CPUs wake, and together they update the rows that exist. It then merges
- * what is left alone.
+ * drain threads that their CPUs wake, and together they merge all but what needs a name. It
+ * then merges what is left alone.
  */
 #include "staprun/link/private.h"
 
@@ -40,10 +40,10 @@ static bool offer_serve(struct offer *offer)
 	if (!chunk)
 		return false;
 	offer->tried_bytes += chunk->length;
-	chunk->length =
-		offer->merger->thin(offer->merger->arg, (void *)chunk->words, chunk->length);
+	chunk->length = offer->merger->thin(offer->merger->arg, chunk->cpu, (void *)chunk->words,
+					    chunk->length);
 	offer->left_bytes += chunk->length;
-	/* Looking for rows that are mostly not there is no help. */
+	/* Going through partials that mostly have to be left is no help. */
 	if (offer->tried_bytes >= OFFER_TRIAL_BYTES && offer->left_bytes > offer->tried_bytes / 2)
 		offer->next = NULL;
 	return true;

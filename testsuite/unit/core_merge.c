@@ -137,7 +137,7 @@ static void damage_merge(struct tl_merge *m, const struct buffer *b)
 	memcpy(copy + 1, b->words, count * sizeof(u64));
 	copy[random_below(count + 1)] ^= 1ULL << random_below(64);
 	if (random_below(2))
-		count = tl_merge_shared(m, copy + 1, count);
+		count = tl_merge_shared(m, copy + 1, count, 0);
 	tl_merge_partials(m, copy + 1, count, 0);
 	free(copy);
 }
@@ -165,7 +165,8 @@ static struct tl_merge events_merge(struct tl_context *c, struct tl_store *const
 		u64 i = left < TL_COUNT_OF(buffers) ? left : random_below(TL_COUNT_OF(buffers));
 
 		if (way == SHARED_FIRST)
-			buffers[i].count = tl_merge_shared(&m, buffers[i].words, buffers[i].count);
+			buffers[i].count =
+				tl_merge_shared(&m, buffers[i].words, buffers[i].count, i % CPUS);
 		if (way == DAMAGED)
 			damage_merge(&m, &buffers[i]);
 		CHECK(tl_merge_partials(&m, buffers[i].words, buffers[i].count, i % CPUS));
