@@ -40,7 +40,7 @@ for release in $KERNELS; do
 	refuses 'kernel.function("sys_open")' 1 'probe syscall.open instead'
 	refuses 'kernel.function("tcp_transmit_skb")' 1 'inlined, that needs DWARF: install'
 	refuses 'kernel.function("start_kernel")' 1 'discarded after start-up'
-	for name in __SCT__tp_func_sched_switch entry_SYSCALL_64 native_write_cr0 kprobe_int3_handler; do
+	for name in __SCT__tp_func_sched_switch entry_SYSCALL_64 kprobe_int3_handler; do
 		refuses "kernel.function(\"$name\")" 1 'the kernel patches or enters specially'
 		runs 1 "$STAP" -r "$release" -g -p2 -e "probe kprobe.function(\"$name\") { println(1) }"
 	done
@@ -50,7 +50,12 @@ for release in $KERNELS; do
 	done
 	refuses 'kernel.function("__SCT__*")' 1 'offers none of the functions that match'
 	refuses 'module("ext4").function("__SCT__tp_func_ext4_sync_fs")' 1 'patches or enters'
-	refuses 'kernel.function("start_secondary")' 1 'kept from tracing.* -g'
+	for name in start_secondary native_write_cr0 trace_clock_local ring_buffer_lock_reserve; do
+		refuses "kernel.function(\"$name\")" 1 'kept from tracing.* -g'
+	done
+	for name in strlen xa_load iov_iter_advance kstrtoint; do
+		lists "kernel.function(\"$name\")" '\$'
+	done
 	runs 0 "$STAP" -r "$release" -g -p2 -e 'probe kernel.function("start_secondary") { println(1) }'
 	runs 0 "$STAP" -r "$release" -l 'module("ext4").function("*ext4_sync_fs")'
 	! grep __SCT__ out || fail "a wildcard took a module's trampoline"

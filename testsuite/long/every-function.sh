@@ -86,8 +86,8 @@ for release in $KERNELS; do
 	done
 
 	runs 0 "$GUEST" -r "$release" -a nokaslr cat /proc/kallsyms
-	mapfile -t points < <(sed -n 's/.* __ksymtab_\([^[:space:]]*\)$/\1/p' out | sort -u |
-		comm -23 - batched | sed 's/.*/kernel.function("&")?/')
+	mapfile -t points < <(awk 'NF == 3 && $2 ~ /[tT]/ && $3 !~ /^__pfx_|\.cold/ { print $3 }' out |
+		sed 's/\..*//' | sort -u | comm -23 - batched | sed 's/.*/kernel.function("&")?/')
 	batch named "${points[@]}"
 
 	# Only the runtime can tell what is at an address.

@@ -61,7 +61,8 @@ static bool symbol_is_wanted(struct unit *u, const struct request *request,
 static bool name_is_allowed(struct unit *u, const struct request *request,
 			    const struct image *image, const char *name)
 {
-	return !request->exported || function_is_exported(u, image, name);
+	return !request->exported ||
+	       symbols_find(&image->symbols, arena_printf(u->arena, "__ksymtab_%s", name), NULL);
 }
 
 static unsigned address_hash(const void *symbol)

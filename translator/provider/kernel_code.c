@@ -1,7 +1,7 @@
 /*
- * What the kernel offers for tracing is safe. What it withholds may run where a breakpoint cannot
- * be taken, but it also withholds whole folders of plain library code. So a function that any
- * module may call can still be named.
+ * What the kernel offers for tracing is safe. What it withholds may run before a CPU can take a
+ * breakpoint, or inside its own tracers, which a probe would send round for ever. But it also
+ * withholds plain library code, which can still be named.
  */
 #include "translator/provider/kernel_code.h"
 
@@ -10,11 +10,6 @@
 enum code_choice code_choice_of(const char *pattern)
 {
 	return pattern_is_wild(pattern) ? CHOSEN_BY_WILDCARD : CHOSEN_BY_NAME;
-}
-
-bool function_is_exported(struct unit *u, const struct image *image, const char *name)
-{
-	return symbols_find(&image->symbols, arena_printf(u->arena, "__ksymtab_%s", name), NULL);
 }
 
 /* A .cold piece is as safe as its function, or the least safe of those with that name. */
@@ -71,8 +66,7 @@ struct code_verdict code_judge(struct unit *u, struct image *image, const struct
 			      "is code that the kernel patches or enters specially, where a probe "
 			      "could crash it; probe a function that it leads to, or a tracepoint");
 	if (choice == CHOSEN_BY_AUTHOR ||
-	    (is_written_in_c(u, image, name) &&
-	     (u->options->guru || function_is_exported(u, image, name))))
+	    (is_written_in_c(u, image, name) && (u->options->guru || tracing == TRACING_LIBRARY)))
 		return (struct code_verdict){ .known_safe = true };
 	if (tracing == TRACING_UNKNOWN)
 		return (struct code_verdict){ 0 };

@@ -20,6 +20,5 @@ struct code_verdict {
 enum code_choice code_choice_of(const char *pattern);
 struct code_verdict code_judge(struct unit *u, struct image *image, const struct symbol *symbol,
 			       enum code_choice choice, bool returns);
-bool function_is_exported(struct unit *u, const struct image *image, const char *name);
 
 #endif

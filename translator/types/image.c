@@ -198,7 +198,7 @@ const struct symbols *image_symbols(struct unit *u, struct image *image)
 
 	if (image->symbols.count || image->symbols_failure)
 		return image->symbols_failure ? NULL : &image->symbols;
-	cached = image_cache_path(u, image, "symbols");
+	cached = image_cache_path(u, image, "symbol-list");
 	if (symbols_open(&image->symbols, cached_bytes(cached)))
 		return &image->symbols;
 	symbols_close(&image->symbols);

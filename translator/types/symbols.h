@@ -15,7 +15,8 @@ enum symbol_kind {
 enum symbol_tracing {
 	TRACING_UNKNOWN,
 	TRACING_OFFERED,  /* the kernel lists it for its own tracers */
-	TRACING_WITHHELD, /* it does not: it is a `notrace` function, or is not written in C */
+	TRACING_LIBRARY,  /* it does not, but it is in lib/ or in a module */
+	TRACING_WITHHELD, /* it does not, and may call it where a breakpoint cannot be taken */
 	TRACING_SPECIAL,  /* the kernel patches it, enters it specially, or bars kprobes from it */
 };
 
@@ -25,7 +26,7 @@ struct symbol {
 	uint16_t section; /* in a module */
 	uint8_t kind;
 	uint8_t has_aliases : 1; /* in the kernel, another has the same address */
-	uint8_t tracing : 2;
+	uint8_t tracing : 3;
 };
 
 /* Sorted by name. Those of one name keep the order in which they were added. */

@@ -52,32 +52,17 @@ static bool is_boundary(const char *name)
 	       !strcmp(name, "_text") || !strcmp(name, "_stext") || !strcmp(name, "_etext");
 }
 
-/* Whether a function, or a piece of one, is in the plain text of a module. */
-static bool section_is_plain(const struct binary *binary, const struct symbol *symbol)
+/* Neither the kernel's tracers nor a CPU that is waking call into a module's plain text. */
+static enum symbol_tracing module_text_classify(const struct binary *binary,
+						const struct symbol *symbol)
 {
-	return !binary->relocatable ||
-	       g_str_has_prefix(binary_section_name(binary, symbol->section), ".text");
-}
-
-/* Code that sets a control register also runs when a CPU wakes, before it can take a breakpoint. */
-static bool sets_up_processor(const struct binary *binary, const struct symbol *symbol,
-			      const struct symbol *end)
-{
-	static const char move_to_control_register[] = { 0x0f, 0x22 };
-	const struct symbol *next = symbol;
-	const char *code;
-	size_t size;
-
-	while (next < end && next->address == symbol->address)
-		next++;
-	code = binary_bytes(binary, binary_spot(binary, symbol->address), &size);
-	return code && next < end &&
-	       memmem(code, MIN(size, next->address - symbol->address), move_to_control_register,
-		      sizeof(move_to_control_register));
+	return g_str_has_prefix(binary_section_name(binary, symbol->section), ".text")
+		       ? TRACING_LIBRARY
+		       : TRACING_SPECIAL;
 }
 
 /* The kernel sets text apart, between __NAME_text_start and _end, to patch it or enter it. */
-static void kernel_mark_special(struct symbol_list *list, const struct binary *binary)
+static void kernel_mark_special(struct symbol_list *list)
 {
 	struct symbol *items = (struct symbol *)list->items->data, *end = items + list->items->len;
 	uint64_t apart_until = 0;
@@ -94,10 +79,37 @@ static void kernel_mark_special(struct symbol_list *list, const struct binary *b
 			apart_until = MAX(apart_until, symbol_list_address(list, closing));
 		}
 		for (struct symbol *symbol = group; symbol < next; symbol++)
-			if (symbol->tracing == TRACING_WITHHELD &&
-			    (symbol->address < apart_until ||
-			     (binary && sets_up_processor(binary, symbol, end))))
+			if (symbol->tracing == TRACING_WITHHELD && symbol->address < apart_until)
 				symbol->tracing = TRACING_SPECIAL;
+	}
+}
+
+/*
+ * The kernel builds lib/ with no call sites, only to keep its traces short. Its files are linked
+ * in a few stretches between folders that have them, and these functions tell which.
+ */
+static bool is_landmark_of_library(const char *name)
+{
+	static const char *const landmarks[] = { "_copy_to_user",     "crc32_le",  "kstrtoint",
+						 "strncpy_from_user", "vsnprintf", NULL };
+
+	return g_strv_contains(landmarks, name);
+}
+
+static void kernel_mark_library(struct symbol_list *list)
+{
+	struct symbol *items = (struct symbol *)list->items->data, *end = items + list->items->len;
+
+	for (struct symbol *first = items, *next; first < end; first = next + 1) {
+		bool is_library = false;
+
+		for (next = first; next < end && next->tracing != TRACING_OFFERED; next++)
+			is_library |= is_landmark_of_library(list->names->str + next->name);
+		/* With no function offered, all of the kernel would be one stretch. */
+		is_library &= first > items;
+		for (; is_library && first < next; first++)
+			if (first->tracing == TRACING_WITHHELD)
+				first->tracing = TRACING_LIBRARY;
 	}
 }
 
@@ -121,13 +133,15 @@ void tracing_mark(struct symbol_list *list, const struct binary *binary)
 			symbol->tracing = TRACING_SPECIAL;
 		else if (table_has(sites, spot, 0) || table_has(sites, spot, LANDING_PAD_BYTES))
 			symbol->tracing = TRACING_OFFERED;
-		else if (section_is_plain(binary, symbol))
+		else if (!binary->relocatable)
 			symbol->tracing = TRACING_WITHHELD;
 		else
-			symbol->tracing = TRACING_SPECIAL;
+			symbol->tracing = module_text_classify(binary, symbol);
 	}
-	if (!binary->relocatable)
-		kernel_mark_special(list, binary);
+	if (binary->relocatable)
+		return;
+	kernel_mark_special(list);
+	kernel_mark_library(list);
 }
 
 void tracing_mark_running(struct symbol_list *list)
@@ -149,5 +163,6 @@ void tracing_mark_running(struct symbol_list *list)
 		else if (symbol->address && (!symbol->has_aliases || is_boundary(name)))
 			symbol->tracing = TRACING_WITHHELD;
 	}
-	kernel_mark_special(list, NULL);
+	kernel_mark_special(list);
+	kernel_mark_library(list);
 }
