@@ -35,8 +35,7 @@ static struct process *process_get(u32 pid)
 		return process;
 	process = quota_alloc(sizeof(*process));
 	if (process) {
-		/* The record of its exit may have come first, from another CPU. */
-		*process = (struct process){ .next = processes, .pid = pid, .exit_checks = 1 };
+		*process = (struct process){ .next = processes, .pid = pid };
 		if (tsearch(process, &process_tree, process_compare))
 			return processes = process;
 	}
@@ -107,6 +106,8 @@ static struct life *life_insert(struct process *p, u64 start)
 		*life = (struct life){
 			.start = start, .end = end, .alive = sweep_round, .needed = sweep_round
 		};
+	/* The record of its exit may have come first, from another CPU. */
+	p->exit_checks = p->exit_checks ?: 1;
 	p->audit_gap = FIRST_AUDIT_NS;
 	p->audit_time = clock_monotonic_ns() + FIRST_AUDIT_NS;
 	return life;
@@ -135,8 +136,6 @@ static void life_split(struct life *earlier, struct life *later, u64 time)
 		earlier->unmapped_count -= mapping->is_unmapped;
 	}
 	earlier->mapping_count = kept;
-	if (later)
-		later->end = earlier->end;
 	earlier->end = time;
 }
 

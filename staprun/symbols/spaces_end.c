@@ -39,11 +39,11 @@ static struct life *process_running_life(const struct process *p)
 static void process_check_exit(struct process *p)
 {
 	struct life *life = process_running_life(p);
-	u64 now = clock_monotonic_ns();
 
 	p->exit_checks--;
+	/* The clock is read afterwards, so that every token of the life is earlier. */
 	if (life && pid_is_gone(p->pid))
-		life->end = now;
+		life->end = clock_monotonic_ns();
 }
 
 bool spaces_check_exits(void)
