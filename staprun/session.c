@@ -27,6 +27,7 @@
 #include "staprun/signals.h"
 #include "staprun/symbols/download.h"
 #include "staprun/symbols/sweep.h"
+#include "staprun/symbols/kallsyms.h"
 #include "staprun/symbols/watch.h"
 #include "staprun/timing.h"
 #include "user/context.h"
@@ -121,6 +122,9 @@ static bool probes_arm(void)
 		return true;
 	if (session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
 		watch_start();
+	/* A flood of lines would fill the queue in the time that this takes. */
+	if (session.plain_printers && session.script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
+		kallsyms_refresh();
 	programs_note(session.script, session.options->target);
 	skipped = link_arm(session.link, signals_stopping());
 	if (skipped >= 0 && signals_stop_asked())

@@ -115,7 +115,7 @@ struct tl_context {
 	u32 error; /* enum tl_error */
 	u32 site;  /* where in the script, counted from 1; 0 until known */
 	struct tl_str message;
-	bool in_company; /* in staprun: other threads are allocating and adding rows too */
+	bool in_company; /* in staprun: other threads are allocating, adding rows or naming too */
 	bool for_table;	 /* what is being expanded is an aggregation's key */
 
 	/* Set only for handlers that use them. */

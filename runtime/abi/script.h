@@ -90,8 +90,8 @@ struct tl_text;
 
 /*
  * Formats one record into `output`, or runs the primitive that an event queued. A plain printer
- * uses no context and touches nothing else, so any thread may run it. A user half that has some
- * exports tl_plain_printers, a bool for each printer.
+ * uses its context only for tl_expand() and touches nothing else, so any thread may run it. A user
+ * half that has some exports tl_plain_printers, a bool for each printer.
  */
 typedef void tl_printer_fn(struct tl_context *c, const u64 *words, struct tl_text *output);
 

@@ -19,6 +19,8 @@
 
 #define SHARED_QUOTA_BYTES (32 << 10) /* of each stream, in one slice */
 #define TEXT_BYTES (64 << 10)
+/* A claim is not tried twice, so the rest are saved for when the main thread has found a name. */
+#define MOST_UNFINISHED 16
 
 static struct slice *slice_in(struct chunk *chunk)
 {
@@ -101,10 +103,16 @@ static bool text_stay(struct tl_text *text, u64 bytes)
 	return false;
 }
 
-/* Formats into one chunk, up to the first record that does not fit or is not plain. */
+/*
+ * Formats into one chunk, up to the first record that does not fit, is not plain, or has a name
+ * that only the main thread can find.
+ */
 static void text_fill(const struct link *link, struct slice *slice, struct chunk *chunk)
 {
-	char *start = (char *)chunk->words;
+	char *start = (char *)chunk->words, scratch[TEXT_BYTES];
+	struct tl_context c = { .top = scratch, .limit = scratch + TEXT_BYTES, .in_company = true };
+	const struct tl_script *script = link->script;
+	const bool *plain = link->plain_printers;
 	struct tl_text text = {
 		.start = start, .next = start, .end = start + TEXT_BYTES, .grow = text_stay
 	};
@@ -115,11 +123,11 @@ static void text_fill(const struct link *link, struct slice *slice, struct chunk
 
 		while (at < end) {
 			const struct tl_record *record = (const void *)at;
-			bool is_plain = record_is_plain(link->script, link->plain_printers, record);
+			bool is_plain = record_is_plain(script, plain, record);
 
 			if (is_plain)
-				link->script->printers[record->tag](NULL, record->words, &text);
-			if (!is_plain || text.cut) {
+				script->printers[record->tag](&c, record->words, &text);
+			if (!is_plain || text.cut || c.error) {
 				slice_advance(slice, at);
 				return;
 			}
@@ -174,6 +182,7 @@ bool press_help(struct link *link)
 	bool more;
 
 	if (!link->plain_printers || !pace_queue_is_long(link, TRAFFIC_RECORDS) ||
+	    atomic_load(&press->unfinished) >= MOST_UNFINISHED ||
 	    chunk_pool_is_full(&link->pool, TRAFFIC_TEXT, 2 * TEXT_BYTES) ||
 	    pthread_mutex_trylock(&press->lock))
 		return false;
@@ -182,6 +191,8 @@ bool press_help(struct link *link)
 	if (!slice)
 		return false;
 	more = slice->count && slice_format(link, slice);
+	if (slice->count)
+		atomic_fetch_add(&press->unfinished, 1);
 	sem_post(&slice->formatted);
 	return more;
 }
@@ -218,6 +229,8 @@ static bool round_step(struct link *link, u64 round, const struct link_printer *
 	pthread_mutex_unlock(&press->lock);
 	if (claim) {
 		TEMP_FAILURE_RETRY(sem_wait(&slice_in(claim)->formatted));
+		if (slice_in(claim)->count)
+			atomic_fetch_sub(&press->unfinished, 1);
 		slice_print(link, slice_in(claim), printer);
 		claim_destroy(link, claim);
 		return true;

@@ -98,6 +98,7 @@ struct press {
 	u64 until; /* the round's newest stamp */
 	struct streams streams;
 	struct chunk_list claims; /* a slice in each, oldest first */
+	atomic_uint unfinished;	  /* those of them that have been left to the main thread */
 	struct slice *own;	  /* the main thread's */
 };
 

@@ -3,6 +3,7 @@
 
 #include "abi/strings.h"
 #include "core/token.h"
+#include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/names.h"
 #include "staprun/symbols/snapshots.h"
 #include "staprun/symbols/sweep.h"
@@ -58,9 +59,18 @@ static void token_name(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 	}
 }
 
+/* No two snapshots have the same token, and a table's keys have another text than printed ones. */
+static void token_put(struct tl_text *t, enum tl_token_kind kind, struct tl_str payload)
+{
+	if (kind == TL_TOKEN_USER_SNAPSHOT || t->context->for_table)
+		token_name(t, kind, payload);
+	else
+		lexicon_name(t, kind, payload, token_name);
+}
+
 struct tl_str tl_expand(struct tl_context *c, struct tl_str s)
 {
-	return tl_tokens_expand(c, s, token_name);
+	return tl_tokens_expand(c, s, c->in_company ? lexicon_recall : token_put);
 }
 
 /* To look for a mapping is to need it. A return address is named by the byte before it. */

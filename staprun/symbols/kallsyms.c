@@ -1,11 +1,13 @@
 #include "staprun/symbols/kallsyms.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "staprun/message.h"
 #include "staprun/symbols/array.h"
+#include "staprun/symbols/lexicon.h"
 #include "user/clock.h"
 
 /* The list gives no sizes, and a gap larger than this is taken to lie between two images. */
@@ -20,8 +22,10 @@ static struct {
 	char *text;
 	struct symbol *symbols;
 	size_t count;
-	u64 modules, modules_checked; /* a hash of those loaded, and when it was taken */
+	u64 modules; /* a hash of those loaded */
 } list;
+
+static _Atomic u64 modules_checked; /* when that was taken, or 0 for a list that is not ours */
 
 /* A line is "ADDRESS TYPE NAME", and for a module's symbol "\t[MODULE]" after that. */
 static bool line_parse(char *line, struct symbol *symbol)
@@ -79,6 +83,8 @@ void kallsyms_load(const char *path)
 	FILE *file = fopen(path, "re");
 	size_t room = 0;
 
+	lexicon_clear();
+	modules_checked = 0;
 	free(list.text);
 	free(list.symbols);
 	list = (__typeof__(list)){ .loaded = true };
@@ -124,17 +130,25 @@ static u64 modules_hash(void)
 	return hash;
 }
 
-static void list_refresh(void)
+bool kallsyms_is_current(void)
 {
-	u64 now = clock_monotonic_ns(), modules;
+	u64 checked = modules_checked;
 
-	if (list.loaded && (!list.modules_checked || now - list.modules_checked < RECHECK_NS))
+	return checked && clock_monotonic_ns() - checked < RECHECK_NS;
+}
+
+void kallsyms_refresh(void)
+{
+	u64 now, modules;
+
+	if (list.loaded && (!modules_checked || kallsyms_is_current()))
 		return;
+	now = clock_monotonic_ns();
 	modules = modules_hash();
 	if (!list.loaded || (list.count && modules != list.modules))
 		kallsyms_load("/proc/kallsyms");
 	list.modules = modules;
-	list.modules_checked = now;
+	modules_checked = now;
 }
 
 const struct symbol *kallsyms_find(u64 address)
@@ -143,6 +157,7 @@ const struct symbol *kallsyms_find(u64 address)
 
 	if (symbol && symbol->module == kernel)
 		return symbol;
-	list_refresh();
+	lexicon_limit(LIFETIME_MODULES);
+	kallsyms_refresh();
 	return list_search(address);
 }

@@ -15,5 +15,9 @@ struct symbol {
 void kallsyms_load(const char *path);
 /* The symbol that holds `address`, or NULL. It lasts until the next call. */
 const struct symbol *kallsyms_find(u64 address);
+/* Reads the list if it is missing or the modules have changed. Finding does so by itself. */
+void kallsyms_refresh(void);
+/* Whether the modules have been checked lately. Any thread may ask. */
+bool kallsyms_is_current(void);
 
 #endif

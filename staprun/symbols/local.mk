@@ -13,6 +13,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/jit.c \
 	staprun/symbols/kallsyms.c \
 	staprun/symbols/kallsyms.h \
+	staprun/symbols/lexicon.c \
+	staprun/symbols/lexicon.h \
 	staprun/symbols/machine.h \
 	staprun/symbols/machine_x86_64.c \
 	staprun/symbols/names.c \

@@ -3,6 +3,7 @@
 #include "core/frame.h"
 #include "staprun/output/buffer.h"
 #include "staprun/symbols/kallsyms.h"
+#include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/snapshots.h"
 
 #define WANTS_SOURCE (TL_SYMBOL_FILE | TL_SYMBOL_LINE)
@@ -72,6 +73,8 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 	}
 	if (spot && flags & (TL_SYMBOL_NAME | WANTS_SOURCE)) {
 		spot_name(spot, in_stack || flags & WANTS_SOURCE);
+		if (!spot->is_named)
+			lexicon_limit(LIFETIME_NONE);
 		frame_set_line(&frame, spot->source.at);
 		if (in_stack)
 			inlined_calls_put(t, &spot->source, &frame, flags);
@@ -84,6 +87,7 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 	}
 	if (spot && spot->shortage) {
 		quota_lose(spot->shortage);
+		lexicon_limit(LIFETIME_NONE);
 		shortages++;
 	}
 	labels_written |= spot && (!flags || (flags == TL_SYMBOL_NAME && !frame.name));
@@ -101,6 +105,7 @@ static struct user_frame frame_of_mark(u64 mark)
 	const struct user_stack *stack = snapshots_find(mark);
 	u8 depth = mark >> TL_SNAPSHOT_ID_BITS;
 
+	lexicon_limit(LIFETIME_NONE);
 	if (!stack || depth >= stack->count || stack->frames[depth].address == TL_STACK_CUT)
 		return (struct user_frame){ 0 };
 	return stack->frames[depth];

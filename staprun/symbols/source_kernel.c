@@ -3,6 +3,7 @@
 
 #include "staprun/symbols/debug_file.h"
 #include "staprun/symbols/download.h"
+#include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/source.h"
 
 static struct {
@@ -56,6 +57,7 @@ static void kernel_report(void)
 		.section_address = dwfl_linux_kernel_module_section_address,
 	};
 
+	lexicon_clear();
 	dwfl_end(kernel.session);
 	kernel.is_incomplete = false;
 	kernel.session = dwfl_begin(&callbacks);
@@ -76,5 +78,7 @@ struct source_line source_find_in_kernel(u64 address)
 	if (!kernel.session || (kernel.is_incomplete && !downloads_are_pending()))
 		kernel_report();
 	file = dwfl_lineinfo(dwfl_getsrc(kernel.session, address), NULL, &line, NULL, NULL, NULL);
+	if (kernel.is_incomplete)
+		lexicon_limit(LIFETIME_NONE);
 	return (struct source_line){ file, line };
 }

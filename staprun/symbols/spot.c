@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/numbers.h"
 #include "staprun/symbols/sweep.h"
 #include "staprun/symbols/unwind.h"
@@ -97,6 +98,7 @@ static struct spot *spot_get(const struct code_mapping *mapping, u64 address)
 	if (!spot || !tsearch(spot, &binary->spots, spot_compare)) {
 		quota_free(spot, sizeof(*spot));
 		quota_lose(SHORTAGE_MEMORY);
+		lexicon_limit(LIFETIME_NONE);
 		return NULL;
 	}
 	spot->label = claim->mapping.start + wanted.offset - claim->mapping.offset;
@@ -136,6 +138,7 @@ struct spot *spot_guess(u64 address)
 
 static void spot_drop_names(struct spot *spot)
 {
+	lexicon_clear();
 	free((char *)spot->function.name);
 	spot->function = (struct function){ 0 };
 	source_clear(&spot->source);

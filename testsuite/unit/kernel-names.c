@@ -41,10 +41,9 @@ static const struct example {
 	  " 0xc0000004 : probe+0x4/0x20 [driver]\n" },
 };
 
-static bool example_check(struct tl_context *c, const struct example *e)
+static struct tl_str example_expand(struct tl_context *c, const struct example *e)
 {
 	size_t bytes = (e->addresses[1] ? 2 : 1) * sizeof(u64);
-	struct tl_str named;
 	struct tl_text t;
 	char *payload;
 
@@ -52,11 +51,38 @@ static bool example_check(struct tl_context *c, const struct example *e)
 	payload = tl_put_token(&t, e->kind, 1 + bytes);
 	payload[0] = (char)e->flags;
 	memcpy(payload + 1, e->addresses, bytes);
-	named = tl_expand(c, tl_text_finish(&t));
+	return tl_expand(c, tl_text_finish(&t));
+}
+
+static bool example_check(struct tl_context *c, const struct example *e)
+{
+	struct tl_str named = example_expand(c, e);
+
 	if (tl_equal(named, (struct tl_str){ e->text, strlen(e->text) }))
 		return true;
 	fprintf(stderr, "got '%.*s', wanted '%s'\n", (int)named.length, named.bytes, e->text);
 	return false;
+}
+
+static bool example_is_unknown(struct tl_context company, const struct example *e)
+{
+	example_expand(&company, e);
+	return company.error == TL_ERROR_RETRY;
+}
+
+/* A drain thread has a name once the main thread has had it, and only while that must hold. */
+static bool sharing_check(struct tl_context *c)
+{
+	const struct example *of_kernel = &examples[1], *of_module = &examples[2];
+	struct tl_context company = *c;
+	bool ok;
+
+	company.in_company = true;
+	ok = example_is_unknown(company, of_kernel) && example_check(c, of_kernel) &&
+	     example_check(&company, of_kernel) && example_check(c, of_module) &&
+	     example_is_unknown(company, of_module);
+	kallsyms_load("kallsyms");
+	return ok && example_is_unknown(company, of_kernel);
 }
 
 int main(void)
@@ -74,5 +100,5 @@ int main(void)
 	kallsyms_load("kallsyms");
 	for (size_t i = 0; i < sizeof(examples) / sizeof(*examples); i++)
 		ok &= example_check(&context, &examples[i]);
-	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+	return ok && sharing_check(&context) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

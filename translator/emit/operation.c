@@ -162,14 +162,6 @@ static void emit_service_body(struct frame *f, const struct expr *e, const struc
 	code_label(f, &f->end);
 }
 
-static bool printer_is_plain(const struct expr *e, const struct value *operands)
-{
-	for (int i = 0; i < e->args.count; i++)
-		if (operands[i].has_tokens)
-			return false;
-	return e->kind == EXPR_PRINT;
-}
-
 unsigned emit_service(struct emitter *em, enum half half, const struct expr *e,
 		      const struct value *operands)
 {
@@ -198,7 +190,7 @@ unsigned emit_service(struct emitter *em, enum half half, const struct expr *e,
 			"static void printer%u(struct tl_context *c, const u64 *words,\n"
 			"\t\t     struct tl_text *output)\n{\n",
 			number);
-		if (printer_is_plain(e, operands))
+		if (e->kind == EXPR_PRINT)
 			list_add(em->u->arena, &em->plain_printers, code_printf(f, "%u", number));
 	} else {
 		g_string_append_printf(
