@@ -69,8 +69,9 @@ static void processors_describe(struct unit *u, const struct guest *guest, GPtrA
 	/* Without ACPI a kernel reads the MP table, which lists one CPU for each socket. */
 	option_add(argv, "-smp",
 		   arena_printf(u->arena, acpi && !*acpi ? "sockets=%d" : "%d", cpus));
+	/* If idle time were skipped, each wait for the host's files would seem to take seconds. */
 	if (guest->count_instructions) {
-		words_add(argv, "-accel tcg -icount shift=0,sleep=off -cpu Nehalem");
+		words_add(argv, "-accel tcg -icount shift=0 -cpu Nehalem");
 		return;
 	}
 	if (!machine_is_emulated(guest)) {
