@@ -5,7 +5,7 @@
 #include "staprun/symbols/spaces.h"
 
 #define LIFE_RUNNING (~0ULL)
-#define FIRST_AUDIT_NS 1000000000ULL
+#define FIRST_AUDIT_NS 8000000000ULL
 
 struct recorded_mapping {
 	struct code_mapping code;

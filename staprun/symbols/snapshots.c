@@ -9,6 +9,7 @@
 
 #define CHANNELS (1 << (TL_SNAPSHOT_ID_BITS - TL_SNAPSHOT_COUNT_BITS))
 #define COUNT_MASK ((1ULL << TL_SNAPSHOT_COUNT_BITS) - 1)
+#define FEW_SNAPSHOTS 1024 /* take less memory than a sweep is worth */
 
 struct snapshot {
 	u64 serial; /* the count in its id, had that not wrapped */
@@ -27,6 +28,7 @@ static struct channel {
 } * channels;
 
 static size_t channel_count;
+static size_t kept_count; /* by the last sweep */
 static void *stack_tree;
 
 static size_t id_channel(u64 id)
@@ -187,9 +189,18 @@ struct user_stack *snapshots_find(u64 id)
 	return snapshot ? snapshot->stack : NULL;
 }
 
-bool snapshots_exist(void)
+static size_t snapshots_count(void)
 {
-	return stack_tree;
+	size_t count = 0;
+
+	for (size_t i = 0; i < channel_count; i++)
+		count += channels[i].count;
+	return count;
+}
+
+bool snapshots_have_piled_up(void)
+{
+	return snapshots_count() >= 2 * kept_count + FEW_SNAPSHOTS;
 }
 
 bool snapshots_keep(u64 id)
@@ -224,4 +235,5 @@ void snapshots_sweep(void)
 {
 	for (size_t i = 0; i < channel_count; i++)
 		channel_sweep(&channels[i]);
+	kept_count = snapshots_count();
 }

@@ -30,7 +30,7 @@ struct user_stack *snapshots_find(u64 id);
 /* Keeps a copy if there is room for one. Empty text drops it. */
 void stack_set_text(struct user_stack *stack, struct tl_str text);
 
-bool snapshots_exist(void);
+bool snapshots_have_piled_up(void);
 /* It is needed in this round of the sweep. False if it was lost. */
 bool snapshots_keep(u64 id);
 void snapshots_sweep(void);

@@ -16,8 +16,8 @@ u32 sweep_round;
 
 unsigned sweep_survey(void)
 {
-	unsigned kinds =
-		(watch_audit() ? SWEEP_MAPPINGS : 0) | (snapshots_exist() ? SWEEP_SNAPSHOTS : 0);
+	unsigned kinds = (watch_audit() ? SWEEP_MAPPINGS : 0) |
+			 (snapshots_have_piled_up() ? SWEEP_SNAPSHOTS : 0);
 
 	for (const struct binary *binary = watch_binaries(); binary; binary = binary->next)
 		if (binary_is_unmapped(binary) || spots_have_doubled(binary))
