@@ -65,9 +65,13 @@ has_lines() {
 	return 0
 }
 
-# modules_make RELEASE: builds what ./Kbuild lists, for an installed kernel or one in the cache.
-modules_make() {
+# kernel_root RELEASE: what its files are under, which is nothing if it is installed.
+kernel_root() {
 	local root=${TAPLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tapline}/kernels/$1
-	[ -d "$root" ] || root=
-	MAKEFLAGS='' runs 0 make -C "$root/lib/modules/$1/build" M="$PWD" modules
+	[ ! -d "$root" ] || echo "$root"
+}
+
+# modules_make RELEASE: builds what ./Kbuild lists.
+modules_make() {
+	MAKEFLAGS='' runs 0 make -C "$(kernel_root "$1")/lib/modules/$1/build" M="$PWD" modules
 }

@@ -7,8 +7,10 @@
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
-kernel_batches=('[a-e]*' '[f-o]*' '[p-s]*' '[t-z]*' '[!a-z]*')
-module_batches=('[a-d]*' '[e-m]*' '[n-r]*' '[!a-r]*')
+kernel_batches=('[a-k]*' '[l-z]*' '[!a-z]*')
+module_batches=('[a-m]*' '[!a-m]*')
+# The kernel does not pause while it patches its 100,000 functions, which takes an emulator a minute.
+patience='watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=200 sysctl.kernel.hung_task_timeout_secs=600'
 
 cat > load <<'END'
 while [ ! -e /tmp/stop ]; do
@@ -46,8 +48,6 @@ cp /proc/kallsyms kallsyms
 cp /sys/kernel/tracing/available_filter_functions offered
 : > late
 for batch in kernel*.ko named.ko; do sweep "${batch%.ko}"; done
-find "/lib/modules/$(uname -r)/kernel/"{block,crypto,fs,net} -name '*.ko*' -printf '%f\n' |
-	sed 's/\.ko.*//' | grep -v 'test\|tcrypt' | sort > modules
 modprobe -qa $(sed -n '1~2p' modules) || :
 sed -n '2~2p' modules > late
 for batch in module*.ko; do sweep "${batch%.ko}"; done
@@ -99,8 +99,11 @@ for release in $KERNELS; do
 	same "$release: addresses that were refused" "$(grep -c 'does not allow a probe there' err)" 2
 	rm at*.ko
 
-	"$GUEST" -r "$release" -c 2 -m 3072 -t 3000 -l console env STAPRUN="$STAPRUN" bash job 2> err ||
-		fail "$release: $(tail -n 20 err; tail -n 5 ./*.err; grep -aA40 -m1 -E 'BUG|WARNING' console)"
+	find "$(kernel_root "$release")/lib/modules/$release/kernel/"{block,crypto,fs,net} \
+		-name '*.ko*' -printf '%f\n' | sed 's/\.ko.*//' | grep -v 'test\|tcrypt' | sort > modules
+	"$GUEST" -r "$release" -c 2 -m 3072 -t 3000 -a "$patience" \
+		env STAPRUN="$STAPRUN" bash job 2> err ||
+		fail "$release: $(cut -c 1-200 err | head -n 60; tail -n 5 ./*.err)"
 	for module in *.ko; do
 		same "$release: ${module%.ko}" "$(xargs < "${module%.ko}.out")" 'survived fired'
 	done
