@@ -27,18 +27,27 @@ static const char *unannounced;
 
 static int download_announce(debuginfod_client *client, long done, long total)
 {
+	const char *name = __atomic_exchange_n(&unannounced, NULL, __ATOMIC_ACQ_REL);
+
 	(void)client;
 	(void)done;
 	(void)total;
-	if (unannounced)
-		fprintf(stderr, "stap: downloading the debug data of %s from %s\n", unannounced,
+	if (name)
+		fprintf(stderr, "stap: downloading the debug data of %s from %s\n", name,
 			g_getenv("DEBUGINFOD_URLS"));
-	unannounced = NULL;
 	return 0;
 }
 
+/* Newer clients report no progress until a server has answered. */
+static void *silence_announce(void *endings)
+{
+	if (!g_async_queue_timeout_pop(endings, G_USEC_PER_SEC))
+		download_announce(NULL, 0, 0);
+	return NULL;
+}
+
 /* The client reports progress only if the file is not in its cache. */
-static void client_watch(Dwfl *dwfl)
+static bool client_watch(Dwfl *dwfl)
 {
 	const char *servers = g_getenv("DEBUGINFOD_URLS");
 	debuginfod_client *client = servers && *servers ? dwfl_get_debuginfod_client(dwfl) : NULL;
@@ -48,15 +57,24 @@ static void client_watch(Dwfl *dwfl)
 
 	if (set)
 		set(client, download_announce);
+	return set;
 }
 
 /* A module's data is its session. */
 static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 		      const char *path, const char *link, GElf_Word checksum, char **found)
 {
-	client_watch(*data);
+	g_autoptr(GAsyncQueue) endings = g_async_queue_new();
+	GThread *watcher;
+	int fd;
+
 	unannounced = name;
-	return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+	watcher =
+		client_watch(*data) ? g_thread_new("debuginfod", silence_announce, endings) : NULL;
+	fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
+	g_async_queue_push(endings, endings);
+	g_clear_pointer(&watcher, g_thread_join);
+	return fd;
 }
 
 static Dwfl_Module *module_adopt(Dwfl *dwfl, Dwfl_Module *module)
