@@ -199,7 +199,7 @@ static void module_unload(void)
 	if (!session.link)
 		return;
 	signals_set_link(NULL);
-	link_close(session.link);
+	link_close(session.link, signals_stop_asked());
 	session.link = NULL;
 	message_progress("removed the module");
 }

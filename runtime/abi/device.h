@@ -147,6 +147,7 @@ struct tl_filter_request {
 #define TL_IOC_START _IOWR(TL_IOC_TYPE, 0, struct tl_start)
 #define TL_IOC_ARM _IOWR(TL_IOC_TYPE, 1, struct tl_arm)
 #define TL_IOC_STOP _IO(TL_IOC_TYPE, 2)
+/* Fails with EINPROGRESS if no handler runs any more, but some probes are still being removed. */
 #define TL_IOC_DISARM _IO(TL_IOC_TYPE, 3)
 #define TL_IOC_STATUS _IOR(TL_IOC_TYPE, 4, struct tl_status)
 /* Sleeps until the CPU in the argument wants draining. Fails with ESHUTDOWN once disarmed. */

@@ -89,7 +89,7 @@ static int session_control(unsigned int command, union control_argument *argumen
 		return tl_probes_arm(&argument->arm);
 	case TL_IOC_DISARM:
 		session_disarm();
-		return 0;
+		return tl_probes_linger() ? -EINPROGRESS : 0;
 	case TL_IOC_STATUS:
 		tl_status_get(&argument->status);
 		return 0;
@@ -202,10 +202,9 @@ static int device_open(struct inode *inode, struct file *file)
 	return test_and_set_bit(0, &device_opened) ? -EBUSY : nonseekable_open(inode, file);
 }
 
-static int device_release(struct inode *inode, struct file *file)
+static void session_destroy(struct work_struct *unused)
 {
-	if (started)
-		session_disarm();
+	tl_probes_await();
 	tl_filters_destroy();
 	tl_procfs_destroy();
 	tl_probes_destroy();
@@ -214,6 +213,19 @@ static int device_release(struct inode *inode, struct file *file)
 	tl_cpus_destroy();
 	tl_stores_destroy();
 	tl_pool_destroy();
+}
+
+static DECLARE_WORK(destruction, session_destroy);
+
+/* staprun cannot exit until this returns. */
+static int device_release(struct inode *inode, struct file *file)
+{
+	if (started)
+		session_disarm();
+	if (tl_probes_linger())
+		queue_work(tl_unbound_queue, &destruction);
+	else
+		session_destroy(NULL);
 	return 0;
 }
 
@@ -253,6 +265,7 @@ static int __init tapline_init(void)
 
 static void __exit tapline_exit(void)
 {
+	flush_work(&destruction);
 	tl_orphan_exit();
 	misc_deregister(&device);
 }

@@ -3,6 +3,8 @@
 
 #include <linux/sched/signal.h>
 
+#define LINGERING_PATIENCE (HZ / 2)
+
 struct probe_group {
 	struct probe_group *next;
 	const struct tl_provider *provider;
@@ -13,7 +15,8 @@ struct probe_group {
 
 static struct probe_group *probe_groups;
 static struct tl_arm arm_outcome;
-static bool probes_tried, probes_armed;
+static bool probes_tried, probes_armed, lingering_began;
+static DECLARE_COMPLETION(lingering_done);
 
 int tl_hook_failed(const struct tl_hook *hook, int error)
 {
@@ -117,19 +120,51 @@ bool tl_probes_armed(void)
 	return probes_armed;
 }
 
-void tl_probes_disarm(void)
+static void groups_disarm(bool lingering)
 {
 	struct probe_group *group;
 
+	for (group = probe_groups; group; group = group->next)
+		if (group->provider->lingers == lingering)
+			group->provider->disarm(group->hooks, group->count);
+	for (group = probe_groups; group; group = group->next)
+		if (group->provider->lingers == lingering && group->provider->sync)
+			group->provider->sync();
+}
+
+static void lingering_disarm(struct work_struct *work)
+{
+	groups_disarm(true);
+	complete_all(&lingering_done);
+}
+
+static DECLARE_WORK(lingering_work, lingering_disarm);
+
+bool tl_probes_linger(void)
+{
+	return lingering_began && !completion_done(&lingering_done);
+}
+
+void tl_probes_disarm(void)
+{
 	if (!probes_armed)
 		return;
 	probes_armed = false;
 	tl_overload_stop();
-	for (group = probe_groups; group; group = group->next)
-		group->provider->disarm(group->hooks, group->count);
-	for (group = probe_groups; group; group = group->next)
-		if (group->provider->sync)
-			group->provider->sync();
+	groups_disarm(false);
+	for (const struct probe_group *group = probe_groups; group; group = group->next)
+		lingering_began |= group->provider->lingers;
+	if (!lingering_began)
+		return;
+	queue_work(tl_unbound_queue, &lingering_work);
+	/* The script has stopped, so a handler that starts from now on does nothing. */
+	if (!wait_for_completion_timeout(&lingering_done, LINGERING_PATIENCE))
+		synchronize_rcu();
+}
+
+void tl_probes_await(void)
+{
+	flush_work(&lingering_work);
 }
 
 void tl_probes_destroy(void)

@@ -36,6 +36,7 @@ struct tl_provider {
 	 * providers look the handler up at each hit.
 	 */
 	bool binds_handlers;
+	bool lingers;  /* disarm() may take as long as arm() did, so a run may end before it has */
 	bool periodic; /* so what it misses are samples that came due while it was late */
 };
 

@@ -165,7 +165,7 @@ int keeper_start(struct link *link, const void *image, size_t size, const char *
 }
 
 /* The keeper's end closes when it has removed the module. If it was killed, that falls to us. */
-void keeper_finish(struct link *link)
+void keeper_finish(struct link *link, bool leaving)
 {
 	const struct timeval patience = { .tv_sec = FINISH_SECONDS };
 	char byte;
@@ -176,6 +176,6 @@ void keeper_finish(struct link *link)
 		syscall(SYS_delete_module, link->name, O_NONBLOCK);
 	shutdown(link->keeper, SHUT_WR);
 	setsockopt(link->keeper, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	TEMP_FAILURE_RETRY(recv(link->keeper, &byte, 1, 0));
+	TEMP_FAILURE_RETRY(recv(link->keeper, &byte, 1, leaving ? MSG_DONTWAIT : 0));
 	close(link->keeper);
 }

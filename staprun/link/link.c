@@ -93,7 +93,7 @@ struct link *link_load(const void *image, size_t size, const char *name)
 	link->keeper = link->device = link->poller = link->bell = -1;
 	if (keeper_start(link, image, size, name) == 0 && device_open(link) == 0)
 		return link;
-	link_close(link);
+	link_close(link, false);
 	return NULL;
 }
 
@@ -103,7 +103,7 @@ static void descriptor_close(int fd)
 		close(fd);
 }
 
-void link_close(struct link *link)
+void link_close(struct link *link, bool hurried)
 {
 	if (!link)
 		return;
@@ -112,7 +112,7 @@ void link_close(struct link *link)
 	descriptor_close(link->poller);
 	descriptor_close(link->bell);
 	descriptor_close(link->device);
-	keeper_finish(link);
+	keeper_finish(link, hurried && link->lingers);
 	free(link->pulled);
 	free(link->text);
 	free(link->written);
@@ -238,7 +238,7 @@ void link_stop(struct link *link)
 void link_disarm(struct link *link)
 {
 	if (!atomic_exchange(&link->disarmed, true))
-		link_control(link, TL_IOC_DISARM, NULL, NULL);
+		link->lingers = link_control(link, TL_IOC_DISARM, NULL, NULL) == -EINPROGRESS;
 }
 
 int link_fd(const struct link *link)

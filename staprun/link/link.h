@@ -27,8 +27,8 @@ const char *link_error(void);
  * taken. It forks the process that removes the module, so call it before making any thread.
  */
 struct link *link_load(const void *image, size_t size, const char *name);
-/* Disarms, and waits until the module is gone. */
-void link_close(struct link *link);
+/* Disarms, and waits until the module is gone, unless that is slow and we are `hurried`. */
+void link_close(struct link *link, bool hurried);
 const char *link_name(const struct link *link);
 
 /* Allocates the module's memory, and makes the script's procfs files. */

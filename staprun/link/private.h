@@ -136,6 +136,7 @@ struct link {
 	struct press press;
 	struct pace pace;
 	atomic_bool disarmed;
+	bool lingers; /* the module was still removing probes then */
 	u64 epoch;
 
 	size_t slice_words;
@@ -155,7 +156,7 @@ int node_open(const char *name, int flags);
 
 /* keeper.c */
 int keeper_start(struct link *link, const void *image, size_t size, const char *name);
-void keeper_finish(struct link *link);
+void keeper_finish(struct link *link, bool leaving);
 
 /* module.c */
 struct module_image {

@@ -48,6 +48,16 @@ ends() {
 	same "the exit status" "$status" "$2"
 }
 
+# interrupts PID: that job ends within two seconds of a signal, in a guest that counts instructions.
+interrupts() {
+	local before after
+	read -r before _ < /proc/uptime
+	kill -TERM "$1"
+	ends "$1" 0
+	read -r after _ < /proc/uptime
+	((10#${after/./} - 10#${before/./} < 200)) || fail "it ran on from $before s to $after s"
+}
+
 # builds NAME SCRIPT [FLAG]...
 builds() {
 	"$STAP" -p4 -m "$1" "${@:3}" -e "$2" > /dev/null || fail "cannot build $1"

@@ -184,4 +184,5 @@ const struct tl_provider tl_provider_uprobe = {
 	.arm = uprobes_arm,
 	.disarm = uprobes_disarm,
 	.missed = uprobe_missed,
+	.lingers = true,
 };
