@@ -44,7 +44,7 @@ for release in $KERNELS; do
 		refuses "kernel.function(\"$name\")" 1 'the kernel patches or enters specially'
 		runs 1 "$STAP" -r "$release" -g -p2 -e "probe kprobe.function(\"$name\") { println(1) }"
 	done
-	for name in __fentry__ ftrace_caller clear_page_erms; do
+	for name in __fentry__ ftrace_caller __get_user_1; do
 		runs 1 "$STAP" -r "$release" -g -p2 -e "probe kernel.function(\"$name\") { println(1) }"
 		holds err 'not known to be a C function'
 	done

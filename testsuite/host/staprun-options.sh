@@ -34,7 +34,7 @@ for file in empty.ko short.ko "$STAP"; do
 	refuses 'not a whole Tapline module' "$file"
 done
 LC_ALL=C sed 's/Tapline\x00...\x00/Tapline\x00\xff\xff\x00\x00/' given.ko > newer.ko
-refuses 'newer stap' newer.ko
+refuses 'another version of stap' newer.ko
 
 runs 0 "$STAPRUN" given.ko
 same defaults "$(< out)" '1 old given -1'
