@@ -4,6 +4,7 @@
  */
 #include "kernel/runtime.h"
 
+#include <linux/log2.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
@@ -104,10 +105,15 @@ static void *pages_take(size_t bytes, int node)
 /* The bytes have been charged. */
 static void *memory_take(size_t bytes, int node, bool in_pages)
 {
-	void *memory = in_pages || bytes > MEMORY_SLAB_BYTES
-			       ? pages_take(bytes, node)
-			       : kmalloc_node(bytes, MEMORY_FLAGS, node);
+	void *memory = NULL;
 
+	if (!in_pages && bytes <= MEMORY_SLAB_BYTES)
+		memory = kmalloc_node(bytes, MEMORY_FLAGS, node);
+	/* Contiguous memory spares handlers misses in the TLB, if it is there for the taking. */
+	else if (!in_pages && is_power_of_2(bytes))
+		memory = kmalloc_node(bytes, MEMORY_FLAGS & ~__GFP_RECLAIM, node);
+	if (!memory && (in_pages || bytes > MEMORY_SLAB_BYTES))
+		memory = pages_take(bytes, node);
 	if (!memory)
 		tl_memory_refund(memory_cost(bytes));
 	return memory;

@@ -107,6 +107,9 @@ static bool reserve_is_short(size_t extra)
 	size_t count = min(cpus * CHUNKS_PER_CPU + atomic_read(&chunk_count) / 2,
 			   cpus * MOST_CHUNKS_PER_CPU);
 
+	/* Until the probes have what they need, it leaves them a share of a small budget. */
+	if (!tl_probes_were_tried() && tl_memory_room() < tl_memory_budget() / 4)
+		count = 1;
 	return tl_pool_reserve_bytes() < count * (CHUNK_BYTES - sizeof(struct chunk)) + 2 * extra;
 }
 

@@ -115,6 +115,11 @@ int tl_probes_arm(struct tl_arm *arm)
 	return err;
 }
 
+bool tl_probes_were_tried(void)
+{
+	return probes_tried;
+}
+
 bool tl_probes_armed(void)
 {
 	return probes_armed;

@@ -62,7 +62,7 @@ int tl_stores_create(void)
 		if (!store_tables[id])
 			return -ENOMEM;
 	}
-	/* The pool comes last, since it takes whatever a small budget has left. */
+	/* The pool comes last, since it takes most of what a small budget has left. */
 	tl_pool_refill(0);
 	for (u32 id = 0; id < tl_module.global_count; id++)
 		if (store_find(id) && !store_init(id))

@@ -223,6 +223,7 @@ int tl_run_report(struct tl_run *run);
 
 /* probes.c */
 int tl_probes_arm(struct tl_arm *arm);
+bool tl_probes_were_tried(void);
 bool tl_probes_armed(void);
 /* No handler runs after this, but some probes may linger, and then nothing can be freed yet. */
 void tl_probes_disarm(void);
