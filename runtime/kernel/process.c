@@ -83,11 +83,12 @@ static unsigned long user_frame(unsigned long address)
 static unsigned long address_frame(s64 address)
 {
 	unsigned long frame, interrupts;
-	const struct page *page;
+	unsigned int level;
 
 	if (address < 0 && is_vmalloc_addr((void *)address)) {
-		page = vmalloc_to_page((void *)address);
-		return page ? page_to_pfn(page) : NO_FRAME;
+		const pte_t *entry = lookup_address(address, &level);
+
+		return entry && pte_present(*entry) ? pte_pfn(*entry) : NO_FRAME;
 	}
 	if (address < 0)
 		return virt_addr_valid((void *)address) ? PHYS_PFN(__pa(address)) : NO_FRAME;
