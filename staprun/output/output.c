@@ -16,7 +16,7 @@
 #define BACKLOG_BYTES (1 << 20)
 /* Once the run is told to stop, so that it ends within two seconds. */
 #define READER_IDLE_MS 800
-#define READER_SLOW_MS 500
+#define READER_SLOW_MS 250
 
 struct tl_text tl_output_text;
 
