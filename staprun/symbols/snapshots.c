@@ -6,10 +6,12 @@
 #include "abi/table.h"
 #include "staprun/symbols/array.h"
 #include "staprun/symbols/sweep.h"
+#include "user/clock.h"
 
 #define CHANNELS (1 << (TL_SNAPSHOT_ID_BITS - TL_SNAPSHOT_COUNT_BITS))
 #define COUNT_MASK ((1ULL << TL_SNAPSHOT_COUNT_BITS) - 1)
-#define FEW_SNAPSHOTS 1024 /* take less memory than a sweep is worth */
+#define FEW_SNAPSHOTS 1024		 /* take less memory than a sweep is worth */
+#define SWEEP_GAP_NS (4 * NS_PER_SECOND) /* but even those go in the end */
 
 struct snapshot {
 	u64 serial; /* the count in its id, had that not wrapped */
@@ -29,6 +31,7 @@ static struct channel {
 
 static size_t channel_count;
 static size_t kept_count; /* by the last sweep */
+static u64 swept_ns;
 static void *stack_tree;
 
 static size_t id_channel(u64 id)
@@ -200,7 +203,8 @@ static size_t snapshots_count(void)
 
 bool snapshots_have_piled_up(void)
 {
-	return snapshots_count() >= 2 * kept_count + FEW_SNAPSHOTS;
+	return snapshots_count() >= 2 * kept_count + FEW_SNAPSHOTS ||
+	       (stack_tree && clock_monotonic_ns() - swept_ns >= SWEEP_GAP_NS);
 }
 
 bool snapshots_keep(u64 id)
@@ -236,4 +240,5 @@ void snapshots_sweep(void)
 	for (size_t i = 0; i < channel_count; i++)
 		channel_sweep(&channels[i]);
 	kept_count = snapshots_count();
+	swept_ns = clock_monotonic_ns();
 }
