@@ -127,11 +127,9 @@ static bool probes_arm(void)
 		kallsyms_refresh();
 	programs_note(session.script, session.options->target);
 	skipped = link_arm(session.link, signals_stopping());
-	if (skipped >= 0 && signals_stop_asked())
-		return false;
 	if (skipped > 0)
 		message_warning("%d of the probes could not be armed, and will not fire", skipped);
-	return session_check(skipped);
+	return session_check(skipped) && !signals_stop_asked();
 }
 
 static void probes_disarm(void)

@@ -49,8 +49,6 @@ s64 tl_bits_set(struct tl_context *c, s64 address, s64 bits)
 	return count;
 }
 
-#define NO_FRAME (~0UL)
-
 /*
  * Interrupts are off, which keeps the tables from being freed. To take a reference to the page
  * instead might leave a handler with the last one.
@@ -64,36 +62,34 @@ static unsigned long user_frame(unsigned long address)
 	pte_t pte;
 
 	if (!pgd_present(pgd))
-		return NO_FRAME;
+		return TL_NO_FRAME;
 	p4d_at = p4d_offset_lockless(top, pgd, address);
 	p4d = READ_ONCE(*p4d_at);
 	if (!p4d_present(p4d))
-		return NO_FRAME;
+		return TL_NO_FRAME;
 	pud_at = pud_offset_lockless(p4d_at, p4d, address);
 	pud = READ_ONCE(*pud_at);
 	if (!pud_present(pud) || pud_leaf(pud))
-		return pud_present(pud) ? pud_pfn(pud) : NO_FRAME;
+		return pud_present(pud) ? pud_pfn(pud) + PHYS_PFN(address & ~PUD_MASK)
+					: TL_NO_FRAME;
 	pmd = READ_ONCE(*pmd_offset_lockless(pud_at, pud, address));
 	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return pmd_present(pmd) ? pmd_pfn(pmd) : NO_FRAME;
+		return pmd_present(pmd) ? pmd_pfn(pmd) + PHYS_PFN(address & ~PMD_MASK)
+					: TL_NO_FRAME;
 	pte = ptep_get(pte_offset_kernel(&pmd, address));
-	return pte_present(pte) ? pte_pfn(pte) : NO_FRAME;
+	return pte_present(pte) ? pte_pfn(pte) : TL_NO_FRAME;
 }
 
 static unsigned long address_frame(s64 address)
 {
 	unsigned long frame, interrupts;
-	unsigned int level;
 
-	if (address < 0 && is_vmalloc_addr((void *)address)) {
-		const pte_t *entry = lookup_address(address, &level);
-
-		return entry && pte_present(*entry) ? pte_pfn(*entry) : NO_FRAME;
-	}
+	if (address < 0 && is_vmalloc_addr((void *)address))
+		return tl_kernel_frame(address);
 	if (address < 0)
-		return virt_addr_valid((void *)address) ? PHYS_PFN(__pa(address)) : NO_FRAME;
+		return virt_addr_valid((void *)address) ? PHYS_PFN(__pa(address)) : TL_NO_FRAME;
 	if (!current->mm || address >= TASK_SIZE_MAX)
-		return NO_FRAME;
+		return TL_NO_FRAME;
 	local_irq_save(interrupts);
 	frame = user_frame(address);
 	local_irq_restore(interrupts);
@@ -105,8 +101,8 @@ s64 tl_addr_to_node(struct tl_context *c, s64 address)
 {
 	unsigned long frame = address_frame(address);
 
-	return frame != NO_FRAME && pfn_valid(frame) ? page_to_nid(pfn_to_page(frame))
-						     : NUMA_NO_NODE;
+	return frame != TL_NO_FRAME && pfn_valid(frame) ? page_to_nid(pfn_to_page(frame))
+							: NUMA_NO_NODE;
 }
 
 /* In hundredths, rounded as /proc/loadavg does. */

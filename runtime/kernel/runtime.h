@@ -152,6 +152,11 @@ void tl_cpus_dismiss(void);
 int tl_cpus_map(struct vm_area_struct *vma);
 int tl_cpus_take(const struct tl_take *take);
 
+/* frame_x86_64.c */
+#define TL_NO_FRAME (~0UL)
+/* The number of the page frame that a kernel address is mapped to. */
+unsigned long tl_kernel_frame(unsigned long address);
+
 /* handler.c */
 extern u32 tl_stop_cause; /* enum tl_stop */
 void tl_stop(enum tl_stop cause);

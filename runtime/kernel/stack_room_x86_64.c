@@ -10,15 +10,8 @@
 #define STACK_SCRIPT_BYTES SZ_4K
 /* For calls too small to be checked, for the runtime under them, and for a page fault in that. */
 #define STACK_KEPT_BYTES SZ_4K
+/* A stack pointer is even, so an odd floor is one that has been extended as far as it may be. */
 #define FLOOR_IS_FINAL 1
-
-static bool page_is_mapped(unsigned long address)
-{
-	unsigned int level;
-	const pte_t *entry = lookup_address(address, &level);
-
-	return entry && pte_present(*entry);
-}
 
 /* The lowest address of the present stack, or else one that is no higher than `enough`. */
 static unsigned long stack_end(unsigned long here, unsigned long enough)
@@ -28,7 +21,8 @@ static unsigned long stack_end(unsigned long here, unsigned long enough)
 	if (here - end < THREAD_SIZE)
 		return end;
 	/* Any other has a hole beneath it. */
-	for (end = round_down(here, PAGE_SIZE); end > enough && page_is_mapped(end - PAGE_SIZE);)
+	for (end = round_down(here, PAGE_SIZE);
+	     end > enough && tl_kernel_frame(end - PAGE_SIZE) != TL_NO_FRAME;)
 		end -= PAGE_SIZE;
 	return end;
 }

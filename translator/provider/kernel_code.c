@@ -49,6 +49,7 @@ struct code_verdict code_judge(struct unit *u, struct image *image, const struct
 {
 	const char *name = symbol_name(&image->symbols, symbol);
 	enum symbol_tracing tracing = tracing_of(u, image, symbol);
+	bool in_c;
 
 	if (returns && strstr(name, ".cold"))
 		return refuse(u, name, "is jumped to, not called; probe its function's return");
@@ -58,19 +59,21 @@ struct code_verdict code_judge(struct unit *u, struct image *image, const struct
 		return (struct code_verdict){ 0 };
 	if (choice == CHOSEN_BY_WILDCARD)
 		return (struct code_verdict){
-			.refusal = "the kernel offers none of the functions that match for "
-				   "tracing; name the one that you want in full"
+			.refusal =
+				"the kernel offers none of the functions that match for "
+				"tracing; probe one that calls them, or name a C function among them in full"
 		};
 	if (tracing == TRACING_SPECIAL)
 		return refuse(u, name,
 			      "is code that the kernel patches or enters specially, where a probe "
 			      "could crash it; probe a function that it leads to, or a tracepoint");
+	in_c = is_written_in_c(u, image, name);
 	if (choice == CHOSEN_BY_AUTHOR ||
-	    (is_written_in_c(u, image, name) && (u->options->guru || tracing == TRACING_LIBRARY)))
+	    (in_c && (u->options->guru || tracing == TRACING_LIBRARY)))
 		return (struct code_verdict){ .known_safe = true };
 	if (tracing == TRACING_UNKNOWN)
 		return (struct code_verdict){ 0 };
-	if (!is_written_in_c(u, image, name))
+	if (!in_c)
 		return refuse(u, name,
 			      "is not known to be a C function, so a probe there could crash the "
 			      "kernel; probe a function that calls it");
