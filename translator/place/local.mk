@@ -3,6 +3,7 @@ libtranslator_a_SOURCES += \
 	translator/place/layout.c \
 	translator/place/names.c \
 	translator/place/place.c \
+	translator/place/retry.c \
 	translator/place/plan.h \
 	translator/place/stripes.c \
 	translator/place/survey.c \

@@ -71,15 +71,6 @@ static void enter_user(struct routine *r)
 		enter_user(call->function->plan);
 }
 
-static void mark_retried(struct routine *r)
-{
-	if (r->retried)
-		return;
-	r->retried = true;
-	list_each(call, &r->calls)
-		mark_retried(call->function->plan);
-}
-
 /* The first use in the kernel that does one of these things. */
 static struct range kernel_use_range(const struct variable *global, unsigned how)
 {
@@ -341,10 +332,8 @@ bool place_program(struct unit *u)
 			enter_user(handler);
 		if (handler->in_kernel)
 			holds_collect(u, handler);
-		if (handler->kind == HANDLER_EVENT && handler->deeds & TRAIT_PAGES &&
-		    handler->probe->site->retry_argument != SITE_NO_ARGUMENT)
-			mark_retried(handler);
 	}
+	retries_decide(u);
 	tokens_check(u);
 	layout_globals(u);
 	return u->errors == errors;

@@ -146,6 +146,9 @@ void holds_collect(struct unit *u, struct routine *handler);
 /* Of two trees, one of which is a stripe's key. */
 bool expr_same(const struct expr *a, const struct expr *b);
 
+/* retry.c */
+void retries_decide(struct unit *u);
+
 /* layout.c: the descriptions of the globals, once they are placed. */
 void layout_globals(struct unit *u);
 
