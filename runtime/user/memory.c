@@ -121,9 +121,11 @@ static TL_COLD bool slab_add(void)
 	slab = heap_checked(slab_map(bytes), bytes);
 	if (!slab)
 		return false;
-	/* Merging into a large table is bound by TLB misses. A small script stays small. */
-	if (heap.next)
-		madvise(slab, bytes, MADV_HUGEPAGE);
+	/*
+	 * Merging into a large table is bound by TLB misses. A small script stays small, even where
+	 * the kernel would make a huge page unasked, at once or hours later.
+	 */
+	madvise(slab, bytes, heap.next ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 	if (__lsan_register_root_region)
 		__lsan_register_root_region(slab, bytes);
 	heap.next = slab;

@@ -5,6 +5,7 @@
 #include "staprun/symbols/lexicon.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "staprun/symbols/kallsyms.h"
@@ -24,7 +25,8 @@ struct entry {
 static atomic_bool wanted;
 static atomic_uint edition;
 static atomic_uint buckets[1 << BUCKET_BITS];
-static char room[ROOM_BYTES];
+/* Among the other variables it would make room for a huge page, which any of them would fill. */
+static char *room;
 static u32 used;
 static enum lifetime lifetime; /* of the text that is being made */
 
@@ -92,6 +94,8 @@ static void entry_add(enum tl_token_kind kind, struct tl_str payload, struct tl_
 	struct entry entry;
 
 	if (bytes > LARGEST_ENTRY || entry_find(kind, payload, &entry))
+		return;
+	if (!room && !(room = malloc(ROOM_BYTES)))
 		return;
 	if (bytes > ROOM_BYTES - used) {
 		lexicon_clear();

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -24,6 +25,7 @@
 #define RING_BYTES (256 << 10)
 #define WATCH_PRIORITY 1
 #define AUDITS_AT_ONCE 4
+#define HEAP_SLACK_BYTES (16 << 10)
 
 /* Each ends with the time. */
 union record {
@@ -261,6 +263,18 @@ static int thread_start(void)
 	return error;
 }
 
+/*
+ * The thread has a heap of its own, whose end malloc_trim() leaves alone. Only free() shortens it,
+ * and by default only past twice the largest block so far, so it would keep what any burst took.
+ * Blocks in the fast bins would join that end without a call of free().
+ */
+static void heaps_keep_short(void)
+{
+	mallopt(M_TRIM_THRESHOLD, HEAP_SLACK_BYTES);
+	mallopt(M_TOP_PAD, HEAP_SLACK_BYTES);
+	mallopt(M_MXFAST, 0);
+}
+
 void watch_start(void)
 {
 	struct rlimit files;
@@ -268,6 +282,7 @@ void watch_start(void)
 
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	heaps_keep_short();
 	error = rings_open();
 	processes_scan();
 	if (!error)
