@@ -21,6 +21,7 @@ libtranslator_a_SOURCES += \
 	translator/remote/remote.h \
 	translator/remote/shell.c \
 	translator/remote/signals.c \
+	translator/remote/tables.c \
 	translator/tree.c \
 	translator/tree.h \
 	translator/unit.c \

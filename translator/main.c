@@ -113,7 +113,7 @@ static bool build_for_remote(const struct options *options, struct remote_module
 	bool ok;
 
 	d.u = unit_create(&d.options);
-	ok = passes_run(&d, PASS_COUNT - 1);
+	ok = passes_run(&d, PASS_COUNT - 1) && remote_tables_check(d.u, module);
 	if (ok) {
 		g_strlcpy(module->path, d.module, sizeof(module->path));
 		module->needs_root = d.code.kernel;

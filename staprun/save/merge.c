@@ -11,15 +11,17 @@
 #include "staprun/save/reader.h"
 #include "user/context.h"
 
-/* Like a loss, this is not a warning that -w could hide. */
+/* Nothing tells a file that lost its end from that of a run which has not written it. */
 static void ending_tell(const char *path, struct saved_result result)
 {
 	if (result.state == SAVED_CUT)
-		message_note("%s is cut short: the tables have its whole records, to byte %llu",
-			     path, result.bytes);
+		message_error(
+			"%s is cut short, or its run was killed or is still going: the tables "
+			"have only its whole records, to byte %llu",
+			path, result.bytes);
 	else
-		message_note("%s is damaged at byte %llu: the tables have only what comes before",
-			     path, result.bytes);
+		message_error("%s is damaged at byte %llu: the tables have only what comes before",
+			      path, result.bytes);
 }
 
 static bool file_merge(struct totals *totals, const char *path, struct saved_result *result)
@@ -84,6 +86,8 @@ int merge_run(const struct options *options)
 	for (u32 i = 0; ok && i < options->saved_count; i++)
 		ok = file_merge(&totals, options->saved[i], &results[i]);
 	ok = ok && totals_print(options, &totals, results);
+	for (u32 i = 0; ok && i < options->saved_count; i++)
+		ok = results[i].state == SAVED_WHOLE;
 	totals_clear(&totals);
 	free(results);
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -27,9 +27,7 @@ static struct {
 
 static bool global_is_saved(const struct tl_global *g)
 {
-	if (session.options->tether)
-		return g->aggregate && g->flags & TL_GLOBAL_DISPLAYED;
-	return g->aggregate || g->place == TL_FLUSHED;
+	return g->aggregate || (g->place == TL_FLUSHED && !session.options->tether);
 }
 
 /* The time of day, but never stepping back, since it orders plain stores. */

@@ -52,7 +52,8 @@ has_lines out << 'EOF'
 EOF
 holds out '^  each +300$'
 holds out '^ *300 .* 45150 '
-same "the tables" "$(grep -c '^  each' out) $(grep -c read out)" '1 0'
+same "the tables" "$(grep -c '^  each' out) $(grep read out)" '1 @read: 3'
+holds err '^stap: the last tables are the totals of all hosts'
 same "the builds" "$(grep -c 'pass 4' err)" 1
 
 runs 1 "$STAP" -T 1 --remote unreachable --remote a --remote hung --remote old --remote arm \
@@ -66,6 +67,13 @@ holds err "^stap: error: arm: it runs 'aarch64"
 holds result '"host": ?"a"'
 holds result '"each".*100'
 gone "$(cat hung.pid)" || fail "the ssh that hung is still there"
+
+# Each host has its own table to print and clear, and the totals have all that they printed.
+runs 0 "$STAP" --remote a --remote b --remote-prefix -e '
+	probe oneshot { for (i = 1; i <= 2; i++) { @n = @sum(i + 10 * remote_id()); print(@n); delete @n } }'
+same "the tables that were read" "$(sort out | xargs)" '0: @n: 1 0: @n: 2 1: @n: 11 1: @n: 12 @n: 26'
+runs 1 "$STAP" --remote a -e 'probe oneshot { @n = @count(); delete @n }'
+holds err "merges every sample of '@n'"
 
 runs 1 "$STAP" --remote a --remote b -e 'probe oneshot { if (remote_id()) error("no"); println("yes") }'
 same "the output of the good host" "$(cat out)" yes

@@ -25,10 +25,11 @@ has_ticks() {
 	"$STAPRUN" --merge killed 2> /dev/null | grep -qE '^@n: [0-9]{2,}$'
 }
 awaits has_ticks
+runs 1 "$STAP" --merge killed
 kill -KILL $!
 ends $! 137
-runs 0 "$STAPRUN" -w --merge --format=json killed
-holds err '^stap: killed is cut short: .* to byte [0-9]+$'
+runs 1 "$STAPRUN" -w --merge --format=json killed
+holds err '^ERROR: killed is cut short, or its run was killed .* to byte [0-9]+$'
 holds out '^\{"type":"incomplete","file":"killed","bytes":[0-9]+\}$'
 runs 0 "$STAPRUN" --time-limit=2 --save whole ticks.ko
 same "the saved count" "$("$STAPRUN" --merge whole)" "@n: $(wc -l < out)"
@@ -97,11 +98,15 @@ assert merge(whole) == (0, "@n:\n  k  7\n\n", "")
 for length in [*range(0, len(whole), 13), len(whole) - 1]:
     status, out, err = merge(whole[:length])
     total = 7 if length >= len(whole) - len(end) else 5 if length >= len(counts + first) else 0
-    assert status == 0 and "made0 is cut short" in err, (length, err)
+    assert status == 1 and "made0 is cut short" in err, (length, err)
     assert (f"k  {total}" in out) if total else ("k" not in out), (length, out)
 for tail in second[:-1] + b"\1" + end, bytes(4096):
     status, out, err = merge(counts + first + tail)
-    assert status == 0 and "k  5" in out and f"damaged at byte {len(counts + first)}" in err, err
+    assert status == 1 and "k  5" in out and f"damaged at byte {len(counts + first)}" in err, err
+assert merge(whole, counts + first, whole)[:2] == (1, "@n:\n  k  19\n\n")
+for at in range(0, len(whole), 5):
+    status, out, err = merge(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])
+    assert status == 1 and "made0" in err, (at, err)
 
 stores = start + record(2, 0, pack(b"last", 1, 0, 16, 0, 0, 0, 0))
 old, new = stores + rows(1, b"", pack(b"old")) + end, stores + rows(2, b"", pack(b"new\x1b")) + end

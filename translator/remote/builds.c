@@ -44,21 +44,24 @@ struct build *build_find(struct fleet *fleet, const char *release)
 	return build;
 }
 
-static void build_reap(void *release G_GNUC_UNUSED, void *value, void *u)
+static void build_reap(void *release G_GNUC_UNUSED, void *value, void *data)
 {
+	struct fleet *fleet = data;
 	struct build *build = value;
 	int status;
 
 	if (!build->pid || waitpid(build->pid, &status, WNOHANG) <= 0)
 		return;
 	build->pid = 0;
-	if (!status)
-		build->bytes = file_read(u, build->module->path);
+	if (status)
+		return;
+	build->bytes = file_read(fleet->u, build->module->path);
+	fleet->reads_tables |= build->module->reads_tables;
 }
 
 void builds_reap(struct fleet *fleet)
 {
-	g_hash_table_foreach(fleet->builds, build_reap, fleet->u);
+	g_hash_table_foreach(fleet->builds, build_reap, fleet);
 }
 
 static void build_free(void *value)

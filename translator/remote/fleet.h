@@ -50,6 +50,7 @@ struct fleet {
 	const char *folder; /* for the hosts' partials */
 	int output_error;
 	bool stopping;
+	bool reads_tables; /* some host's module does */
 };
 
 /* builds.c. The first call for a release starts its build. */

@@ -117,6 +117,9 @@ static bool results_merge(struct fleet *fleet)
 			g_ptr_array_add(argv, g_strdup(fleet->hosts[i].saved_path));
 	if (argv->len == options)
 		return true;
+	if (fleet->reads_tables)
+		fputs("stap: the last tables are the totals of all hosts over the whole run\n",
+		      stderr);
 	g_ptr_array_insert(argv, 0, g_strdup(staprun_path(fleet->u)));
 	g_ptr_array_add(argv, NULL);
 	if (g_spawn_sync(NULL, (char **)argv->pdata, NULL, 0, NULL, NULL, NULL, NULL, &status,
