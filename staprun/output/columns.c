@@ -10,6 +10,7 @@
 #include "staprun/output/figures.h"
 #include "staprun/output/output.h"
 #include "staprun/output/profile.h"
+#include "staprun/symbols/frames.h"
 
 #define GAP 2
 #define BLOCK_INDENT 6
@@ -43,7 +44,7 @@ static s64 row_figure(const struct layout *l, const struct table_row *row, u32 i
 static bool key_is_block(const struct tl_global *g, struct tl_str key)
 {
 	if (g->flags & TL_GLOBAL_TOKENS)
-		return memchr(key.bytes, '\n', key.length);
+		return key_has_frames(key);
 	return g->place == TL_LOCAL && memmem(key.bytes, key.length, "]\n", 2);
 }
 
@@ -59,7 +60,8 @@ static void row_measure(struct layout *l, const struct table_row *row)
 		else if (key_is_block(g, key->string))
 			l->block_columns |= 1u << i;
 		else
-			width_raise(&l->key_widths[i], escape_put(NULL, key->string, false));
+			width_raise(&l->key_widths[i],
+				    escape_put(NULL, key->string, ESCAPE_LAST_SPACE));
 	}
 	for (u32 i = 0; i < l->figure_count; i++)
 		width_raise(&l->figure_widths[i], tl_decimal_length(row_figure(l, row, i)));
@@ -119,7 +121,7 @@ static void key_put(struct tl_text *t, const struct table_key *key, u64 width)
 		return;
 	}
 	spaces_put(t, GAP);
-	used = escape_put(t, key->string, false);
+	used = escape_put(t, key->string, ESCAPE_LAST_SPACE);
 	if (used < width)
 		spaces_put(t, width - used);
 }
@@ -127,12 +129,13 @@ static void key_put(struct tl_text *t, const struct table_key *key, u64 width)
 static void block_put(struct tl_text *t, struct tl_str text)
 {
 	const char *end = text.bytes + text.length;
+	bool has_frames = key_has_frames(text);
 
 	for (const char *line = text.bytes; line < end;) {
-		const char *stop = memchr(line, '\n', end - line) ?: end;
+		const char *stop = (has_frames ? memchr(line, '\n', end - line) : NULL) ?: end;
 
 		spaces_put(t, BLOCK_INDENT);
-		escape_put(t, (struct tl_str){ line, stop - line }, false);
+		escape_put(t, (struct tl_str){ line, stop - line }, ESCAPE_LAST_SPACE);
 		tl_put_string(t, TL_STR("\n"));
 		line = stop + 1;
 	}
@@ -171,7 +174,7 @@ static void title_put(struct tl_text *t, const struct tl_global *g, const struct
 	for (u32 i = 0; row && i < g->key_count; i++) {
 		tl_put_string(t, i ? TL_STR(", ") : TL_STR("["));
 		if (row->keys[i].is_string)
-			escape_put(t, row->keys[i].string, false);
+			escape_put(t, row->keys[i].string, i + 1 < g->key_count ? ESCAPE_COMMA : 0);
 		else
 			tl_put_decimal(t, row->keys[i].number);
 	}

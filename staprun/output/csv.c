@@ -11,20 +11,21 @@
 /*
  * A spreadsheet runs a cell that starts like a formula, quoted or not, and an apostrophe stops it.
  * One that expects semicolons or tabs between cells would also start a cell after each of those.
+ * A string that has the apostrophe already gets another, or the two would look alike.
  */
 static void cell_put(struct tl_text *t, struct tl_str s)
 {
 	struct tl_text shown = buffer_new();
 	bool at_start = true;
 
-	escape_put(&shown, s, true);
+	escape_put(&shown, s, ESCAPE_LINES);
 	t->cut |= shown.cut;
 	tl_put_char(t, '"');
 	for (const char *at = shown.start; at != shown.next; at++) {
 		if (at_start && strchr("=+-@", *at))
 			tl_put_char(t, '\'');
 		tl_put_repeated(t, *at, *at == '"' ? 2 : 1);
-		at_start = strchr(";\t\n", *at) || (at_start && strchr(" \"", *at));
+		at_start = strchr(";\t\n", *at) || (at_start && strchr(" \"'", *at));
 	}
 	tl_put_char(t, '"');
 	buffer_free(&shown);

@@ -6,10 +6,10 @@
 #include "staprun/output/figures.h"
 #include "user/context.h"
 
-static void quoted_put(struct tl_text *t, struct tl_str s)
+static void quoted_put(struct tl_text *t, struct tl_str s, unsigned flags)
 {
 	tl_put_string(t, TL_STR("\""));
-	escape_put(t, s, true);
+	escape_put(t, s, ESCAPE_LINES | flags);
 	tl_put_string(t, TL_STR("\""));
 }
 
@@ -19,7 +19,7 @@ static void element_put(struct tl_text *t, const struct tl_global *g, const stru
 	for (u32 i = 0; i < g->key_count; i++) {
 		tl_put_string(t, i ? TL_STR(",") : TL_STR("["));
 		if (row->keys[i].is_string)
-			quoted_put(t, row->keys[i].string);
+			quoted_put(t, row->keys[i].string, i + 1 < g->key_count ? ESCAPE_QUOTE : 0);
 		else
 			tl_put_decimal(t, row->keys[i].number);
 	}
@@ -66,7 +66,7 @@ void table_put_assignments(struct tl_text *t, const struct table *table)
 		if (g->type == TL_STAT)
 			statistic_put(t, table, &row);
 		else if (g->type == TL_STRING)
-			quoted_put(t, tl_value_string(row.value));
+			quoted_put(t, tl_value_string(row.value), 0);
 		else
 			tl_put_decimal(t, table_weight(table, &row));
 		tl_put_string(t, TL_STR("\n"));

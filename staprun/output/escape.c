@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -9,6 +10,7 @@
 #include "staprun/output/buffer.h"
 
 #define LAST_CHARACTER 0x10ffff
+#define ESCAPE_BYTES 4
 
 /* These take no room, but make a terminal reorder the rest of the line. */
 static bool character_reorders(wchar_t wide)
@@ -41,83 +43,109 @@ static struct character character_read(struct tl_str s)
 	return character;
 }
 
-static u64 printable_measure(struct tl_str s, bool layout, u64 *columns)
+static bool text_is(struct tl_str s, struct tl_str wanted)
 {
-	u64 at = 0, length = 1;
+	return s.length == wanted.length && !memcmp(s.bytes, wanted.bytes, s.length);
+}
 
-	while (at < s.length && length) {
-		u8 byte = s.bytes[at];
+/* Whether \xNN, with `rest` after it, may stand for this byte. */
+static bool byte_is_reserved(u8 byte, struct tl_str rest, unsigned flags)
+{
+	switch (byte) {
+	case '\t':
+	case '\n':
+		return !(flags & (ESCAPE_LINES | ESCAPE_ONLY_UTF8));
+	case ' ':
+		return flags & ESCAPE_LAST_SPACE && !rest.length;
+	case ';':
+		return flags & ESCAPE_SEMICOLON;
+	case ',':
+		return flags & ESCAPE_COMMA && rest.length && rest.bytes[0] == ' ';
+	case '"':
+		return flags & ESCAPE_QUOTE && rest.length && rest.bytes[0] == ',' &&
+		       (rest.length == 1 || rest.bytes[1] != ' ');
+	case '[':
+		return flags & ESCAPE_NO_NAME &&
+		       text_is(rest, tl_str_from(TL_STR(ESCAPE_NO_NAME_TEXT), 1));
+	default:
+		return byte >= 0x80 || (!(flags & ESCAPE_ONLY_UTF8) && (byte < ' ' || byte > '~'));
+	}
+}
 
-		if (byte >= 0x80) {
-			struct character character = character_read(tl_str_from(s, at));
+static bool backslash_is_ambiguous(struct tl_str s, unsigned flags)
+{
+	char digits[3] = { 0 };
+	u8 byte;
 
-			length = character.width < 0 ? 0 : character.length;
-			*columns += length ? character.width : 0;
-		} else {
-			length = (byte >= ' ' && byte <= '~') ||
-				 (layout && (byte == '\t' || byte == '\n'));
-			*columns += length;
-		}
-		at += length;
+	if (flags & ESCAPE_PROSE || s.length < ESCAPE_BYTES || s.bytes[1] != 'x')
+		return false;
+	memcpy(digits, s.bytes + 2, 2);
+	if (strspn(digits, "0123456789abcdef") != 2)
+		return false;
+	byte = strtoul(digits, NULL, 16);
+	return byte == '\\' || byte_is_reserved(byte, tl_str_from(s, ESCAPE_BYTES), flags);
+}
+
+/* The first character, with a length of 0 unless it can be put as it is. */
+static struct character character_admit(struct tl_str s, unsigned flags)
+{
+	u8 byte = s.bytes[0];
+	struct character character = { 1, 1 };
+
+	if (byte >= 0x80)
+		character = character_read(s);
+	else if (byte == '\\' ? backslash_is_ambiguous(s, flags)
+			      : byte_is_reserved(byte, tl_str_from(s, 1), flags))
+		character.length = 0;
+	if (character.width < 0 && !(flags & ESCAPE_ONLY_UTF8))
+		character.length = 0;
+	return character;
+}
+
+static u64 plain_measure(struct tl_str s, unsigned flags, u64 *columns)
+{
+	u64 at = 0;
+
+	while (at < s.length) {
+		struct character character = character_admit(tl_str_from(s, at), flags);
+
+		if (!character.length)
+			break;
+		at += character.length;
+		*columns += character.width > 0 ? character.width : 0;
 	}
 	return at;
 }
 
+/* There is no \n or \t, which would make ambiguous the backslashes in C:\new and in argstr. */
 static u64 byte_escape(struct tl_text *t, u8 byte)
 {
-	char text[8];
-	int length;
+	char text[ESCAPE_BYTES + 1];
 
-	if (byte == '\t' || byte == '\n')
-		length = snprintf(text, sizeof(text), "\\%c", byte == '\t' ? 't' : 'n');
-	else
-		length = snprintf(text, sizeof(text), "\\x%02x", byte);
 	if (t)
-		tl_put_bytes(t, text, length);
-	return length;
+		tl_put_bytes(t, text, snprintf(text, sizeof(text), "\\x%02x", byte));
+	return ESCAPE_BYTES;
 }
 
-u64 escape_put(struct tl_text *t, struct tl_str s, bool layout)
+u64 escape_put(struct tl_text *t, struct tl_str s, unsigned flags)
 {
 	u64 columns = 0;
 
 	while (s.length) {
-		u64 length = printable_measure(s, layout, &columns);
+		u64 length = plain_measure(s, flags, &columns);
 
 		if (t && length)
 			tl_put_bytes(t, s.bytes, length);
 		if (length < s.length)
 			columns += byte_escape(t, s.bytes[length++]);
-		s.bytes += length;
-		s.length -= length;
+		s = tl_str_from(s, length);
 	}
 	return columns;
 }
 
-static bool backslash_is_ambiguous(struct tl_str s)
-{
-	char digits[3] = { 0 };
-
-	if (s.length < 4 || s.bytes[1] != 'x')
-		return false;
-	memcpy(digits, s.bytes + 2, 2);
-	return strspn(digits, "0123456789abcdef") == 2 &&
-	       (digits[0] >= '8' || !strcmp(digits, "5c"));
-}
-
 void escape_put_utf8(struct tl_text *t, struct tl_str s)
 {
-	while (s.length) {
-		u8 byte = s.bytes[0];
-		u64 length = byte >= 0x80 ? character_read(s).length
-					  : byte != '\\' || !backslash_is_ambiguous(s);
-
-		if (length)
-			tl_put_bytes(t, s.bytes, length);
-		else
-			byte_escape(t, byte);
-		s = tl_str_from(s, length ?: 1);
-	}
+	escape_put(t, s, ESCAPE_ONLY_UTF8);
 }
 
 char *escape_message(struct tl_str s)
@@ -126,7 +154,7 @@ char *escape_message(struct tl_str s)
 
 	if (s.length && s.bytes[s.length - 1] == '\n')
 		s.length--;
-	escape_put(&t, s, true);
+	escape_put(&t, s, ESCAPE_LINES | ESCAPE_PROSE);
 	tl_put_bytes(&t, "", 1);
 	if (t.cut)
 		buffer_free(&t);

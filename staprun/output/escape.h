@@ -4,16 +4,28 @@
 
 #include "abi/text.h"
 
-/*
- * Puts `s` with all but printable UTF-8 written as in C, and returns the columns that it takes.
- * `layout` leaves tabs and newlines as they are. With a NULL text it only measures.
- */
-u64 escape_put(struct tl_text *t, struct tl_str s, bool layout);
+/* What else the place where a string goes cannot hold, or can. */
+enum escape_flag {
+	ESCAPE_LINES = 1 << 0,	    /* tabs and newlines stay */
+	ESCAPE_LAST_SPACE = 1 << 1, /* padding follows */
+	ESCAPE_SEMICOLON = 1 << 2,
+	ESCAPE_COMMA = 1 << 3,	   /* ", " and another key follow */
+	ESCAPE_QUOTE = 1 << 4,	   /* a quote, a comma and another key follow */
+	ESCAPE_NO_NAME = 1 << 5,   /* ESCAPE_NO_NAME_TEXT stands for "" */
+	ESCAPE_ONLY_UTF8 = 1 << 6, /* for a program to read, so every character stays */
+	ESCAPE_PROSE = 1 << 7,	   /* nobody tells it from other strings, so backslashes stay */
+};
+
+#define ESCAPE_NO_NAME_TEXT "[unknown]"
 
 /*
- * Puts `s` as valid UTF-8 for a program to read. A byte that is no part of a character becomes the
- * text \xNN, and so does a backslash that could be mistaken for that, so different strings stay so.
+ * Puts `s` with all but printable UTF-8 as \xNN, and returns the columns that it takes. A backslash
+ * that could be mistaken for the start of that is \x5c, so different strings stay so. With a NULL
+ * text it only measures.
  */
+u64 escape_put(struct tl_text *t, struct tl_str s, unsigned flags);
+
+/* The same with ESCAPE_ONLY_UTF8. */
 void escape_put_utf8(struct tl_text *t, struct tl_str s);
 
 /* What escape_put() gives, as a C string to free, less a last newline. NULL if there is no memory.

@@ -1,17 +1,11 @@
 /* Folded stacks, which flame graph tools read: `outer;inner weight`, a line for each path. */
 #include "core/put.h"
+#include "staprun/output/escape.h"
 #include "staprun/output/profile.h"
-
-static void name_put(struct tl_text *t, const char *name)
-{
-	/* The form has no way to quote its separator. */
-	for (; *name; name++)
-		tl_put_bytes(t, *name == ';' ? ":" : name, 1);
-}
 
 void table_put_folded(struct tl_text *t, const struct table *table)
 {
-	struct profile p = { 0 };
+	struct profile p = { .escapes = ESCAPE_SEMICOLON | ESCAPE_LAST_SPACE };
 
 	profile_add(&p, table, NULL);
 	profile_sort(&p);
@@ -19,7 +13,7 @@ void table_put_folded(struct tl_text *t, const struct table *table)
 		const struct profile_path *path = &p.paths[i];
 
 		for (u64 depth = 0; depth < path->depth; depth++) {
-			name_put(t, path->frames[depth]->name);
+			tl_put_c_string(t, path->frames[depth]->name);
 			tl_put_string(t, depth + 1 < path->depth ? TL_STR(";") : TL_STR(" "));
 		}
 		tl_put_decimal(t, path->weight);

@@ -77,7 +77,11 @@ static void frame_add(struct gatherer *g)
 
 static void name_add(struct gatherer *g, struct tl_str name)
 {
-	escape_put(&g->name, name.length ? name : TL_STR("[unknown]"), false);
+	if (name.length)
+		escape_put(&g->name, name,
+			   g->profile->escapes | (g->kind == PROFILE_LABEL ? ESCAPE_NO_NAME : 0));
+	else
+		tl_put_c_string(&g->name, ESCAPE_NO_NAME_TEXT);
 	frame_add(g);
 }
 

@@ -32,7 +32,8 @@ struct profile {
 	u64 path_count, path_capacity;
 	struct profile_frame **frames;
 	u64 frame_count, frame_capacity;
-	void *index; /* of the frames, for tsearch() */
+	void *index;	  /* of the frames, for tsearch() */
+	unsigned escapes; /* enum escape_flag: what the form cannot have in a name */
 	s64 total;
 	bool failed; /* for want of memory */
 };

@@ -79,6 +79,19 @@ static bool key_is_list(struct tl_str key)
 	return text_starts(key, "0x") && tl_address_count(key);
 }
 
+/* A frame has an address, an offset or an image. A name that merely has a newline has none. */
+bool key_has_frames(struct tl_str key)
+{
+	static const char *const marks[] = { "]\n", "+0x", " 0x", "\n0x", TL_FRAME_INLINED_TEXT };
+
+	if (tl_str_find(key, '\n') == key.length)
+		return false;
+	for (size_t i = 0; i < TL_COUNT_OF(marks); i++)
+		if (memmem(key.bytes, key.length, marks[i], strlen(marks[i])))
+			return true;
+	return text_starts(key, "0x");
+}
+
 /* Every kernel stack has a frame that is in no module. */
 enum stack_kind key_stack_kind(struct tl_str key)
 {
@@ -87,7 +100,7 @@ enum stack_kind key_stack_kind(struct tl_str key)
 
 	if (key_is_list(key) && tl_address_count(key) > 1 && tl_address_take(&key, &first))
 		return (s64)first < 0 ? STACK_KERNEL : STACK_USER;
-	if (tl_str_find(key, '\n') == key.length)
+	if (!key_has_frames(key))
 		return STACK_NONE;
 	return memmem(key.bytes, key.length, kernel, strlen(kernel)) ? STACK_KERNEL : STACK_USER;
 }

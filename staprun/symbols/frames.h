@@ -24,6 +24,8 @@ enum stack_kind {
  * forms. An empty stack is "", which only the other rows of its column can tell from other text.
  */
 enum stack_kind key_stack_kind(struct tl_str key);
+/* Whether it is a stack that has been named, with a line for each frame. */
+bool key_has_frames(struct tl_str key);
 /* Innermost first. A stack that was cut short ends in the function TL_FRAME_CUT_TEXT. */
 void key_frames_each(struct tl_str key, key_frame_fn *each, void *arg);
 

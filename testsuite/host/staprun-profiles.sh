@@ -11,7 +11,7 @@ idle;do_idle;halt 2
 server;main;emit<T, "x">(a&b);work 10
 server;main;parse;work;work 40
 server;main;parse;work;work;entry;vfs_read 30
-server;main;plan:</script><script>alert(1)\x1b;work 18
+server;main;plan\x3b</script><script>alert(1)\x1b;work 18
 END
 diff -u wanted out || fail "the folded stacks differ"
 

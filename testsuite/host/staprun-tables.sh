@@ -16,7 +16,7 @@ cat > wanted << 'END'
 @calls:
   read             3  12
   größe         -100   3
-  \x1b[2J\n        0   2
+  \x1b[2J\x0a      0   2
   \x9b\xc2\x9b     7   1
 
 @total: -5
