@@ -91,12 +91,22 @@ static void item_wait(struct marking *m, struct variable *variable)
 	g_ptr_array_add(items, m->item);
 }
 
+/* An alias may set variables that nobody wants, but a value on its own is there by mistake. */
+static bool is_stray_error(const struct marking *m, const struct expr *e)
+{
+	const struct stmt *s = m->item->stmt;
+
+	return e->kind == EXPR_INVALID && range_is_users(e->range) && s->kind == STMT_EXPR &&
+	       !expr_target(s->expr);
+}
+
 static void effect_note(struct expr *e, unsigned use, void *data)
 {
 	struct marking *m = data;
 	bool changed = e->kind == EXPR_VARIABLE && (use & USE_CHANGE);
 
-	if (changed ? variable_is_live(m, e->variable) : expr_has_effect(m, e))
+	if (changed ? variable_is_live(m, e->variable)
+		    : expr_has_effect(m, e) || is_stray_error(m, e))
 		g_ptr_array_add(m->pending, m->item);
 	else if (changed)
 		item_wait(m, e->variable);

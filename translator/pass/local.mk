@@ -30,4 +30,6 @@ libtranslator_a_SOURCES += \
 	translator/pass/type.h \
 	translator/pass/usage.c \
 	translator/pass/use.c \
-	translator/pass/use.h
+	translator/pass/use.h \
+	translator/pass/written.c \
+	translator/pass/written.h

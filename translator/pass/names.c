@@ -330,6 +330,21 @@ struct function *names_function(struct unit *u, const struct expr *call,
 	return best->function;
 }
 
+bool names_has_function(struct unit *u, const struct expr *call)
+{
+	struct symbol *symbol = symbol_search(u, LIBRARY_FUNCTION, call->text);
+
+	list_each(definition, &symbol->definitions)
+		if (definition_fits(definition, range_home(call->range), call->args.count))
+			return true;
+	return false;
+}
+
+bool names_has_aggregation(struct unit *u, const char *name)
+{
+	return symbol_get(u, name)->definitions.count;
+}
+
 static void name_offer(const char *name, void *suggestion)
 {
 	suggestion_offer(suggestion, name);

@@ -9,6 +9,7 @@ struct names {
 	GHashTable *indexed; /* the files whose definitions are in `symbols`, by source */
 	GHashTable *used;    /* the files and functions that are part of the program */
 	struct catalog *catalog;
+	struct stmt *written; /* written.h */
 	int files_expanded, functions_bound; /* how far resolution has got through the lists */
 };
 
@@ -31,6 +32,9 @@ struct variable *names_aggregation(struct unit *u, const char *name, struct rang
  */
 struct function *names_function(struct unit *u, const struct expr *call,
 				const struct function *caller, bool for_library);
+/* These two only ask, and add nothing to the program. */
+bool names_has_function(struct unit *u, const struct expr *call);
+bool names_has_aggregation(struct unit *u, const char *name);
 /* If a library's function has had errors since there were `errors`, shows who wanted it. */
 void function_blame(struct unit *u, const struct function *function, unsigned errors);
 /* Says why names_function() found nothing. */

@@ -190,7 +190,7 @@ static void format_lower(struct print *p)
 {
 	int taken = 0;
 
-	if (!format_parse(p) || !format_check_count(p))
+	if (!format_parse(p) || !format_check_count(p) || (!p->probe && !p->function))
 		return;
 	list_each(piece, &p->e->format->pieces) {
 		taken += piece_argument_count(piece);
@@ -227,14 +227,20 @@ static bool lead_take(struct print *p, const struct printer *printer)
 	return true;
 }
 
+static const struct printer *printer_find(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(printers); i++)
+		if (!strcmp(printers[i].name, name))
+			return &printers[i];
+	return NULL;
+}
+
 bool print_lower(struct unit *u, struct probe *probe, struct function *function, struct expr *call)
 {
-	const struct printer *printer = printers, *end = printers + G_N_ELEMENTS(printers);
+	const struct printer *printer = printer_find(call->text);
 	struct print p = { u, probe, function, call, NULL };
 
-	while (printer < end && strcmp(printer->name, call->text))
-		printer++;
-	if (printer == end)
+	if (!printer)
 		return false;
 	call->kind = EXPR_PRINT;
 	call->type = printer->type;
@@ -246,6 +252,11 @@ bool print_lower(struct unit *u, struct probe *probe, struct function *function,
 	else
 		values_lower(&p, printer);
 	return true;
+}
+
+bool print_call_check(struct unit *u, const struct expr *call)
+{
+	return printer_find(call->text) && print_lower(u, NULL, NULL, expr_clone(u, call, NULL));
 }
 
 void print_names_offer(struct suggestion *suggestion)

@@ -9,6 +9,8 @@
 
 /* False if the call is of something else. It belongs to the probe or else to the function. */
 bool print_lower(struct unit *u, struct probe *probe, struct function *function, struct expr *call);
+/* Likewise, but it only reports what is wrong with the call. */
+bool print_call_check(struct unit *u, const struct expr *call);
 void print_names_offer(struct suggestion *suggestion);
 
 #endif

@@ -1,7 +1,8 @@
-/* Pruning: what is left is what can run, so only that has to make sense. */
+/* Pruning: names are checked first. Then only what is left has to suit this kernel. */
 #include "translator/pass/prune.h"
 #include "translator/pass/names.h"
 #include "translator/pass/use.h"
+#include "translator/pass/written.h"
 #include "translator/passes.h"
 
 struct reach {
@@ -96,6 +97,7 @@ static GHashTable *outputs_find(const struct unit *u)
 bool prune_program(struct unit *u)
 {
 	usage_survey(u);
+	written_check(u);
 	constants_fold(u, false);
 	if (!u->options->unoptimized) {
 		g_autoptr(GHashTable) kept = outputs_find(u);

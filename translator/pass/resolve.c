@@ -3,6 +3,7 @@
 #include "translator/pass/bind.h"
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
+#include "translator/pass/written.h"
 #include "translator/passes.h"
 #include "translator/tree.h"
 #include "translator/types/lower.h"
@@ -69,6 +70,7 @@ bool resolve_program(struct unit *u)
 		return false;
 	}
 	names_open(u);
+	written_keep(u);
 	program_bind(u);
 	if (!u->errors && !u->probes.count)
 		diag_error(u, (struct range){ 0 },

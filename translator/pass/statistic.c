@@ -200,6 +200,14 @@ bool aggregation_is_numeric(const struct variable *global, enum tl_extractor *ex
 	return false;
 }
 
+void aggregation_report_unassigned(struct unit *u, struct range range, const char *name,
+				   const char *hint)
+{
+	diag_error(u, range,
+		   "nothing assigns the aggregation '%s', and there is no macro of that name%s",
+		   name, hint);
+}
+
 static void expr_wrap(struct unit *u, struct expr *e, enum expr_kind kind)
 {
 	struct expr *operand = arena_new(u->arena, struct expr);
@@ -233,24 +241,46 @@ static void operator_report_unknown(struct unit *u, const struct expr *e)
 		   suggestion_hint(u, &suggestion, "@"));
 }
 
-static bool operator_check(struct unit *u, const struct operation *operation, const struct expr *e)
+static void usage_report(struct unit *u, const struct operation *operation, const struct expr *e)
 {
+	diag_error(u, e->range, "@%s is written %s", e->text, operation->usage);
+}
+
+static bool is_bare_count(const struct operation *operation, const struct expr *e)
+{
+	return !e->args.count && operation->aggregate == TL_AGGREGATE_COUNT;
+}
+
+bool statistic_check_form(struct unit *u, const struct expr *e)
+{
+	const struct operation *operation = operation_find(e);
+
 	if (!operation)
 		operator_report_unknown(u, e);
-	else if (!e->args.count && operation->aggregate == TL_AGGREGATE_COUNT)
+	else if ((e->args.count < operation->fewest && !is_bare_count(operation, e)) ||
+		 e->args.count > operation->most)
+		usage_report(u, operation, e);
+	else
+		return true;
+	return false;
+}
+
+void statistic_check(struct unit *u, const struct expr *e)
+{
+	const struct operation *operation = operation_find(e);
+
+	if (!statistic_check_form(u, e))
+		return;
+	if (is_bare_count(operation, e))
 		diag_error(u, e->range,
 			   "@count() is assigned to an aggregation, whose name starts "
 			   "with @: write @name[keys] = @count()");
-	else if (e->args.count < operation->fewest || e->args.count > operation->most ||
-		 operation->aggregate == TL_AGGREGATE_STAT)
-		diag_error(u, e->range, "@%s is written %s", e->text, operation->usage);
+	else if (operation->aggregate == TL_AGGREGATE_STAT)
+		usage_report(u, operation, e);
 	else if (e->args.items[0]->kind != EXPR_VARIABLE || !e->args.items[0]->variable->is_global)
 		diag_error(u, e->args.items[0]->range,
 			   "@%s needs a statistic: a global that is given samples with <<<",
 			   e->text);
-	else
-		return true;
-	return false;
 }
 
 static void extractor_lower(struct unit *u, const struct operation *operation, struct expr *e)
@@ -282,12 +312,11 @@ static void extractor_lower(struct unit *u, const struct operation *operation, s
 void statistic_lower(struct unit *u, struct expr *e)
 {
 	const struct operation *operation = operation_find(e);
-	bool usable = operator_check(u, operation, e);
 	struct tl_histogram histogram;
 
-	if (usable && operation->aggregate != TL_AGGREGATE_HISTOGRAM) {
+	if (operation->aggregate != TL_AGGREGATE_HISTOGRAM) {
 		extractor_lower(u, operation, e);
-	} else if (usable && histogram_read(u, operation, e, &histogram)) {
+	} else if (histogram_read(u, operation, e, &histogram)) {
 		e->kind = EXPR_HISTOGRAM;
 		e->number = histogram_need(u, e->args.items[0]->variable, histogram);
 		e->args.count = 1;

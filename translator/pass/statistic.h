@@ -8,8 +8,14 @@
 void aggregation_assign(struct unit *u, struct expr *e);
 /* Whether its elements read as numbers, and if so by which extractor. */
 bool aggregation_is_numeric(const struct variable *global, enum tl_extractor *extractor);
+void aggregation_report_unassigned(struct unit *u, struct range range, const char *name,
+				   const char *hint);
 
-/* Turns an EXPR_OPERATOR into an EXPR_EXTRACT or an EXPR_HISTOGRAM, or reports it. */
+/* Reports an EXPR_OPERATOR that is unknown or has the wrong number of arguments, bound or not. */
+bool statistic_check_form(struct unit *u, const struct expr *e);
+/* Reports one that does not read a statistic, once it is bound. */
+void statistic_check(struct unit *u, const struct expr *e);
+/* Turns one that passed into an EXPR_EXTRACT or an EXPR_HISTOGRAM. */
 void statistic_lower(struct unit *u, struct expr *e);
 /* Makes an element of an aggregation the operand of an extractor, or of its first histogram. */
 void aggregation_extract(struct unit *u, struct expr *e, enum tl_extractor extractor);

@@ -1,7 +1,9 @@
 /* What the script reads and writes, as it was written. */
 #include "translator/pass/names.h"
 #include "translator/pass/prune.h"
+#include "translator/pass/statistic.h"
 #include "translator/pass/use.h"
+#include "translator/types/lower.h"
 
 #include <string.h>
 
@@ -54,6 +56,8 @@ static void use_note(struct expr *e, unsigned use, void *data)
 	}
 	if (e->kind == EXPR_CALL && !e->function && range_is_users(e->range))
 		names_report_call(s->u, e);
+	if (e->kind == EXPR_OPERATOR && !target_operator(e->text))
+		statistic_check(s->u, e);
 	if (e->kind != EXPR_VARIABLE)
 		return;
 
@@ -124,9 +128,9 @@ static void global_review(struct survey *s, struct variable *global)
 	bool is_read = usage->uses & USE_READ;
 
 	if (*global->name == '@' && !global->aggregate) {
-		diag_error(u, global->range, "nothing assigns the aggregation '%s', and %s%s",
-			   global->name, "there is no macro of that name",
-			   variable_hint(s, global->name, USE_WRITE, NULL, NULL));
+		aggregation_report_unassigned(
+			u, global->range, global->name,
+			variable_hint(s, global->name, USE_WRITE, NULL, NULL));
 		return;
 	}
 	if (global->is_synthetic || !range_is_users(global->range))

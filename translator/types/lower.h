@@ -19,6 +19,8 @@ struct binder {
 void lower_targets(struct unit *u, const struct binder *binder);
 /* Whether @name( is one of ours: cast, defined, entry and the rest. */
 bool target_operator(const char *name);
+/* Reports one of ours that has too few operands or too many. */
+void target_operator_check(struct unit *u, const struct expr *e);
 /* Whether argument `index` of this operator is the name of a member, not of a variable. */
 bool target_member_argument(const struct expr *e, int index);
 /*

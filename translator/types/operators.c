@@ -338,6 +338,14 @@ static struct location usage_report(struct unit *u, const struct target_operator
 	return location_invalid(u, "expected @%s(%s)", op->name, op->usage);
 }
 
+void target_operator_check(struct unit *u, const struct expr *e)
+{
+	const struct target_operator *op = operator_find(e->text);
+
+	if ((size_t)e->args.count > strlen(op->shape) || g_ascii_islower(op->shape[e->args.count]))
+		diag_error(u, e->range, "%s", usage_report(u, op).failure);
+}
+
 struct location operator_locate(struct lowering *l, struct expr *e)
 {
 	const struct target_operator *op = operator_find(e->text);
