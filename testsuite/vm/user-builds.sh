@@ -59,6 +59,7 @@ probe process("./built*").function("sell") {
 }
 probe process("./built*").mark("sold") { printf("%s %d ", $arg1, $arg2) }
 probe process("./built*").function("sell").return {
+	printf("%d ", returnval() - $tax)
 	printf("%d %d %d\n", $return - $tax, @cast($item, "item")->count, @var("stock"))
 }
 probe process("./bare").function("sell") { printf("%d %d ", int_arg(2), longlong_arg(3) >> 40) }
@@ -71,7 +72,7 @@ for program in ./built* ./bare; do $program; done
 insmod marked.ko && printf abc > /sys/module/marked/parameters/number && rmmod marked
 END
 {
-	printf 'tea 7 1 -40 tea -7 21 3 -43\n%.0s' "${builds[@]}"
+	printf 'tea 7 1 -40 tea -7 21 21 3 -43\n%.0s' "${builds[@]}"
 	printf 'start 7 1 21\nchanged -7 abc 3\n'
 } > wanted
 

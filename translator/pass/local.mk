@@ -21,6 +21,8 @@ libtranslator_a_SOURCES += \
 	translator/pass/prune.c \
 	translator/pass/prune.h \
 	translator/pass/resolve.c \
+	translator/pass/result.c \
+	translator/pass/result.h \
 	translator/pass/shape.c \
 	translator/pass/statistic.c \
 	translator/pass/statistic.h \

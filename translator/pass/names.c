@@ -148,14 +148,24 @@ static void search_found(struct file *file, void *data)
 			definition->rank = search->rank;
 }
 
+/* As it was declared, for passes add parameters. */
+static int function_arity(const struct function *function)
+{
+	int count = 0;
+
+	list_each(parameter, &function->parameters)
+		count += !parameter->is_synthetic;
+	return count;
+}
+
 /* By priority, and among equals the script's first, then along the library path. */
 static int overload_compare(const void *left, const void *right)
 {
 	const struct definition *a = *(struct definition *const *)left;
 	const struct definition *b = *(struct definition *const *)right;
 
-	if (a->function->parameters.count != b->function->parameters.count)
-		return a->function->parameters.count - b->function->parameters.count;
+	if (function_arity(a->function) != function_arity(b->function))
+		return function_arity(a->function) - function_arity(b->function);
 	if (a->function->is_private != b->function->is_private)
 		return b->function->is_private - a->function->is_private;
 	if (a->function->priority != b->function->priority)
@@ -249,7 +259,7 @@ static bool definition_fits(const struct definition *definition, const struct so
 			    int arity)
 {
 	return definition_is_callable(definition, home) &&
-	       definition->function->parameters.count == arity;
+	       function_arity(definition->function) == arity;
 }
 
 static bool next_note(struct stmt *s, void *found)
@@ -280,8 +290,7 @@ static void definition_use(struct unit *u, struct definition *definition, struct
 			return;
 		do
 			definition = definition->next;
-		while (definition &&
-		       !definition_fits(definition, home, function->parameters.count));
+		while (definition && !definition_fits(definition, home, function_arity(function)));
 		function->next_overload = definition ? definition->function : NULL;
 	}
 }
@@ -377,9 +386,9 @@ void names_report_call(struct unit *u, const struct expr *call)
 
 		if (!definition_is_callable(definition, range_home(call->range))) {
 			hidden = function ? function : hidden;
-		} else if (!shown || shown->parameters.count != function->parameters.count) {
+		} else if (!shown || function_arity(shown) != function_arity(function)) {
 			g_string_append_printf(counts, "%s%d", shown ? " or " : "",
-					       function->parameters.count);
+					       function_arity(function));
 			shown = function;
 		}
 	}

@@ -9,7 +9,7 @@ struct names {
 	GHashTable *indexed; /* the files whose definitions are in `symbols`, by source */
 	GHashTable *used;    /* the files and functions that are part of the program */
 	struct catalog *catalog;
-	struct stmt *written; /* written.h */
+	struct stmt *written;		     /* written.h */
 	int files_expanded, functions_bound; /* how far resolution has got through the lists */
 };
 

@@ -3,6 +3,7 @@
 #include "translator/pass/bind.h"
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
+#include "translator/pass/result.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
 #include "translator/tree.h"
@@ -49,9 +50,13 @@ static struct expr *binder_call(struct unit *u, struct range range, const char *
 
 void program_bind(struct unit *u)
 {
+	static const struct binder binder = { binder_call };
+
 	pending_bind(u);
-	if (!u->errors)
-		lower_targets(u, &(struct binder){ binder_call });
+	if (u->errors)
+		return;
+	lower_targets(u, &binder);
+	results_narrow(u, &binder);
 }
 
 static bool script_has_probe(const struct unit *u)

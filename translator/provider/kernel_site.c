@@ -51,6 +51,7 @@ static void result_add(struct unit *u, const struct kernel_place *place,
 
 	if (!place->maxactive || function->target->kind == CTYPE_VOID)
 		return;
+	out->result = function->target;
 	if (strstr(symbol, ".isra") || strstr(symbol, ".part"))
 		location = location_invalid(
 			u, "the compiler may have left it out of %s; returnval() has the register",
@@ -58,6 +59,25 @@ static void result_add(struct unit *u, const struct kernel_place *place,
 	else
 		location = convention_result(u, ctype_complete(function->target), REGS_ARGUMENT);
 	scope_add(u, out, "return", ROLE_RESULT, function->target, location);
+}
+
+/* BTF may describe a clone under the plain name, which is sure if nothing else has that name. */
+static const struct ctype *clone_result(struct unit *u, const struct kernel_place *place)
+{
+	const struct symbols *symbols = &place->image->symbols;
+	struct btf_source *btf = image_btf(u, place->image);
+	const struct ctype *function = btf ? btf_source_function(btf, place->name) : NULL;
+	size_t count;
+	const struct symbol *clones =
+		symbols_starting(symbols, arena_printf(u->arena, "%s.", place->name), &count);
+
+	if (!function || symbols_find(symbols, place->name, NULL))
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		if (&clones[i] != place->symbol &&
+		    !strstr(symbol_name(symbols, &clones[i]), ".cold"))
+			return NULL;
+	return function->target;
 }
 
 /* What BTF cannot tell, as the start of a sentence. */
@@ -91,6 +111,8 @@ static void variables_list(struct unit *u, const struct scope *scope, enum effor
 		out->lacking = "it is not written in C, so try int_arg() or register()";
 	if (!function && code)
 		function = debug_prototype(code);
+	if (!function && place->maxactive)
+		out->result = clone_result(u, place);
 	if (!function)
 		return;
 	result_add(u, place, function, out);

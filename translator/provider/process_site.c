@@ -71,6 +71,8 @@ static void result_add(struct unit *u, const struct program *program, const stru
 {
 	const struct ctype *type = debug_prototype(code)->target;
 
+	out->result = type;
+	out->is_32_bit = program->is_32_bit;
 	if (type->kind != CTYPE_VOID)
 		scope_add(u, out, "return", ROLE_RESULT, type,
 			  (program->is_32_bit ? convention_result_i386 : convention_result)(

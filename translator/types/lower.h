@@ -31,6 +31,11 @@ void hoist_entries(struct unit *u);
 /* Calls `each` with "$name" and its C type for each target variable of a site, for -L. */
 void site_variables(struct unit *u, const struct site *site,
 		    void (*each)(const char *name, const char *type, void *data), void *data);
+/*
+ * How many of the result register's bits are a return probe's result: negative if it has a sign, 64
+ * if it fills two registers of 32, and 0 if they all are or nothing tells.
+ */
+int site_result_form(struct unit *u, const struct site *site);
 void type_sources_close(struct type_sources *types);
 
 #endif

@@ -37,3 +37,20 @@ void site_variables(struct unit *u, const struct site *site,
 			each(arena_printf(u->arena, "$%s", variable->name),
 			     variable->location.type->name, data);
 }
+
+int site_result_form(struct unit *u, const struct site *site)
+{
+	struct scope_variables variables = { 0 };
+	const struct ctype *type;
+	int bits;
+
+	if (site->scope)
+		site->scope->list(u, site->scope, EFFORT_PARAMETERS, &variables);
+	type = variables.result;
+	if (!type || !ctype_is_scalar(type))
+		return 0;
+	bits = (int)type->size * 8;
+	if (bits == 64)
+		return variables.is_32_bit ? bits : 0;
+	return type->is_signed ? -bits : bits;
+}

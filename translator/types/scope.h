@@ -20,6 +20,8 @@ struct scope_variable {
 struct scope_variables {
 	LIST(struct scope_variable) list; /* of two with one name, the earlier hides the later */
 	const char *lacking;		  /* why there may be more than these, or NULL */
+	const struct ctype *result; /* in a return probe, as BTF or DWARF declares it, or NULL */
+	bool is_32_bit;		    /* its registers are */
 };
 
 /* How hard to look. Opening a kernel's DWARF takes time, and may mean downloading it. */

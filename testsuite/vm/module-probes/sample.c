@@ -111,6 +111,18 @@ out:
 	return total + sample_touch(&sample_shape, &count);
 }
 
+/* What is above the result in its register is not part of it. */
+#define NARROW(type, name)                         \
+	KEPT type sample_narrow_##name(long whole) \
+	{                                          \
+		return whole;                      \
+	}
+NARROW(s8, s8)
+NARROW(u16, u16)
+NARROW(int, int)
+NARROW(enum colour, enum)
+NARROW(long, long)
+
 static int sample_run(const char *text, const struct kernel_param *parameter)
 {
 	sample_many(-1, 65535, -3, -4, true, 4000000000U, -7, 8);
@@ -120,6 +132,11 @@ static int sample_run(const char *text, const struct kernel_param *parameter)
 	sample_triple(30);
 	sample_factorial(3);
 	sample_locals(21);
+	sample_narrow_s8(0x1ea);
+	sample_narrow_u16(-22);
+	sample_narrow_int(-22);
+	sample_narrow_enum(RED);
+	sample_narrow_long(0xffffffea);
 	return 0;
 }
 

@@ -1,0 +1,10 @@
+/* Giving returnval() the width and the sign that the probed function's result is declared with. */
+#ifndef TRANSLATOR_PASS_RESULT_H
+#define TRANSLATOR_PASS_RESULT_H
+
+#include "translator/types/lower.h"
+
+/* The program has been lowered. */
+void results_narrow(struct unit *u, const struct binder *binder);
+
+#endif
