@@ -1,6 +1,7 @@
 # One dependency graph; each folder lists its own files in a local.mk.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/runtime $(GLIB_CFLAGS) $(ELFUTILS_CFLAGS) \
-	$(LIBBPF_CFLAGS) $(LIBARCHIVE_CFLAGS) $(JSON_C_CFLAGS) $(LIBEVENT_CFLAGS) $(PROTOBUF_C_CFLAGS)
+	$(LIBBPF_CFLAGS) $(LIBARCHIVE_CFLAGS) $(JSON_C_CFLAGS) $(LIBEVENT_CFLAGS) $(PROTOBUF_C_CFLAGS) \
+	$(XXHASH_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR)
 ARFLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux

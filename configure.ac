@@ -26,9 +26,12 @@ PKG_CHECK_MODULES([LIBARCHIVE], [libarchive])
 PKG_CHECK_MODULES([JSON_C], [json-c])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core libevent_extra])
 PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 	[AC_MSG_ERROR([libiberty is needed])])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [AC_SUBST([ZYDIS_LIBS], [-lZydis])],
+	[AC_MSG_ERROR([Zydis 4 or later is needed])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings fatal])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -10,7 +10,7 @@ ExclusiveArch:  x86_64
 BuildRequires:  binutils-devel bison flex gcc make protobuf-c-compiler
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(json-c) pkgconfig(libarchive) pkgconfig(libbpf)
 BuildRequires:  pkgconfig(libdw) pkgconfig(libelf) pkgconfig(libevent) pkgconfig(libprotobuf-c)
-BuildRequires:  pkgconfig(zlib)
+BuildRequires:  pkgconfig(libxxhash) pkgconfig(zlib) zydis-devel
 Requires:       %{name}-runtime = %{version}-%{release}
 Requires:       dwarves gcc kmod make
 Recommends:     kernel-devel

@@ -11,6 +11,7 @@ struct unit {
 	struct diagnostics *diagnostics; /* base/diag.c */
 	unsigned errors;
 	struct kernel *kernel;	    /* build/kernel.h */
+	struct cache_choice *cache; /* build/cache_root.c; made on first use */
 	struct library *library;    /* front/library.h */
 	struct type_sources *types; /* types/; opened on first use */
 	struct names *names;	    /* pass/ */

@@ -13,8 +13,12 @@ first=$("$STAP" -p4 -e "$report")
 [ "$(wc -l < compiled)" = 1 ] || fail "a repeated script was compiled again"
 [ "$("$STAP" -p4 -e "${report/hello/other}")" != "$first" ] || fail "two scripts share a module"
 
-truncate -s 100 "$first"
-[ "$("$STAP" -e "$report")" = hello ] || fail "an entry that was cut short was used"
+cp "$first" whole.ko
+for kind in "${damages[@]}"; do
+	damage "$kind" "$first"
+	[ "$("$STAP" -p4 -e "$report")" = "$first" ] || fail "$kind: no module was made"
+	cmp "$first" whole.ko || fail "$kind: a damaged module was handed out"
+done
 
 for i in 1 2 3 4 5 6; do
 	"$STAP" -e "${report/hello/together}" > "parallel.$i" &
@@ -47,8 +51,18 @@ for mode in g+w o+w; do
 done
 (umask 0 && TAPLINE_CACHE=$PWD/loose "$STAP" -k -p4 -e "$report" > /dev/null 2>&1)
 [ -z "$(find loose -type d -perm /077)" ] || fail "the umask opened the cache to others"
+
+# What cannot be kept in the cache goes to a spare one, which has to be private too.
 touch file
-TAPLINE_CACHE=$PWD/file/cache refused 'set TAPLINE_CACHE' "$STAP" -p4 -e "$report"
+mkdir tmp
+spare=$PWD/tmp/tapline-cache-$(id -u)
+unwritable=(env "TMPDIR=$PWD/tmp" "TAPLINE_CACHE=$PWD/file/cache" "$STAP")
+[ "$("${unwritable[@]}" -e "$report" 2>&1)" = hello ] || fail "an unwritable cache was an error"
+: > compiled
+[[ $("${unwritable[@]}" -p4 -e "$report") == "$spare"/* ]] || fail "the spare cache was not used"
+[ ! -s compiled ] || fail "the spare cache saved no work"
+chmod o+w "$spare"
+[[ $("${unwritable[@]}" -p4 -e "$report") == "$spare"-* ]] || fail "an open spare cache was used"
 
 unset TAPLINE_CACHE
 [[ $(XDG_CACHE_HOME=$PWD/xdg "$STAP" -p4 -e "$report") == "$PWD"/xdg/tapline/* ]] ||

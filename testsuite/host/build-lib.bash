@@ -36,3 +36,24 @@ program() {
 headers_of() {
 	{ "$STAP" -r "$1" --check || true; } | awk '$2 == "headers" { print $3 }'
 }
+
+# shellcheck disable=SC2034
+damages=(halved emptied zeroed flipped removed)
+
+# damage KIND FILE...
+damage() {
+	python3 - "$@" <<'END'
+import os, sys
+kind = sys.argv[1]
+for path in sys.argv[2:]:
+    with open(path, 'rb') as file:
+        data = bytearray(file.read())
+    os.remove(path)
+    if data:
+        data[len(data) // 2] ^= 1
+    left = {'halved': len(data) // 2, 'emptied': 0}.get(kind, len(data))
+    if kind != 'removed':
+        with open(path, 'wb') as file:
+            file.write(bytes(left) if kind == 'zeroed' else data[:left])
+END
+}

@@ -25,7 +25,6 @@ for release in $KERNELS; do
 	lists 'kernel.tracepoint("ext4_sync_fs")' '"ext4:ext4_sync_fs"\) \$sb:struct super_block\* \$wait:int$'
 	lists 'kernel.function("vfs_read").return' ' \$return:ssize_t \$file:struct file\* \$buf:char\*'
 	lists 'module("ext[4]").function("ext4_sync_fil?")' '^module\("ext4"\).function\("ext4_sync_file"\) \$file:'
-	lists 'kernel.function("vfs_read@fs/read_write.c")' '\$count:size_t'
 	lists 'vm.*.call' '^vm.munmap.call .*\$len:'
 	lists 'vm.*.return' '^vm.munmap.return .*\$return:int'
 	lists 'signal.sys*kill' '^signal.systgkill .*tgid:long'
@@ -69,10 +68,17 @@ for release in $KERNELS; do
 	refuses begin '@cast(0, "task_struct")->state' "did you mean '__state'"
 	refuses begin '@cast(0, "task_strct")->pid' "did you mean 'task_struct'"
 	for point in 'function("*@fs/open.c")' 'function("fdput").inline' \
-		'statement("vfs_read@fs/read_write.c+3")'; do
+		'function("vfs_read@fs/open.c")' 'statement("vfs_read@fs/read_write.c+3")'; do
 		refuses "kernel.$point" 1 "DWARF: install .*${release%%+*}"
 	done
 	refuses 'kernel.function("vfs_read")' '$ret' "locals need DWARF: install .*${release%%+*}"
+
+	# Where the symbols show that calls were inlined, the probe says that it misses them.
+	runs 0 "$STAP" -r "$release" -l 'kernel.function("tcp_*.part.0")'
+	split=$(sed -n '1s/.*"\([a-z0-9_]*\)\..*/\1/p' out)
+	runs 0 "$STAP" -r "$release" -p2 -e "probe kernel.function(\"$split\") { println(1) }"
+	holds err "'$split' is inlined in some of its callers.*DWARF: install"
+	runs 0 "$STAP" -r "$release" -W -p2 -e "probe kernel.function(\"$split\").call { println(1) }"
 
 	# A function that exists only as a clone is found by its name, but has no sure parameters.
 	runs 0 "$STAP" -r "$release" -l 'kernel.function("tcp_*.isra.0")'

@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define DEFAULT_MEGABYTES 2048
 /* Measuring the cache takes a walk, which not every run should pay for. */
@@ -22,47 +23,9 @@
 #define GRACE_SECONDS 600
 #define STALE_WORK_SECONDS (24L * 3600)
 #define DIGEST_DIGITS 24
-
-static const char *root_path(struct unit *u)
-{
-	const char *chosen = g_getenv("TAPLINE_CACHE");
-
-	if (!chosen || !*chosen)
-		chosen = path_join(u, g_get_user_cache_dir(), PACKAGE_TARNAME);
-	return string_adopt(u, g_canonicalize_filename(chosen, NULL));
-}
-
-/* What is in the cache gets loaded into the kernel, so nobody else may be able to change it. */
-static bool folder_is_private(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && status.st_uid == geteuid() &&
-	       !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
-/* The first of the cache's folders that is not private, or NULL. */
-static const char *exposed_folder(struct unit *u, const char *root)
-{
-	static const char *const names[] = { "entries", "kernels", "work" };
-
-	if (!folder_is_private(root))
-		return root;
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		const char *path = path_join(u, root, names[i]);
-
-		if (file_exists(path) && !folder_is_private(path))
-			return path;
-	}
-	return NULL;
-}
-
-const char *cache_root_existing(struct unit *u)
-{
-	const char *root = root_path(u);
-
-	return exposed_folder(u, root) ? NULL : root;
-}
+/* In every key, so that programs which lay entries out differently can share a cache. */
+#define LAYOUT "2"
+#define SUM_FILE ".sum"
 
 static const char *cache_fail(struct unit *u, const char *path)
 {
@@ -72,37 +35,18 @@ static const char *cache_fail(struct unit *u, const char *path)
 	return NULL;
 }
 
-const char *cache_root(struct unit *u)
-{
-	const char *root = root_path(u), *exposed;
-
-	if (g_mkdir_with_parents(root, 0700) != 0)
-		return cache_fail(u, root);
-	exposed = exposed_folder(u, root);
-	if (!exposed)
-		return root;
-	diag_error(u, (struct range){ 0 },
-		   "another user can write to the cache %s; own it and run 'chmod go-w' on it, "
-		   "or set TAPLINE_CACHE to a private folder",
-		   exposed);
-	return NULL;
-}
-
-static const char *folder_make(struct unit *u, const char *name)
+static const char *folder_get(struct unit *u, const char *name)
 {
 	const char *root = cache_root(u);
-	const char *path = root ? path_join(u, root, name) : NULL;
 
-	if (path && g_mkdir_with_parents(path, 0700) != 0)
-		return cache_fail(u, path);
-	return path;
+	return root ? path_join(u, root, name) : NULL;
 }
 
 GChecksum *cache_key_new(void)
 {
 	GChecksum *key = g_checksum_new(G_CHECKSUM_SHA256);
 
-	cache_key_add(key, PACKAGE_VERSION);
+	cache_key_add(key, PACKAGE_VERSION " " LAYOUT);
 	return key;
 }
 
@@ -201,9 +145,36 @@ static gint64 folder_size(const char *path)
 	return size;
 }
 
-static const char *size_text(struct unit *u, const char *folder)
+static GBytes *file_map(const char *path)
 {
-	return arena_printf(u->arena, "%" G_GINT64_FORMAT "\n", folder_size(folder));
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+
+	return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static uint64_t name_sum(const char *name, uint64_t before)
+{
+	return XXH3_64bits_withSeed(name, strlen(name), before);
+}
+
+/* Of the entry's name, and of the names and contents of its files. NULL if one cannot be read. */
+static const char *entry_sum(struct unit *u, const char *folder, const char *name)
+{
+	g_autoptr(GPtrArray) files = folder_list(folder, "");
+	uint64_t sum = name_sum(name, 0);
+
+	for (guint i = 0; i < files->len; i++) {
+		if (!strcmp(files->pdata[i], SUM_FILE))
+			continue;
+
+		g_autoptr(GBytes) bytes = file_map(path_join(u, folder, files->pdata[i]));
+
+		if (!bytes)
+			return NULL;
+		sum = XXH3_64bits_withSeed(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+					   name_sum(files->pdata[i], sum));
+	}
+	return arena_printf(u->arena, "%016" G_GINT64_MODIFIER "x\n", sum);
 }
 
 /* An entry's time is that of its last use. */
@@ -212,28 +183,45 @@ static void entry_touch(const char *path)
 	utimensat(AT_FDCWD, path, NULL, 0);
 }
 
-/* Nothing is synced to disk, so a crash can leave files short. The recorded size shows it. */
-static bool entry_is_whole(struct unit *u, const char *path)
+/* Nothing is synced to disk, so a crash can leave files short, or full of zeros. */
+static bool entry_is_whole(struct unit *u, const char *path, const char *name)
 {
-	const char *recorded = file_read_text(u, path_join(u, path, ".size"));
+	const char *recorded = file_read_text(u, path_join(u, path, SUM_FILE));
 
-	return recorded && strcmp(recorded, size_text(u, path)) == 0;
+	return recorded && g_strcmp0(recorded, entry_sum(u, path, name)) == 0;
 }
 
-const char *cache_find(struct unit *u, const char *name)
+static const char *entry_path(struct unit *u, const char *root, const char *name)
 {
-	const char *root = cache_root_existing(u);
-	const char *path = root ? arena_printf(u->arena, "%s/entries/%s", root, name) : NULL;
+	return arena_printf(u->arena, "%s/entries/%s", root, name);
+}
 
-	if (!path || !entry_is_whole(u, path))
+static const char *entry_find(struct unit *u, const char *root, const char *name)
+{
+	const char *path = root ? entry_path(u, root, name) : NULL;
+
+	if (!path || !entry_is_whole(u, path, name))
 		return NULL;
 	entry_touch(path);
 	return path;
 }
 
+/* Where else to look for what the user's own folder lacks, or NULL. */
+static const char *spare_root(struct unit *u)
+{
+	const char *root = cache_root_writable(u);
+
+	return g_strcmp0(root, cache_root_existing(u)) ? root : NULL;
+}
+
+const char *cache_find(struct unit *u, const char *name)
+{
+	return entry_find(u, cache_root_existing(u), name) ?: entry_find(u, spare_root(u), name);
+}
+
 const char *cache_begin(struct unit *u)
 {
-	const char *parent = folder_make(u, "work");
+	const char *parent = folder_get(u, "work");
 	char *path = parent ? arena_printf(u->arena, "%s/XXXXXX", parent) : NULL;
 
 	if (path && !g_mkdtemp(path))
@@ -300,7 +288,7 @@ static void folder_trim(struct unit *u, const char *folder, gint64 room, gint64 
 
 static void cache_trim(struct unit *u)
 {
-	const char *root = root_path(u);
+	const char *root = cache_root(u);
 	const char *stamp = path_join(u, root, "trimmed");
 	const char *chosen = g_getenv("TAPLINE_CACHE_MB");
 	guint64 megabytes = DEFAULT_MEGABYTES;
@@ -317,14 +305,13 @@ static void cache_trim(struct unit *u)
 
 const char *cache_commit(struct unit *u, const char *work, const char *name)
 {
-	const char *parent = folder_make(u, "entries");
-	const char *path = parent ? path_join(u, parent, name) : NULL;
+	const char *path = path_join(u, folder_get(u, "entries"), name);
 
-	if (!path || !file_write(u, path_join(u, work, ".size"), size_text(u, work), -1))
+	if (!file_write(u, path_join(u, work, SUM_FILE), entry_sum(u, work, name) ?: "", -1))
 		return NULL;
-	if (rename(work, path) != 0 && !entry_is_whole(u, path)) {
+	if (rename(work, path) != 0 && !entry_is_whole(u, path, name)) {
 		entry_remove(u, path);
-		if (rename(work, path) != 0 && !entry_is_whole(u, path))
+		if (rename(work, path) != 0 && !entry_is_whole(u, path, name))
 			return cache_fail(u, path);
 	}
 	/* It is still there if another run made the same entry first. */
@@ -341,19 +328,63 @@ const char *cache_commit_file(struct unit *u, const char *path, const char *file
 								    : NULL;
 }
 
-const char *cache_open_folder(struct unit *u, const char *name)
+/* A note's file ends in the sum of its name and of the rest. */
+static GBytes *note_find(struct unit *u, const char *root, const char *name)
 {
-	const char *path = folder_make(u, path_join(u, "entries", name));
+	const char *path = root ? entry_path(u, root, name) : NULL;
+	g_autoptr(GBytes) bytes = path ? file_map(path) : NULL;
+	gsize size = 0;
+	const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+	uint64_t sum;
 
-	if (path)
-		entry_touch(path);
-	return path;
+	if (size < sizeof(sum))
+		return NULL;
+	size -= sizeof(sum);
+	sum = XXH3_64bits_withSeed(data, size, name_sum(name, 0));
+	if (memcmp(data + size, &sum, sizeof(sum)) != 0)
+		return NULL;
+	entry_touch(string_adopt(u, g_path_get_dirname(path)));
+	return g_bytes_new_from_bytes(bytes, 0, size);
+}
+
+GBytes *cache_note_find(struct unit *u, const char *name)
+{
+	return note_find(u, cache_root_existing(u), name) ?: note_find(u, spare_root(u), name);
+}
+
+const char *cache_note_text(struct unit *u, const char *name)
+{
+	g_autoptr(GBytes) bytes = cache_note_find(u, name);
+
+	return bytes ? arena_strndup(u->arena, g_bytes_get_data(bytes, NULL) ?: "",
+				     g_bytes_get_size(bytes))
+		     : NULL;
+}
+
+void cache_note_keep(struct unit *u, const char *name, const void *data, size_t size)
+{
+	const char *root = cache_root_writable(u);
+	uint64_t sum = XXH3_64bits_withSeed(data, size, name_sum(name, 0));
+
+	if (!root)
+		return;
+
+	const char *path = entry_path(u, root, name);
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autoptr(GByteArray) bytes = g_byte_array_sized_new(size + sizeof(sum));
+
+	g_byte_array_append(bytes, data, size);
+	g_byte_array_append(bytes, (const guint8 *)&sum, sizeof(sum));
+	(void)mkdir(folder, 0700);
+	g_file_set_contents_full(path, (const char *)bytes->data, bytes->len,
+				 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+				 0600, NULL);
 }
 
 /* Locks are empty files among the work folders, and go when they are as old. */
 int cache_lock(struct unit *u, const char *name)
 {
-	const char *parent = folder_make(u, "work");
+	const char *parent = folder_get(u, "work");
 	int lock = parent ? open(path_join(u, parent, name), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)
 			  : -1;
 

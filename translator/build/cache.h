@@ -1,19 +1,15 @@
 /*
  * The user's private cache. An entry is a folder that is filled under another name and then
- * renamed, so that runs in parallel and runs that are killed do no harm.
+ * renamed, so that runs in parallel and runs that are killed do no harm. All that is read
+ * from it is checked against a sum first, and what is damaged counts as missing.
  */
 #ifndef TRANSLATOR_BUILD_CACHE_H
 #define TRANSLATOR_BUILD_CACHE_H
 
+#include "translator/build/cache_root.h"
+
 #include <glib.h>
 #include <stdbool.h>
-
-struct unit;
-
-/* The cache's folder, made if need be, or NULL after reporting an error. */
-const char *cache_root(struct unit *u);
-/* The same if it is there already and can be trusted, else NULL, with no message. */
-const char *cache_root_existing(struct unit *u);
 
 /* A key starts with our version. cache_key_finish() frees it, and returns "KIND-DIGEST". */
 GChecksum *cache_key_new(void);
@@ -40,8 +36,14 @@ const char *cache_commit(struct unit *u, const char *work, const char *name);
 const char *cache_commit_file(struct unit *u, const char *path, const char *file, const char *name);
 /* Removes a work folder, unless -k was given. */
 void cache_abandon(struct unit *u, const char *work);
-/* An entry that its users add files to, each atomically; NULL after reporting an error. */
-const char *cache_open_folder(struct unit *u, const char *name);
+
+/*
+ * A note is one file, named "FOLDER/NAME", that only saves work. So it is no error if it cannot be
+ * kept. One that is missing gives NULL.
+ */
+GBytes *cache_note_find(struct unit *u, const char *name);
+const char *cache_note_text(struct unit *u, const char *name);
+void cache_note_keep(struct unit *u, const char *name, const void *data, size_t size);
 
 /* Waits until no other run holds `name`. It only saves work, so it may fail without a word. */
 int cache_lock(struct unit *u, const char *name);

@@ -3,8 +3,10 @@
 #include "translator/unit.h"
 
 #include <ftw.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *path_join(struct unit *u, const char *folder, const char *name)
 {
@@ -60,6 +62,11 @@ const char *file_read_text(struct unit *u, const char *path)
 bool file_exists(const char *path)
 {
 	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool user_has_home(void)
+{
+	return g_getenv("HOME") || getpwuid(getuid());
 }
 
 GBytes *file_read(struct unit *u, const char *path)

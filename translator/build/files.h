@@ -21,6 +21,8 @@ void folder_remove(const char *path);
 /* NULL, with no message, if it cannot be read. */
 const char *file_read_text(struct unit *u, const char *path);
 bool file_exists(const char *path);
+/* If not, GLib complains when it is asked for one of the user's folders, and settles for "/". */
+bool user_has_home(void);
 /* These report their errors. A length of -1 means a terminated string. */
 GBytes *file_read(struct unit *u, const char *path);
 bool file_write(struct unit *u, const char *path, const void *bytes, gssize length);

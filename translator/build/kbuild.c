@@ -114,14 +114,14 @@ bool kbuild_add_object(struct unit *u, struct kbuild *kbuild, const char *name, 
 
 static const char *compiler_read(struct unit *u, const char *folder)
 {
-	char *name = folder ? (char *)file_read_text(u, path_join(u, folder, "compiler")) : NULL;
+	char *name = (char *)file_read_text(u, path_join(u, folder, "compiler"));
 
 	return name ? g_strchomp(name) : NULL;
 }
 
 const char *kbuild_compiler(struct unit *u)
 {
-	return compiler_read(u, kernel_cache_dir(u));
+	return cache_note_text(u, kernel_note_name(u, "compiler"));
 }
 
 const char *compiler_package(const char *compiler)
@@ -145,19 +145,17 @@ static void output_tidy(struct unit *u, struct command *make)
 
 bool kbuild_run(struct unit *u, struct kbuild *kbuild)
 {
-	const char *notes = kernel_cache_dir(u);
 	const char *compiler;
 	bool ok;
 
 	kbuild->make.output = arena_strdup(u->arena, "");
-	if (!notes ||
-	    !file_write(u, path_join(u, kbuild->folder, "Kbuild"), kbuild->rules->str, -1))
+	if (!file_write(u, path_join(u, kbuild->folder, "Kbuild"), kbuild->rules->str, -1))
 		return false;
 	ok = command_run(u, &kbuild->make);
 	output_tidy(u, &kbuild->make);
 	compiler = compiler_read(u, kbuild->folder);
 	if (compiler && g_strcmp0(compiler, kbuild_compiler(u)))
-		ok &= file_write(u, path_join(u, notes, "compiler"), compiler, -1);
+		cache_note_keep(u, kernel_note_name(u, "compiler"), compiler, strlen(compiler));
 	return ok;
 }
 

@@ -347,15 +347,15 @@ void kernel_identify(struct unit *u, GChecksum *key)
 		cache_key_add(key, host.version);
 }
 
-const char *kernel_cache_dir(struct unit *u)
+const char *kernel_note_name(struct unit *u, const char *name)
 {
-	if (!u->kernel->cache_dir) {
+	if (!u->kernel->notes) {
 		GChecksum *key = cache_key_new();
 
 		kernel_identify(u, key);
-		u->kernel->cache_dir = cache_open_folder(u, cache_key_finish(u, key, "kernel"));
+		u->kernel->notes = cache_key_finish(u, key, "kernel");
 	}
-	return u->kernel->cache_dir;
+	return path_join(u, u->kernel->notes, name);
 }
 
 static bool kernel_has(struct unit *u, const char *option)

@@ -17,7 +17,7 @@ struct kernel {
 	const char *image;     /* bootable, usually compressed */
 	const char *modules_dir; /* lib/modules/RELEASE */
 	const char *config;	 /* read on first use */
-	const char *cache_dir;	 /* made on first use */
+	const char *notes;	 /* their folder in the cache, named on first use */
 };
 
 /* The one that -r names, or the running one, or under --vm the guest's. Quick, and never fails. */
@@ -35,8 +35,8 @@ const char *kernel_image_refusal(struct unit *u);
 
 /* The value of "CONFIG_NAME", "" if it is not set, or NULL if the configuration is missing. */
 const char *kernel_config(struct unit *u, const char *name);
-/* A private folder for what is derived from this very kernel, or NULL after reporting an error. */
-const char *kernel_cache_dir(struct unit *u);
+/* The whole name of one of the cache's notes about this kernel. */
+const char *kernel_note_name(struct unit *u, const char *name);
 /* Mixes in what tells this kernel from any other, a rebuilt one of the same release included. */
 void kernel_identify(struct unit *u, GChecksum *key);
 /* The installed folder that holds runtime/ and tapset/, or the source tree when not installed. */

@@ -1,6 +1,8 @@
 libtranslator_a_SOURCES += \
 	translator/build/cache.c \
 	translator/build/cache.h \
+	translator/build/cache_root.c \
+	translator/build/cache_root.h \
 	translator/build/check.c \
 	translator/build/check.h \
 	translator/build/command.c \

@@ -175,7 +175,7 @@ static bool build_plan(struct unit *u, struct build *build)
 	if ((given && !build->given_name) || !cache_root(u) ||
 	    !command_add_host_compiler(u, &build->compiler))
 		return false;
-	if (build->code->kernel && (!kernel_require_headers(u) || !kernel_cache_dir(u) ||
+	if (build->code->kernel && (!kernel_require_headers(u) ||
 				    !signer_choose(u, &build->signer, u->options->sign_module)))
 		return false;
 	for (build_name(u, build); name_is_taken(u, build); build_name(u, build))

@@ -39,19 +39,15 @@ static const char *sources_read(struct unit *u)
 static const char *sources_digest(struct unit *u)
 {
 	GChecksum *times = cache_key_new();
-	const char *name, *folder, *digest;
+	const char *name, *digest;
 
 	cache_key_add_tree(times, path_join(u, data_dir(), "runtime"));
-	name = cache_key_finish(u, times, "sources");
-	folder = cache_find(u, name);
-	digest = folder ? file_read_text(u, path_join(u, folder, DIGEST_FILE)) : NULL;
-	if (digest)
-		return digest;
-
-	digest = sources_read(u);
-	folder = cache_begin(u);
-	if (folder && file_write(u, path_join(u, folder, DIGEST_FILE), digest, -1))
-		cache_commit(u, folder, name);
+	name = path_join(u, cache_key_finish(u, times, "sources"), DIGEST_FILE);
+	digest = cache_note_text(u, name);
+	if (!digest) {
+		digest = sources_read(u);
+		cache_note_keep(u, name, digest, strlen(digest));
+	}
 	return digest;
 }
 

@@ -94,7 +94,7 @@ const char *snippet_compile(struct unit *u, const char *text, bool kernel, const
 	*log = NULL;
 	if (!kernel)
 		folder = user_snippet_get(u, text, log);
-	else if (kernel_require_headers(u) && kernel_cache_dir(u))
+	else if (kernel_require_headers(u))
 		folder = kernel_snippet_get(u, text, log);
 	return folder ? path_join(u, folder, SNIPPET_OBJECT) : NULL;
 }

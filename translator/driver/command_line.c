@@ -1,5 +1,6 @@
 #include "translator/driver/command_line.h"
 #include "translator/base/diag.h"
+#include "translator/build/files.h"
 #include "translator/driver/flags.h"
 
 #include <getopt.h>
@@ -142,6 +143,10 @@ static bool words_add_split(GPtrArray *words, const char *text, const char *wher
 static bool words_add_defaults(GPtrArray *words)
 {
 	const char *folder = g_getenv("SYSTEMTAP_DIR");
+
+	if (!folder && !user_has_home())
+		return true;
+
 	g_autofree char *path = folder ? g_build_filename(folder, "rc", NULL)
 				       : g_build_filename(g_get_home_dir(), ".systemtap/rc", NULL);
 	g_autofree char *text = NULL;

@@ -44,17 +44,17 @@ const char *skims_name(struct unit *u, const GPtrArray *paths)
 	cache_key_add_file(key, "/proc/self/exe");
 	for (guint i = 0; i < paths->len; i++)
 		cache_key_add_file(key, paths->pdata[i]);
-	return cache_key_finish(u, key, "library");
+	return path_join(u, cache_key_finish(u, key, "library"), RECORDS_FILE);
 }
 
 const char **skims_find(struct unit *u, const char *name, unsigned count)
 {
 	const char **records = arena_array(u->arena, const char *, count + 1);
-	const char *entry = cache_find(u, name);
-	g_autofree char *text = NULL;
-	gsize length, at = 0;
+	g_autoptr(GBytes) bytes = cache_note_find(u, name);
+	gsize length = 0, at = 0;
+	const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
 
-	if (!entry || !g_file_get_contents(path_join(u, entry, RECORDS_FILE), &text, &length, NULL))
+	if (!bytes)
 		return NULL;
 	for (unsigned i = 0; i < count; i++) {
 		if (at >= length)
@@ -67,14 +67,9 @@ const char **skims_find(struct unit *u, const char *name, unsigned count)
 
 void skims_keep(struct unit *u, const char *name, const char **records, unsigned count)
 {
-	const char *work = cache_root_existing(u) ? cache_begin(u) : NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!work)
-		return;
 	for (unsigned i = 0; i < count; i++)
 		g_string_append_len(text, records[i], (gssize)strlen(records[i]) + 1);
-	if (!file_write(u, path_join(u, work, RECORDS_FILE), text->str, (gssize)text->len) ||
-	    !cache_commit(u, work, name))
-		folder_remove(work);
+	cache_note_keep(u, name, text->str, text->len);
 }

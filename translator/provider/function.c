@@ -3,6 +3,7 @@
  * DWARF adds the calls that were inlined, and tells which file a function is from.
  */
 #include "abi/target.h"
+#include "translator/pass/names.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/syscall_table.h"
 #include "translator/types/image_debug.h"
@@ -136,13 +137,21 @@ static void code_search(struct unit *u, const struct request *request, struct im
 	}
 }
 
-/* One function of that name is surely the one that is meant, so the file need not be checked. */
-static bool file_is_dispensable(const struct request *request, const struct image *image)
+/* The compiler splits off a .part so as to inline the rest, so that calls are surely missed. */
+static void inlined_mention(struct unit *u, const struct request *request, struct image *image)
 {
-	size_t count;
+	const char *name = request->pattern.function;
+	const char *remedy = image_debug_lacking(u, image, "the others need");
 
-	symbols_find(&image->symbols, request->pattern.function, &count);
-	return count == 1 && request->wants_called;
+	if (!request->is_wild && range_is_users(request->point->range) &&
+	    symbols_starting(&image->symbols, arena_printf(u->arena, "%s.part.", name), NULL))
+		diag_warning(u, request->point->range,
+			     "'%s' is inlined in some of its callers, so only some calls are seen, "
+			     "as with .call; %s",
+			     name, remedy);
+	else
+		diag_verbose(u, 1, "%s sees only calls that are not inlined; %s",
+			     point_text(u, request->point), remedy);
 }
 
 static const char *image_search(struct unit *u, struct request request, struct image *image)
@@ -153,6 +162,7 @@ static const char *image_search(struct unit *u, struct request request, struct i
 	g_autofree char *prefix = pattern_prefix(request.pattern.function);
 	const struct symbol *symbols;
 	struct debug *debug = NULL;
+	int found = request.out->sites.count;
 	size_t count;
 
 	if (!image_symbols(u, image))
@@ -160,12 +170,10 @@ static const char *image_search(struct unit *u, struct request request, struct i
 	request.entries = entries;
 	request.inlined = inlined;
 	request.taken = taken;
-	if (request.wants_inlined || request.pattern.file)
-		debug = image_debug(u, image, EFFORT_PARAMETERS);
-	if (!debug && request.pattern.file && file_is_dispensable(&request, image))
-		request.pattern.file = NULL;
 	if (request.pattern.file || !request.wants_called)
 		debug = image_debug(u, image, EFFORT_EVERYTHING);
+	else if (request.wants_inlined)
+		debug = image_debug(u, image, EFFORT_PARAMETERS);
 	if (debug)
 		code_search(u, &request, image, debug);
 	else if (request.pattern.file || !request.wants_called)
@@ -175,6 +183,8 @@ static const char *image_search(struct unit *u, struct request request, struct i
 	symbols = symbols_starting(&image->symbols, prefix, &count);
 	for (size_t i = 0; i < count && request.wants_called; i++)
 		symbol_add(u, &request, image, &symbols[i]);
+	if (!debug && request.wants_inlined && request.out->sites.count > found)
+		inlined_mention(u, &request, image);
 	return NULL;
 }
 

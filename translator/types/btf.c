@@ -7,6 +7,7 @@ struct btf_source {
 	struct ctype_source types; /* first, so that each converts to the other */
 	struct btf_table table;
 	struct btf_source *base;
+	struct btf_source *outlined;	/* the kernel, if this only outlines some of its types */
 	const struct ctype **converted; /* by id, from the table's first */
 };
 
@@ -24,12 +25,17 @@ static const struct ctype *index_find(struct btf_source *s, int where, const cha
 	return id ? type_get(s, id) : NULL;
 }
 
+static struct btf_source *source_below(const struct btf_source *s)
+{
+	return s->base && s->base->outlined ? s->base->outlined : s->base;
+}
+
 static const struct ctype *types_find(struct ctype_source *source, enum ctype_namespace where,
 				      const char *name)
 {
 	const struct ctype *type = NULL;
 
-	for (struct btf_source *s = (struct btf_source *)source; s && !type; s = s->base)
+	for (struct btf_source *s = (struct btf_source *)source; s && !type; s = source_below(s))
 		type = index_find(s, where, name);
 	return type;
 }
@@ -37,7 +43,7 @@ static const struct ctype *types_find(struct ctype_source *source, enum ctype_na
 static void types_suggest(struct ctype_source *source, enum ctype_namespace where,
 			  struct suggestion *suggestion)
 {
-	for (struct btf_source *s = (struct btf_source *)source; s; s = s->base)
+	for (struct btf_source *s = (struct btf_source *)source; s; s = source_below(s))
 		btf_table_suggest(&s->table, where, suggestion);
 }
 
@@ -104,8 +110,11 @@ static const struct ctype *type_convert(struct btf_source *s, uint32_t id)
 	const struct btf_type *t = btf_table_type(&s->table, id);
 	const char *name = name_at(s, t->name_off);
 	struct unit *u = s->types.unit;
+	uint32_t whole = s->outlined ? btf_table_match(&s->outlined->table, t, name) : 0;
 	struct ctype *type;
 
+	if (whole)
+		return type_get(s->outlined, whole);
 	switch (btf_kind(t)) {
 	case BTF_KIND_UNKN:
 		return ctype_new(&s->types, CTYPE_VOID, "void", 0);
@@ -176,6 +185,11 @@ void btf_source_close(struct btf_source *btf)
 		return;
 	g_free((void *)btf->converted);
 	btf_table_close(&btf->table);
+}
+
+void btf_source_outline(struct btf_source *btf, struct btf_source *kernel)
+{
+	btf->outlined = kernel;
 }
 
 struct ctype_source *btf_source_types(struct btf_source *btf)

@@ -73,11 +73,10 @@ const char *btf_table_string(const struct btf_table *table, uint32_t offset)
 	       (offset - table->first_string);
 }
 
-uint32_t btf_table_find(const struct btf_table *table, int where, const char *name)
+/* The next type with this name, searching on from slot *at, or 0. */
+static uint32_t name_next(const struct btf_table *table, int where, const char *name, uint32_t *at)
 {
-	uint32_t id;
-
-	for (uint32_t at = g_str_hash(name); (id = table->slots[at & table->slot_mask]); at++) {
+	for (uint32_t id; (id = table->slots[(*at)++ & table->slot_mask]);) {
 		const struct btf_type *t = btf_table_type(table, id);
 
 		for (int i = name_count(t, where); i--;)
@@ -85,6 +84,32 @@ uint32_t btf_table_find(const struct btf_table *table, int where, const char *na
 				return id;
 	}
 	return 0;
+}
+
+uint32_t btf_table_find(const struct btf_table *table, int where, const char *name)
+{
+	return name_next(table, where, name, &(uint32_t){ g_str_hash(name) });
+}
+
+/* Sizes tell apart several of one name. If that leaves a choice, none is taken. */
+uint32_t btf_table_match(const struct btf_table *table, const struct btf_type *outline,
+			 const char *name)
+{
+	int where = btf_is_any_enum(outline) ? NAMESPACE_ENUM : namespace_of(outline);
+	uint32_t at = g_str_hash(name), named = 0, sized = 0;
+	int named_count = 0, sized_count = 0;
+
+	if (!btf_is_composite(outline) && !btf_is_any_enum(outline))
+		return 0;
+	for (uint32_t id; (id = name_next(table, where, name, &at));) {
+		named_count += id != named;
+		named = id;
+		if (btf_table_type(table, id)->size == outline->size) {
+			sized_count += id != sized;
+			sized = id;
+		}
+	}
+	return named_count == 1 ? named : sized_count == 1 ? sized : 0;
 }
 
 void btf_table_suggest(const struct btf_table *table, int where, struct suggestion *suggestion)

@@ -38,6 +38,9 @@ const struct btf_type *btf_table_type(const struct btf_table *table, uint32_t id
 const char *btf_table_string(const struct btf_table *table, uint32_t offset);
 /* The first type that has this name in this namespace, or 0. The base is not searched. */
 uint32_t btf_table_find(const struct btf_table *table, int where, const char *name);
+/* The struct, union or enum that another table's type outlines, or 0. */
+uint32_t btf_table_match(const struct btf_table *table, const struct btf_type *outline,
+			 const char *name);
 void btf_table_suggest(const struct btf_table *table, int where, struct suggestion *suggestion);
 
 static inline uint32_t btf_enumerator_name(const struct btf_type *t, int i)

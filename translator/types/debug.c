@@ -1,6 +1,6 @@
 /* Opening DWARF through libdwfl, which applies a module's relocations and finds separate files. */
 #include "translator/build/kernel.h"
-#include "translator/types/die.h"
+#include "translator/types/graph.h"
 #include "translator/types/sources.h"
 
 #include <dlfcn.h>
@@ -156,6 +156,7 @@ void debug_close(struct debug *debug)
 	g_clear_pointer(&debug->symbols, g_array_unref);
 	g_hash_table_destroy(debug->converted);
 	g_hash_table_destroy(debug->line_ends);
+	graph_destroy(debug->graph);
 	dwfl_end(debug->dwfl);
 }
 
@@ -228,4 +229,26 @@ const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *n
 			return symbol;
 	}
 	return NULL;
+}
+
+void debug_supply_code(struct debug *debug, debug_code_fn *find, void *data)
+{
+	debug->find_code = find;
+	debug->code_data = data;
+}
+
+const char *debug_code(struct debug *debug, uint64_t address, size_t size)
+{
+	const struct debug_symbol *symbol = debug_symbol_at(debug, address);
+	Dwarf_Addr offset = address + debug->bias, bias;
+	const Elf_Data *data =
+		elf_getdata(dwfl_module_address_section(debug->module, &offset, &bias), NULL);
+	const char *bytes = data ? data->d_buf : NULL;
+	size_t room = data ? data->d_size : 0;
+
+	if (!bytes && symbol && debug->find_code) {
+		bytes = debug->find_code(debug->types.unit, debug->code_data, symbol, &room);
+		offset = address - symbol->address;
+	}
+	return bytes && offset <= room && size <= room - offset ? bytes + offset : NULL;
 }

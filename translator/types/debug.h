@@ -59,6 +59,11 @@ int debug_fetch(struct unit *u, const char *title, const unsigned char *build_id
 const struct debug_symbol *debug_symbol_at(struct debug *debug, uint64_t address);
 const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *name,
 					      uint64_t value);
+/* The bytes from a symbol on, and how many there are; or NULL. */
+typedef const char *debug_code_fn(struct unit *u, void *data, const struct debug_symbol *symbol,
+				  size_t *size);
+/* Says where to find the instructions, should the file have only DWARF. */
+void debug_supply_code(struct debug *debug, debug_code_fn *find, void *data);
 
 /* debug_types.c */
 struct ctype_source *debug_types(struct debug *debug);

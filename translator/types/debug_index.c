@@ -36,6 +36,23 @@ uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent)
 										     : number;
 }
 
+/* From DWARF 5 on, file 0 is the unit's own. Clang uses that, and libdw may take it for none. */
+const char *die_file(Dwarf_Die *die)
+{
+	const char *file = dwarf_decl_file(die);
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Half version;
+	Dwarf_Die unit;
+
+	if (file || die_number(die, DW_AT_decl_file, 1) ||
+	    !dwarf_cu_die(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute)->cu, &unit,
+			  &version, NULL, NULL, NULL, NULL, NULL) ||
+	    version < 5 || dwarf_getsrcfiles(&unit, &files, NULL))
+		return file;
+	return dwarf_filesrc(files, 0, NULL, NULL);
+}
+
 uint64_t die_entry(Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end;
@@ -102,7 +119,7 @@ static void function_walk(struct indexer *x, Dwarf_Die *die, const struct nestin
 	for (; outer; outer = outer->outer)
 		repeats |= outer->origin == nesting.origin;
 	if (!repeats)
-		code_add(x, die, dwarf_decl_file(die), SYMBOL_FUNCTION);
+		code_add(x, die, die_file(die), SYMBOL_FUNCTION);
 	code_walk(x, die, &nesting);
 }
 
@@ -204,43 +221,41 @@ static GBytes *index_make(struct debug *debug, enum debug_index which)
 }
 
 /* Tools rewrite DWARF and leave the build id, so the file itself is part of the key. */
-static const char *index_path(struct debug *debug, enum debug_index which)
+static const char *index_note_name(struct debug *debug, enum debug_index which)
 {
 	struct unit *u = debug->types.unit;
-	const char *folder = cache_open_folder(u, "dwarf"), *separate = NULL;
+	const char *separate = NULL;
 	const unsigned char *id = NULL;
 	GElf_Addr address;
 	GChecksum *key;
 	int length;
 
-	if (!folder)
-		return NULL;
 	key = cache_key_new();
 	length = dwfl_module_build_id(debug->module, &id, &address);
 	if (length > 0)
 		g_checksum_update(key, id, length);
 	dwfl_module_info(debug->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
 	cache_key_add_file(key, separate ? separate : debug->path);
-	return path_join(u, folder,
+	return path_join(u, "dwarf",
 			 cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "types"));
 }
 
 const struct symbols *debug_index(struct debug *debug, enum debug_index which)
 {
 	struct symbols *index = &debug->indexes[which];
-	const char *path;
+	const char *note;
 
 	if (index->bytes)
 		return index;
-	path = index_path(debug, which);
-	if (symbols_open(index, cached_bytes(path)))
+	note = index_note_name(debug, which);
+	if (symbols_open(index, cache_note_find(debug->types.unit, note)))
 		return index;
 	symbols_close(index);
 	if (!symbols_open(index, index_make(debug, which)))
 		index->bytes = g_bytes_new(NULL, 0);
-	else if (path)
-		file_write(debug->types.unit, path, g_bytes_get_data(index->bytes, NULL),
-			   (gssize)g_bytes_get_size(index->bytes));
+	else
+		cache_note_keep(debug->types.unit, note, g_bytes_get_data(index->bytes, NULL),
+				g_bytes_get_size(index->bytes));
 	return index;
 }
 

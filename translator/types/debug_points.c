@@ -49,11 +49,10 @@ const char *code_pattern_parse(struct unit *u, const char *text, struct code_pat
 	return NULL;
 }
 
-/* NULL if the linker has dropped the code. */
-static struct code_point *point_make(struct debug *debug, Dwarf_Die *function, uint64_t address)
+struct code_point *point_make(struct debug *debug, Dwarf_Die *function, uint64_t address)
 {
 	const struct debug_symbol *symbol = debug_symbol_at(debug, address);
-	const char *file = dwarf_decl_file(function);
+	const char *file = die_file(function);
 	struct code_point *point;
 
 	if (!symbol || !symbol->is_function || !dwarf_diename(function))
@@ -70,7 +69,7 @@ static struct code_point *point_make(struct debug *debug, Dwarf_Die *function, u
 	return point;
 }
 
-static void point_add(struct code_points *out, struct code_point *point)
+void point_add(struct code_points *out, struct code_point *point)
 {
 	if (point)
 		list_add(point->debug->types.unit->arena, &out->points, point);
@@ -110,7 +109,7 @@ static void instances_find(struct debug *debug, const struct code_pattern *patte
 static bool is_in_file(Dwarf_Die *die, const struct code_point *function, int *line)
 {
 	return !dwarf_decl_line(die, line) && *line >= function->line &&
-	       !g_strcmp0(dwarf_decl_file(die), function->file);
+	       !g_strcmp0(die_file(die), function->file);
 }
 
 static int next_function_line(const struct code_point *function, Dwarf_Die *parent, int end)
@@ -146,7 +145,7 @@ static bool is_wrapper(const struct code_point *function, Dwarf_Die *parent)
  * Among a function's instructions are lines of its callers and of what was inlined into it, and
  * DWARF does not say where its text ends. So it is taken to end where the next function starts.
  */
-static int lines_end(const struct code_point *function)
+int lines_end(const struct code_point *function)
 {
 	Dwarf_Die die = function->function, origin = die_origin(&die), unit;
 	GHashTable *ends = function->debug->line_ends;
@@ -162,7 +161,7 @@ static int lines_end(const struct code_point *function)
 	return end;
 }
 
-static uint64_t row_address(Dwarf_Lines *rows, size_t index)
+uint64_t row_address(Dwarf_Lines *rows, size_t index)
 {
 	Dwarf_Addr address = 0;
 
@@ -170,7 +169,7 @@ static uint64_t row_address(Dwarf_Lines *rows, size_t index)
 	return address;
 }
 
-static size_t row_search(Dwarf_Lines *rows, size_t count, uint64_t address)
+size_t row_search(Dwarf_Lines *rows, size_t count, uint64_t address)
 {
 	size_t low = 0;
 
@@ -185,8 +184,7 @@ static size_t row_search(Dwarf_Lines *rows, size_t count, uint64_t address)
 	return low;
 }
 
-/* The number of the line that starts a statement in this row, or 0. */
-static int row_statement(Dwarf_Line *row, const char *file)
+int row_statement(Dwarf_Line *row, const char *file)
 {
 	bool starts = false, ends = true;
 	int line = 0;
@@ -198,12 +196,37 @@ static int row_statement(Dwarf_Line *row, const char *file)
 	return line;
 }
 
+int entry_line(const struct code_point *function)
+{
+	Dwarf_Die die = function->function, unit;
+	Dwarf_Line *row = dwarf_getsrc_die(dwarf_diecu(&die, &unit, NULL, NULL), function->address);
+	int line = 0;
+
+	if (row && !g_strcmp0(dwarf_linesrc(row, NULL, NULL), function->file))
+		dwarf_lineno(row, &line);
+	return line;
+}
+
 static int line_compare(const void *a, const void *b)
 {
 	return (*(struct code_point *const *)a)->line - (*(struct code_point *const *)b)->line;
 }
 
-/* The first statement of each of a function's lines, in order. */
+static void line_add(const struct code_point *function, int line, int end, GHashTable *seen,
+		     struct code_points *out)
+{
+	struct code_point *point;
+
+	if (!line || line < function->line || line >= end ||
+	    !g_hash_table_add(seen, GINT_TO_POINTER(line)))
+		return;
+	point = arena_new(function->debug->types.unit->arena, struct code_point);
+	*point = *function;
+	point->line = line;
+	point_add(out, point);
+}
+
+/* The function, once for each of its lines that has code, in order. */
 static struct code_points lines_find(const struct code_point *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -216,21 +239,13 @@ static struct code_points lines_find(const struct code_point *function)
 
 	if (dwarf_getsrclines(dwarf_diecu(&die, &unit, NULL, NULL), &rows, &count))
 		return lines;
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;) {
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
 		for (size_t i = row_search(rows, count, low);
-		     i < count && row_address(rows, i) < high; i++) {
-			int line = row_statement(dwarf_onesrcline(rows, i), function->file);
-			struct code_point *point;
-
-			if (!line || line < function->line || line >= end ||
-			    !g_hash_table_add(seen, GINT_TO_POINTER(line)))
-				continue;
-			point = point_make(function->debug, &die, row_address(rows, i));
-			if (point)
-				point->line = line;
-			point_add(&lines, point);
-		}
-	}
+		     i < count && row_address(rows, i) < high + function->inlined; i++)
+			line_add(function, row_statement(dwarf_onesrcline(rows, i), function->file),
+				 end, seen, &lines);
+	if (!lines.points.count)
+		line_add(function, entry_line(function), end, seen, &lines);
 	if (lines.points.count)
 		qsort(lines.points.items, lines.points.count, sizeof(void *), line_compare);
 	return lines;
@@ -271,35 +286,54 @@ void debug_functions(struct debug *debug, const struct code_pattern *pattern,
 			point_add(out, function);
 }
 
+/* Of a line before and a line after, the later one runs in its place. */
+static long nearest_find(const struct code_points *functions, const char *wanted, int *line)
+{
+	long least = LONG_MAX;
+
+	list_each(function, &functions->points) {
+		struct code_points lines = lines_find(function);
+
+		list_each(point, &lines.points) {
+			long distance = line_distance(wanted, function->line, point->line);
+
+			if (!distance)
+				return 0;
+			if (distance < least || (distance == least && point->line > *line))
+				*line = point->line;
+			least = MIN(least, distance);
+		}
+	}
+	return least;
+}
+
 const char *debug_statements(struct debug *debug, const struct code_pattern *pattern, bool nearest,
 			     struct code_points *out)
 {
-	struct code_points functions = { 0 }, best = { 0 };
-	long least = LONG_MAX;
+	struct arena *arena = debug->types.unit->arena;
+	struct code_points functions = { 0 };
+	int line = 0;
+	long least;
 
 	instances_find(debug, pattern, pattern->lines ? &functions : out);
+	least = nearest_find(&functions, pattern->lines, &line);
+	if (line && least && !nearest)
+		return arena_printf(arena,
+				    "; the nearest line with code is %d, which .nearest would take",
+				    line);
 	list_each(function, &functions.points) {
 		struct code_points lines = lines_find(function);
 
 		list_each(point, &lines.points) {
-			long distance = line_distance(pattern->lines, function->line, point->line);
-
-			/* Of a line before and a line after, the later one runs in its place. */
-			if (distance < least || (distance == least && distance &&
-						 point->line > best.points.items[0]->line))
-				best.points.count = 0;
-			least = MIN(least, distance);
-			if (distance == least && (!distance || !best.points.count ||
-						  point->line == best.points.items[0]->line))
-				point_add(&best, point);
+			if (line_distance(pattern->lines, function->line, point->line) != least ||
+			    (least && point->line != line) ||
+			    line_starts(function, &functions, point->line, out))
+				continue;
+			out->points.count = 0;
+			return arena_printf(arena, "; the instructions of %s cannot be read",
+					    function->symbol->name);
 		}
 	}
-	if (best.points.count && least && !nearest)
-		return arena_printf(debug->types.unit->arena,
-				    "; the nearest line with code is %d, which .nearest would take",
-				    best.points.items[0]->line);
-	list_each(point, &best.points)
-		point_add(out, point);
 	return "";
 }
 

@@ -31,6 +31,9 @@ struct debug {
 	GArray *symbols;       /* by address */
 	GHashTable *converted; /* from the addresses of entries to their types */
 	GHashTable *line_ends; /* likewise, from functions to the lines after them */
+	struct graph *graph;   /* graph.h: the last that was wanted */
+	debug_code_fn *find_code;
+	void *code_data;
 	struct symbols indexes[DEBUG_INDEX_COUNT];
 };
 
@@ -38,8 +41,11 @@ struct debug {
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child; \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
 
-/* debug.c: a user program, whether or not it has DWARF. */
+/* debug.c */
+/* A user program, whether or not it has DWARF. */
 Dwfl_Module *debug_module(struct unit *u, const char *path);
+/* The instructions at an address, or NULL. */
+const char *debug_code(struct debug *debug, uint64_t address, size_t size);
 
 /* debug_index.c */
 const struct symbols *debug_index(struct debug *debug, enum debug_index which);
@@ -49,6 +55,8 @@ const struct symbol *index_candidates(struct debug *debug, const char *pattern, 
 /* Follows a reference, also from the entry's origin. NULL if there is none. */
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *out);
 uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent);
+/* The source file that declares it, or NULL. */
+const char *die_file(Dwarf_Die *die);
 /* Where its code starts, or 0 if it has none. */
 uint64_t die_entry(Dwarf_Die *die);
 /* The abstract entry that this is an instance of, or the entry itself. */
@@ -62,8 +70,28 @@ void debug_types_init(struct debug *debug, struct unit *u, enum space space);
 const struct ctype *die_type(struct debug *debug, Dwarf_Die *die);
 int64_t die_constant(Dwarf_Attribute *attribute);
 
-/* debug_points.c: the subprogram whose code holds an address. */
+/* debug_points.c */
+/* The subprogram whose code holds an address. */
 bool subprogram_find(Dwarf_Die *parent, uint64_t address, Dwarf_Die *out);
+/* NULL if the linker has dropped the code. Adding that does nothing. */
+struct code_point *point_make(struct debug *debug, Dwarf_Die *function, uint64_t address);
+void point_add(struct code_points *out, struct code_point *point);
+/* The first line after the function's text. */
+int lines_end(const struct code_point *function);
+/* The line of the function's first instruction, or 0 if that is in another file. */
+int entry_line(const struct code_point *function);
+uint64_t row_address(Dwarf_Lines *rows, size_t index);
+/* The first row at or after an address. */
+size_t row_search(Dwarf_Lines *rows, size_t count, uint64_t address);
+/* The number of the line that starts a statement in this row, or 0. */
+int row_statement(Dwarf_Line *row, const char *file);
+
+/*
+ * line_starts.c: adds a point for each copy of a line of `function`, which is one of `instances`.
+ * False if the code cannot be read.
+ */
+bool line_starts(const struct code_point *function, const struct code_points *instances, int line,
+		 struct code_points *out);
 
 /* debug_expression.c. `point` is NULL for a global. */
 struct location die_locate(struct debug *debug, const struct code_point *point,

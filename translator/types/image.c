@@ -12,6 +12,7 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 bool pattern_is_wild(const char *pattern)
@@ -47,6 +48,7 @@ void image_destroy(struct image *image)
 	if (!image)
 		return;
 	btf_source_close(image->btf);
+	btf_source_close(image->btf_outline);
 	symbols_close(&image->symbols);
 	binary_close(image->binary);
 }
@@ -160,23 +162,12 @@ const struct binary *image_binary(struct unit *u, struct image *image)
 	return image->binary;
 }
 
-const char *image_cache_path(struct unit *u, const struct image *image, const char *kind)
+const char *image_note_name(struct unit *u, const struct image *image, const char *kind)
 {
-	const char *folder = kernel_cache_dir(u);
-	GChecksum *key;
+	GChecksum *key = cache_key_new();
 
-	if (!folder)
-		return NULL;
-	key = cache_key_new();
 	cache_key_add_file(key, image->path);
-	return path_join(u, folder, cache_key_finish(u, key, kind));
-}
-
-GBytes *cached_bytes(const char *path)
-{
-	g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
-
-	return file ? g_mapped_file_get_bytes(file) : NULL;
+	return kernel_note_name(u, cache_key_finish(u, key, kind));
 }
 
 static GBytes *symbols_extract(struct unit *u, struct image *image, const char *cached)
@@ -184,9 +175,8 @@ static GBytes *symbols_extract(struct unit *u, struct image *image, const char *
 	const struct binary *binary = image_binary(u, image);
 	GBytes *bytes = binary ? symbols_from_binary(binary) : NULL;
 
-	if (bytes && cached)
-		file_write(u, cached, g_bytes_get_data(bytes, NULL),
-			   (gssize)g_bytes_get_size(bytes));
+	if (bytes)
+		cache_note_keep(u, cached, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 	if (!bytes && u->kernel->running && !*image->module)
 		return symbols_from_running_kernel();
 	return bytes;
@@ -198,8 +188,8 @@ const struct symbols *image_symbols(struct unit *u, struct image *image)
 
 	if (image->symbols.count || image->symbols_failure)
 		return image->symbols_failure ? NULL : &image->symbols;
-	cached = image_cache_path(u, image, "symbol-list");
-	if (symbols_open(&image->symbols, cached_bytes(cached)))
+	cached = image_note_name(u, image, "symbol-list");
+	if (symbols_open(&image->symbols, cache_note_find(u, cached)))
 		return &image->symbols;
 	symbols_close(&image->symbols);
 	if (symbols_open(&image->symbols, symbols_extract(u, image, cached)))
@@ -211,68 +201,110 @@ const struct symbols *image_symbols(struct unit *u, struct image *image)
 	return NULL;
 }
 
-/* Writes a file with nothing but the image's BTF. */
-static bool btf_extract(struct unit *u, struct image *image, const char *path)
-{
-	const struct binary *binary = image_binary(u, image);
-	GElf_Shdr header;
-	const Elf_Data *data =
-		binary ? elf_getdata(binary_section(binary, ".BTF", &header), NULL) : NULL;
-
-	return data && file_write(u, path, data->d_buf, (gssize)data->d_size);
-}
-
-/* Returns NULL, or why it failed. `cached` may be NULL. */
-static const char *btf_read(struct unit *u, struct image *image, struct btf_source *base,
-			    const char *path, const char *cached)
+/* `note` may be NULL. Sets errno on failure. */
+static struct btf_source *btf_read(struct unit *u, const char *path, struct btf_source *base,
+				   const char *note)
 {
 	GBytes *bytes = btf_source_prepare(path, base);
 
-	if (!bytes)
-		return arena_printf(u->arena, "cannot read the BTF of %s: %s", image->title,
-				    g_strerror(errno));
-	if (cached)
-		file_write(u, cached, g_bytes_get_data(bytes, NULL),
-			   (gssize)g_bytes_get_size(bytes));
-	image->btf = btf_source_open(u, bytes, base);
+	if (bytes && note)
+		cache_note_keep(u, note, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+	return btf_source_open(u, bytes, base);
+}
+
+static const Elf_Data *section_data(const struct binary *binary, const char *name)
+{
+	GElf_Shdr header;
+
+	return elf_getdata(binary_section(binary, name, &header), NULL);
+}
+
+/* Before 1.4, libbpf takes a module's BTF only from a file. */
+static struct btf_source *btf_read_data(struct unit *u, const Elf_Data *data,
+					struct btf_source *base, const char *note)
+{
+	int fd = memfd_create("btf", MFD_CLOEXEC), error;
+	struct btf_source *btf = NULL;
+
+	if (fd < 0)
+		return NULL;
+	if (write(fd, data->d_buf, data->d_size) == (ssize_t)data->d_size)
+		btf = btf_read(u, arena_printf(u->arena, "/proc/self/fd/%d", fd), base, note);
+	error = errno;
+	close(fd);
+	errno = error;
+	return btf;
+}
+
+static const char *btf_outcome(struct unit *u, const struct image *image, struct btf_source *btf)
+{
+	return btf ? NULL
+		   : arena_printf(u->arena, "cannot read the BTF of %s: %s", image->title,
+				  g_strerror(errno));
+}
+
+/*
+ * The BTF of a module from outside the kernel's tree may continue not the kernel's, but an outline
+ * of the types that it takes from there. An empty note says that there is none.
+ */
+static const char *outline_load(struct unit *u, struct image *image, struct btf_source *kernel)
+{
+	const char *note = image_note_name(u, image, "btf-outline");
+	GBytes *kept = cache_note_find(u, note);
+	const Elf_Data *data;
+
+	if (kept) {
+		image->btf_outline = btf_source_open(u, kept, NULL);
+	} else if (!image_binary(u, image)) {
+		return image->binary_failure;
+	} else if ((data = section_data(image->binary, ".BTF.base"))) {
+		image->btf_outline = btf_read_data(u, data, NULL, note);
+		if (!image->btf_outline)
+			return btf_outcome(u, image, NULL);
+	} else {
+		cache_note_keep(u, note, "", 0);
+	}
+	if (image->btf_outline)
+		btf_source_outline(image->btf_outline, kernel);
 	return NULL;
 }
 
-static const char *btf_read_from_image(struct unit *u, struct image *image, struct btf_source *base,
-				       const char *cached)
+/* `live` is the running kernel's copy, or NULL. */
+static const char *btf_load_on(struct unit *u, struct image *image, struct btf_source *base,
+			       const char *live)
 {
-	const char *work = cached ? cache_begin(u) : NULL;
-	const char *path = work ? path_join(u, work, "btf") : NULL;
-	const char *failure;
+	/* The module that is loaded need not be the one in the file. */
+	const char *note = live && base ? NULL : image_note_name(u, image, "btf-table");
+	const Elf_Data *data;
 
-	if (path && btf_extract(u, image, path))
-		failure = btf_read(u, image, base, path, cached);
-	else if (image->binary_failure)
-		failure = image->binary_failure;
+	image->btf = note ? btf_source_open(u, cache_note_find(u, note), base) : NULL;
+	if (image->btf)
+		return NULL;
+	if (live)
+		image->btf = btf_read(u, live, base, note);
+	else if (!image_binary(u, image))
+		return image->binary_failure;
+	else if ((data = section_data(image->binary, ".BTF")))
+		image->btf = btf_read_data(u, data, base, note);
 	else
-		failure = arena_printf(u->arena, "%s has no BTF; it needs CONFIG_DEBUG_INFO_BTF",
-				       image->title);
-	if (work)
-		folder_remove(work);
-	return failure;
+		return arena_printf(u->arena, "%s has no BTF; it needs CONFIG_DEBUG_INFO_BTF",
+				    image->title);
+	return btf_outcome(u, image, image->btf);
 }
 
 static const char *btf_load(struct unit *u, struct image *image)
 {
 	const char *live =
 		path_join(u, "/sys/kernel/btf", *image->module ? image->module : "vmlinux");
-	struct btf_source *base = *image->module ? image_btf(u, image_kernel(u)) : NULL;
-	bool is_live = u->kernel->running && !access(live, R_OK);
-	/* The module that is loaded need not be the one in the file. */
-	const char *cached = is_live && base ? NULL : image_cache_path(u, image, "btf-table");
+	struct btf_source *kernel = *image->module ? image_btf(u, image_kernel(u)) : NULL;
+	const char *failure;
 
-	if (*image->module && !base)
+	if (*image->module && !kernel)
 		return image_kernel(u)->btf_failure;
-	image->btf = btf_source_open(u, cached_bytes(cached), base);
-	if (image->btf)
-		return NULL;
-	return is_live ? btf_read(u, image, base, live, cached)
-		       : btf_read_from_image(u, image, base, cached);
+	if (u->kernel->running && !access(live, R_OK))
+		return btf_load_on(u, image, kernel, live);
+	failure = kernel ? outline_load(u, image, kernel) : NULL;
+	return failure ?: btf_load_on(u, image, image->btf_outline ?: kernel, NULL);
 }
 
 struct btf_source *image_btf(struct unit *u, struct image *image)

@@ -12,7 +12,7 @@ struct image {
 	const char *path;   /* NULL if the kernel's image is missing */
 	struct binary *binary;
 	struct symbols symbols;
-	struct btf_source *btf;
+	struct btf_source *btf, *btf_outline;
 	struct debug *debug;	/* image_debug.h */
 	unsigned debug_efforts; /* bit N: it has been sought with enum effort N */
 	/* Why these are missing, once they have been looked for. */
@@ -35,10 +35,8 @@ const struct binary *image_binary(struct unit *u, struct image *image);
 const struct symbols *image_symbols(struct unit *u, struct image *image);
 struct btf_source *image_btf(struct unit *u, struct image *image);
 
-/* Where to cache something that is derived from the image, or NULL after reporting an error. */
-const char *image_cache_path(struct unit *u, const struct image *image, const char *kind);
-/* The bytes of a cached file, or NULL. */
-GBytes *cached_bytes(const char *path);
+/* The name in the cache of something that is derived from the image. */
+const char *image_note_name(struct unit *u, const struct image *image, const char *kind);
 /* The locator of abi/target.h that tells `symbol` from others of its name, or 0 if none does. */
 int64_t image_locator(struct unit *u, struct image *image, const struct symbol *symbol);
 /* The name that goes with that locator. */

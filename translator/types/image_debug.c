@@ -1,7 +1,7 @@
 /* Finding the debug file that matches an image, and relating the two files' symbols. */
 #include "translator/types/image_debug.h"
 
-#include "translator/build/files.h"
+#include "translator/build/cache.h"
 #include "translator/build/kernel.h"
 
 #include <elfutils/libdwelf.h>
@@ -19,11 +19,11 @@ static GBytes *build_id_of(const struct binary *binary)
 /* Cached, since it takes unpacking the image. */
 static GBytes *build_id_get(struct unit *u, struct image *image)
 {
-	const char *cached = image_cache_path(u, image, "build-id");
-	GBytes *id = cached_bytes(cached);
+	const char *cached = image_note_name(u, image, "build-id");
+	GBytes *id = cache_note_find(u, cached);
 
-	if (!id && (id = build_id_of(image_binary(u, image))) && cached)
-		file_write(u, cached, g_bytes_get_data(id, NULL), (gssize)g_bytes_get_size(id));
+	if (!id && (id = build_id_of(image_binary(u, image))))
+		cache_note_keep(u, cached, g_bytes_get_data(id, NULL), g_bytes_get_size(id));
 	return id;
 }
 
@@ -90,6 +90,17 @@ static struct debug *debug_download(struct unit *u, const struct image *image, G
 	return fd >= 0 ? debug_open(u, image->title, fd, SPACE_KERNEL) : NULL;
 }
 
+static const char *code_find(struct unit *u, void *image, const struct debug_symbol *wanted,
+			     size_t *size)
+{
+	const struct symbol *symbol = image_symbol_for(u, image, wanted);
+	const struct binary *binary = symbol ? image_binary(u, image) : NULL;
+
+	if (!binary)
+		return NULL;
+	return binary_bytes(binary, symbol_spot(binary, symbol), size);
+}
+
 struct debug *image_debug(struct unit *u, struct image *image, enum effort effort)
 {
 	g_autoptr(GBytes) id = NULL;
@@ -103,7 +114,10 @@ struct debug *image_debug(struct unit *u, struct image *image, enum effort effor
 	if (!image->debug && effort == EFFORT_EVERYTHING)
 		image->debug = debug_download(u, image, id);
 	image->debug_efforts |= 1U << effort | 1U << EFFORT_PARAMETERS;
-	btf = image->debug ? image_btf(u, image) : NULL;
+	if (!image->debug)
+		return NULL;
+	debug_supply_code(image->debug, code_find, image);
+	btf = image_btf(u, image);
 	if (btf)
 		debug_prefer_types(image->debug, btf_source_types(btf));
 	return image->debug;

@@ -23,13 +23,18 @@ libtranslator_a_SOURCES += \
 	translator/types/fields.h \
 	translator/types/flow.c \
 	translator/types/globals.c \
+	translator/types/graph.c \
+	translator/types/graph.h \
 	translator/types/headers.c \
 	translator/types/headers.h \
 	translator/types/image.c \
 	translator/types/image.h \
 	translator/types/image_debug.c \
 	translator/types/image_debug.h \
+	translator/types/instruction.h \
+	translator/types/instruction_x86_64.c \
 	translator/types/kallsyms.c \
+	translator/types/line_starts.c \
 	translator/types/location.c \
 	translator/types/location.h \
 	translator/types/lower.c \

@@ -176,6 +176,12 @@ const char *symbol_name(const struct symbols *symbols, const struct symbol *symb
 	return symbols->names + symbol->name;
 }
 
+struct spot symbol_spot(const struct binary *binary, const struct symbol *symbol)
+{
+	return binary->relocatable ? (struct spot){ symbol->section, symbol->address }
+				   : binary_spot(binary, symbol->address);
+}
+
 /* Those whose names agree with `name` for `length` bytes. */
 static const struct symbol *range_find(const struct symbols *symbols, const char *name,
 				       size_t length, size_t *count)

@@ -59,6 +59,7 @@ bool symbols_open(struct symbols *symbols, GBytes *bytes);
 void symbols_close(struct symbols *symbols);
 
 const char *symbol_name(const struct symbols *symbols, const struct symbol *symbol);
+struct spot symbol_spot(const struct binary *binary, const struct symbol *symbol);
 /* The first with this name, or NULL. The others follow it. `count` may be NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name, size_t *count);
 /* The first of the *count whose names start with `prefix`. */

@@ -44,8 +44,7 @@ static const char *system_read(const struct binary *binary, const struct symbols
 
 	if (!binary || !layout->known || !event)
 		return "";
-	spot = binary->relocatable ? (struct spot){ event->section, event->address }
-				   : binary_spot(binary, event->address);
+	spot = symbol_spot(binary, event);
 	spot.offset += layout->class;
 	spot = binary_follow(binary, spot);
 	spot.offset += layout->system;
@@ -124,8 +123,8 @@ static GArray *index_parse(struct unit *u, const char *text)
 static const char *kernel_index(struct unit *u)
 {
 	struct image *image = image_kernel(u);
-	const char *cached = image_cache_path(u, image, "tracepoints");
-	const char *text = cached ? file_read_text(u, cached) : NULL;
+	const char *cached = image_note_name(u, image, "tracepoints");
+	const char *text = cache_note_text(u, cached);
 	struct event_layout layout;
 	struct scan scan;
 
@@ -135,27 +134,27 @@ static const char *kernel_index(struct unit *u)
 	scan = (struct scan){ image, g_string_new(NULL) };
 	scan_symbols(&scan, image_binary(u, image), &image->symbols, &layout);
 	text = string_adopt(u, g_string_free(scan.lines, false));
-	if (cached && image->binary)
-		file_write(u, cached, text, -1);
+	if (image->binary)
+		cache_note_keep(u, cached, text, strlen(text));
 	return text;
 }
 
 static const char *modules_index(struct unit *u)
 {
-	const char *folder = kernel_cache_dir(u), *cached, *text;
+	const char *cached, *text;
 	struct image_list list = { 0 };
 	GChecksum *key;
 
-	if (!folder || images_match(u, "*", &list))
+	if (images_match(u, "*", &list))
 		return "";
 	key = cache_key_new();
 	list_each(image, &list.images)
 		cache_key_add_file(key, image->path);
-	cached = path_join(u, folder, cache_key_finish(u, key, "tracepoints"));
-	text = file_read_text(u, cached);
+	cached = kernel_note_name(u, cache_key_finish(u, key, "tracepoints"));
+	text = cache_note_text(u, cached);
 	if (!text) {
 		text = modules_scan(u, &list);
-		file_write(u, cached, text, -1);
+		cache_note_keep(u, cached, text, strlen(text));
 	}
 	return text;
 }
