@@ -71,7 +71,9 @@ staprun_staprun_SOURCES = \
 	staprun/timers.c \
 	staprun/timers.h \
 	staprun/timing.c \
-	staprun/timing.h
+	staprun/timing.h \
+	staprun/vacancy.c \
+	staprun/vacancy.h
 
 include staprun/metrics/local.mk
 include staprun/output/local.mk

@@ -41,7 +41,7 @@ static void addresses_name(struct tl_text *t, struct tl_str payload, bool user, 
 		if (user)
 			user_address_put(t, &space, address, flags, position);
 		else
-			kernel_address_put(t, address, flags, position);
+			kernel_address_put(t, address, token_age, flags, position);
 	}
 }
 
@@ -121,7 +121,7 @@ struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags)
 	struct tl_text t;
 
 	text_begin_whole(c, &t);
-	kernel_address_put(&t, address, flags, POSITION_ALONE);
+	kernel_address_put(&t, address, AGE_NONE, flags, POSITION_ALONE);
 	return tl_text_finish(&t);
 }
 

@@ -5,15 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/bytes.h"
 #include "staprun/message.h"
 #include "staprun/symbols/array.h"
 #include "staprun/symbols/lexicon.h"
+#include "staprun/symbols/tenancy.h"
+#include "staprun/symbols/tenants.h"
 #include "user/clock.h"
 
 /* The list gives no sizes, and a gap larger than this is taken to lie between two images. */
 #define LARGEST_SYMBOL (1 << 22)
 #define PAGE_BYTES 4096
 #define RECHECK_NS (100 * NS_PER_MS)
+#define LONG_AGO 1
 
 static const char kernel[] = "kernel";
 
@@ -22,10 +26,13 @@ static struct {
 	char *text;
 	struct symbol *symbols;
 	size_t count;
-	u64 modules; /* a hash of those loaded */
+	u64 image_end; /* the kernel's last symbol; all other code is above it */
+	u64 edition;   /* of the tenancy */
+	u64 time;
 } list;
 
-static _Atomic u64 modules_checked; /* when that was taken, or 0 for a list that is not ours */
+/* When the edition was last compared, or 0 for a list that is not ours. */
+static _Atomic u64 modules_checked;
 
 /* A line is "ADDRESS TYPE NAME", and for a module's symbol "\t[MODULE]" after that. */
 static bool line_parse(char *line, struct symbol *symbol)
@@ -36,6 +43,7 @@ static bool line_parse(char *line, struct symbol *symbol)
 	if (!symbol->address || strnlen(at, 4) < 4 || at[1] == 'A' || at[1] == 'a')
 		return false;
 	symbol->name = at + 3;
+	symbol->is_code = strchr("tTwW", at[1]);
 	tab = strchr(at, '\t');
 	if (tab && tab[1] == '[') {
 		*tab = '\0';
@@ -55,6 +63,16 @@ static int symbol_compare(const void *left, const void *right)
 	return (a->name < b->name) - (a->name > b->name);
 }
 
+/*
+ * Between two modules may lie one that has gone, or code that has no names. From Linux 6.4 that is
+ * also so between one module's code and its data.
+ */
+static bool symbols_adjoin(const struct symbol *a, const struct symbol *b)
+{
+	return !strcmp(a->module, b->module) && (a->module == kernel || !a->is_code || b->is_code ||
+						 b->address - a->address <= 2ULL * PAGE_BYTES);
+}
+
 static void list_parse(void)
 {
 	size_t lines = 1;
@@ -72,9 +90,10 @@ static void list_parse(void)
 		struct symbol *symbol = &list.symbols[i];
 		u64 gap = symbol[1].address - symbol->address;
 
-		/* Between two modules may lie one that has gone, or code that has no names. */
-		if (gap <= LARGEST_SYMBOL && !strcmp(symbol->module, symbol[1].module))
+		if (gap <= LARGEST_SYMBOL && symbols_adjoin(symbol, symbol + 1))
 			symbol->size = gap;
+		if (symbol->module == kernel)
+			list.image_end = symbol->address;
 	}
 }
 
@@ -112,22 +131,36 @@ static const struct symbol *list_search(u64 address)
 	return symbol && address - symbol->address < symbol_reach(symbol) ? symbol : NULL;
 }
 
-/* Of each module's name and address, and not of its count of users. */
-static u64 modules_hash(void)
+/* The list may leave out BPF programs, so it is taken to be complete only for want of news. */
+static void code_survey(void)
 {
-	FILE *file = fopen("/proc/modules", "re");
-	char name[64], address[32];
-	u64 hash = 0;
+	bool missed_news = tenancy_take_missed(), any = false;
 
-	if (!file)
-		return 0;
-	while (fscanf(file, "%63s %*s %*s %*s %*s %31s%*[^\n]", name, address) == 2) {
-		hash += strtoull(address, NULL, 16);
-		for (const char *at = name; *at; at++)
-			hash = hash * 31 + *at;
+	for (size_t i = 0; i < list.count; i++) {
+		struct symbol tenant = list.symbols[i];
+
+		tenant.module = tenancy_pseudo_module(tenant.module);
+		if (!tenant.module)
+			continue;
+		/* Only a BPF program may be larger, and that is measured. */
+		tenant.size = tl_least(tenant.size ?: PAGE_BYTES, PAGE_BYTES);
+		tenants_show(&tenant, missed_news);
+		any = true;
 	}
-	fclose(file);
-	return hash;
+	tenants_end_survey(false, missed_news);
+	if (any)
+		tenancy_measure_programs();
+}
+
+static void list_reload(void)
+{
+	u64 edition = tenancy_edition();
+
+	kallsyms_load("/proc/kallsyms");
+	code_survey();
+	list.edition = edition;
+	modules_checked = list.time = clock_monotonic_ns();
+	tenancy_read(true);
 }
 
 bool kallsyms_is_current(void)
@@ -137,27 +170,57 @@ bool kallsyms_is_current(void)
 	return checked && clock_monotonic_ns() - checked < RECHECK_NS;
 }
 
-void kallsyms_refresh(void)
+static bool list_is_renewable(void)
 {
-	u64 now, modules;
-
-	if (list.loaded && (!modules_checked || kallsyms_is_current()))
-		return;
-	now = clock_monotonic_ns();
-	modules = modules_hash();
-	if (!list.loaded || (list.count && modules != list.modules))
-		kallsyms_load("/proc/kallsyms");
-	list.modules = modules;
-	modules_checked = now;
+	return modules_checked && list.count;
 }
 
-const struct symbol *kallsyms_find(u64 address)
+static bool list_is_outdated(void)
+{
+	return list_is_renewable() && list.edition != tenancy_edition();
+}
+
+void kallsyms_refresh(void)
+{
+	if (list.loaded && !list_is_outdated() && (!modules_checked || kallsyms_is_current()))
+		return;
+	modules_checked = clock_monotonic_ns();
+	tenancy_read(true);
+	if (!list.loaded || list_is_outdated())
+		list_reload();
+}
+
+void kallsyms_take_news(void)
+{
+	tenancy_read(false);
+	if (list_is_outdated())
+		modules_checked = LONG_AGO;
+}
+
+static const struct symbol *module_search(u64 address)
 {
 	const struct symbol *symbol = list_search(address);
+
+	return symbol && !tenancy_pseudo_module(symbol->module) ? symbol : NULL;
+}
+
+const struct symbol *kallsyms_find(u64 address, enum age age)
+{
+	const struct symbol *symbol = list_search(address), *listed;
 
 	if (symbol && symbol->module == kernel)
 		return symbol;
 	lexicon_limit(LIFETIME_MODULES);
+	tenancy_read_code();
 	kallsyms_refresh();
-	return list_search(address);
+	if (address < list.image_end)
+		return list_search(address);
+	if (!tenancy_is_followed() && list_is_renewable() && !module_search(address) &&
+	    clock_monotonic_ns() - list.time >= RECHECK_NS)
+		list_reload();
+	listed = module_search(address);
+	symbol = tenants_find(address, age, listed);
+	if (!symbol || symbol != listed)
+		lexicon_limit(LIFETIME_NONE);
+	return symbol;
 }

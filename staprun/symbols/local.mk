@@ -27,6 +27,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/process.h \
 	staprun/symbols/quota.c \
 	staprun/symbols/quota.h \
+	staprun/symbols/sideband.c \
+	staprun/symbols/sideband.h \
 	staprun/symbols/snapshots.c \
 	staprun/symbols/snapshots.h \
 	staprun/symbols/source.c \
@@ -41,6 +43,10 @@ SYMBOLS_FILES = \
 	staprun/symbols/sweep.h \
 	staprun/symbols/symtab.c \
 	staprun/symbols/symtab.h \
+	staprun/symbols/tenancy.c \
+	staprun/symbols/tenancy.h \
+	staprun/symbols/tenants.c \
+	staprun/symbols/tenants.h \
 	staprun/symbols/unwind.c \
 	staprun/symbols/unwind.h \
 	staprun/symbols/watch.c \

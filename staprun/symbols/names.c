@@ -2,11 +2,12 @@
 
 #include "core/frame.h"
 #include "staprun/output/buffer.h"
-#include "staprun/symbols/kallsyms.h"
 #include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/snapshots.h"
 
 #define WANTS_SOURCE (TL_SYMBOL_FILE | TL_SYMBOL_LINE)
+
+enum age token_age = AGE_PENDING;
 
 static bool labels_written;
 static u64 shortages; /* frames that were written with less than their names */
@@ -27,11 +28,13 @@ static void frame_set_line(struct tl_frame *frame, struct source_line line)
 }
 
 /* A return address is named by the call before it, which may have been its function's last. */
-void kernel_address_put(struct tl_text *t, u64 address, u8 flags, enum position position)
+void kernel_address_put(struct tl_text *t, u64 address, enum age age, u8 flags,
+			enum position position)
 {
 	u64 code = address - (position == POSITION_CALLER);
 	struct tl_frame frame = { .address = address };
-	const struct symbol *symbol = flags && address != TL_STACK_CUT ? kallsyms_find(code) : NULL;
+	const struct symbol *symbol =
+		flags && address != TL_STACK_CUT ? kallsyms_find(code, age) : NULL;
 
 	if (symbol) {
 		frame.name = symbol->name;
@@ -184,6 +187,6 @@ void address_list_put(struct tl_text *t, struct tl_str list, u8 flags, bool user
 		if (user)
 			user_address_put(t, NULL, address, flags, position);
 		else
-			kernel_address_put(t, address, flags, position);
+			kernel_address_put(t, address, AGE_ANY, flags, position);
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "abi/symbol.h"
 #include "abi/text.h"
+#include "staprun/symbols/kallsyms.h"
 
 /* The form of a stack in which all samples of the same functions are one. */
 #define BY_FUNCTION (TL_SYMBOL_NAME | TL_SYMBOL_MODULE)
@@ -15,7 +16,11 @@ enum position {
 	POSITION_CALLER,
 };
 
-void kernel_address_put(struct tl_text *t, u64 address, u8 flags, enum position position);
+/* Of the addresses in tokens. */
+extern enum age token_age;
+
+void kernel_address_put(struct tl_text *t, u64 address, enum age age, u8 flags,
+			enum position position);
 /* Without a space, it is a number from a script. */
 void user_address_put(struct tl_text *t, const struct tl_space *space, u64 address, u8 flags,
 		      enum position position);

@@ -87,6 +87,14 @@ bool quota_has_descriptor(enum keeping keeping)
 	return fd >= 0 && !close(fd);
 }
 
+void quota_raise_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 bool quota_take_pressure(void)
 {
 	return atomic_exchange(&pressed, false);

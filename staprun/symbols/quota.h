@@ -32,6 +32,7 @@ enum keeping {
 /* Closes the descriptor and returns -1 with errno EMFILE if the rest of staprun might need it. */
 int quota_admit(int fd, enum keeping keeping);
 bool quota_has_descriptor(enum keeping keeping);
+void quota_raise_descriptors(void);
 
 /* Whether memory has been refused since this was last asked. */
 bool quota_take_pressure(void);

@@ -5,9 +5,11 @@
 #include "staprun/symbols/download.h"
 #include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/source.h"
+#include "staprun/symbols/tenancy.h"
 
 static struct {
 	Dwfl *session;
+	u64 edition;	    /* of the tenancy */
 	bool is_incomplete; /* a download was under way */
 } kernel;
 
@@ -59,6 +61,7 @@ static void kernel_report(void)
 
 	lexicon_clear();
 	dwfl_end(kernel.session);
+	kernel.edition = tenancy_edition();
 	kernel.is_incomplete = false;
 	kernel.session = dwfl_begin(&callbacks);
 	if (!kernel.session)
@@ -75,7 +78,8 @@ struct source_line source_find_in_kernel(u64 address)
 
 	if (kernel.is_incomplete)
 		downloads_tend();
-	if (!kernel.session || (kernel.is_incomplete && !downloads_are_pending()))
+	if (!kernel.session || kernel.edition != tenancy_edition() ||
+	    (kernel.is_incomplete && !downloads_are_pending()))
 		kernel_report();
 	file = dwfl_lineinfo(dwfl_getsrc(kernel.session, address), NULL, &line, NULL, NULL, NULL);
 	if (kernel.is_incomplete)

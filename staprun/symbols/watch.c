@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
@@ -11,14 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "staprun/message.h"
 #include "staprun/symbols/array.h"
+#include "staprun/symbols/sideband.h"
 #include "staprun/symbols/sweep.h"
 #include "user/clock.h"
 
@@ -53,7 +50,7 @@ union record {
 
 static struct {
 	pthread_mutex_t lock; /* over the rest, the spaces and the binaries */
-	struct perf_event_mmap_page **rings;
+	struct sideband *rings;
 	struct pollfd *sources; /* the rings', and then the bell that ends the thread */
 	size_t ring_count;
 	pthread_t thread;
@@ -89,28 +86,20 @@ static void record_apply(const union record *r)
 		watch.lost += r->lost.count;
 }
 
-static void ring_read(struct perf_event_mmap_page *ring)
+static void ring_read(struct sideband *ring)
 {
 	static union record record;
-	const char *data = (const char *)ring + ring->data_offset;
-	u64 head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
 
-	for (u64 tail = ring->data_tail; tail < head; tail += record.header.size) {
-		size_t at = tail % RING_BYTES;
-		size_t size = ((const struct perf_event_header *)(data + at))->size;
-		size_t unwrapped = size < RING_BYTES - at ? size : RING_BYTES - at;
-
-		memcpy(&record, data + at, unwrapped);
-		memcpy((char *)&record + unwrapped, data, size - unwrapped);
+	for (size_t left = sideband_unread_bytes(ring); left; left -= record.header.size) {
+		sideband_take(ring, &record, sizeof(record));
 		record_apply(&record);
 	}
-	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
 }
 
 static void rings_read(void)
 {
 	for (size_t i = 0; i < watch.ring_count; i++)
-		ring_read(watch.rings[i]);
+		ring_read(&watch.rings[i]);
 }
 
 /* A line is "START-END r-xp OFFSET MAJOR:MINOR INODE PATH". */
@@ -184,45 +173,23 @@ static void processes_scan(void)
 
 static int ring_open(int cpu)
 {
-	struct perf_event_attr attributes = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attributes),
-		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = PERF_SAMPLE_TIME,
-		.sample_id_all = 1,
-		.mmap = 1,
-		.mmap2 = 1,
-		.comm = 1,
-		.comm_exec = 1,
-		.task = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
-		.watermark = 1,
-		.wakeup_watermark = 1,
+	const struct perf_event_attr wanted = {
+		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	void *ring;
-	int error;
+	struct sideband *ring = &watch.rings[watch.ring_count];
+	int error = sideband_open(ring, wanted, cpu, RING_BYTES);
 
-	/* That CPU is offline. */
-	if (quota_admit(fd, KEEPING_READ) < 0)
-		return errno == ENODEV ? 0 : errno;
-	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (ring == MAP_FAILED) {
-		error = errno;
-		close(fd);
-		return error;
-	}
-	watch.rings[watch.ring_count] = ring;
-	watch.sources[watch.ring_count++] = (struct pollfd){ .fd = fd, .events = POLLIN };
-	return 0;
+	if (ring->page)
+		watch.sources[watch.ring_count++] =
+			(struct pollfd){ .fd = ring->fd, .events = POLLIN };
+	return error;
 }
 
 static int rings_open(void)
 {
 	int cpus = (int)sysconf(_SC_NPROCESSORS_CONF), error = 0;
 
-	watch.rings = (struct perf_event_mmap_page **)calloc(cpus, sizeof(void *));
+	watch.rings = calloc(cpus, sizeof(*watch.rings));
 	watch.sources = calloc(cpus + 1, sizeof(*watch.sources));
 	if (!watch.rings || !watch.sources)
 		return ENOMEM;
@@ -277,11 +244,9 @@ static void heaps_keep_short(void)
 
 void watch_start(void)
 {
-	struct rlimit files;
 	int error;
 
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	quota_raise_descriptors();
 	heaps_keep_short();
 	error = rings_open();
 	processes_scan();
