@@ -20,6 +20,7 @@
 #include "staprun/shell.h"
 #include "staprun/signals.h"
 #include "staprun/timers.h"
+#include "staprun/vacancy.h"
 #include "user/clock.h"
 
 #define ACCOUNTING_NS (5 * NS_PER_SECOND)
@@ -30,6 +31,7 @@ enum source {
 	SOURCE_INPUT,
 	SOURCE_DAEMON,
 	SOURCE_METRICS,
+	SOURCE_VACANCIES,
 	SOURCE_COUNT,
 };
 
@@ -64,6 +66,7 @@ static void loop_wait(struct loop *loop)
 		[SOURCE_INPUT] = loop->input.fd,
 		[SOURCE_DAEMON] = daemon_fd(),
 		[SOURCE_METRICS] = metrics_fd(),
+		[SOURCE_VACANCIES] = vacancies_fd(),
 	};
 	u64 due = loop_next_due(loop);
 	u64 left = due - time_earlier(due, clock_monotonic_ns());
@@ -146,6 +149,7 @@ static void loop_turn(struct loop *loop)
 		signals_serve();
 	if (loop->sources[SOURCE_DAEMON].revents)
 		daemon_serve();
+	vacancies_serve(loop->sources[SOURCE_VACANCIES].revents);
 	if (session.link)
 		link_serve(loop, now);
 	if (loop->sources[SOURCE_INPUT].revents)

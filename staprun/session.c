@@ -30,6 +30,7 @@
 #include "staprun/symbols/kallsyms.h"
 #include "staprun/symbols/watch.h"
 #include "staprun/timing.h"
+#include "staprun/vacancy.h"
 #include "user/context.h"
 #include "user/growth.h"
 
@@ -122,6 +123,7 @@ static bool probes_arm(void)
 		return true;
 	if (session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
 		watch_start();
+	vacancies_follow();
 	/* A flood of lines would fill the queue in the time that this takes. */
 	if (session.plain_printers && session.script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
 		kallsyms_refresh();
