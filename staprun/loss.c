@@ -24,6 +24,7 @@ enum {
 	LOST_HISTORY,
 	LOST_NAMES,
 	LOST_UNOPENED,
+	LOST_OVERWRITTEN,
 	LOST_LINES,
 	ALL_KINDS,
 };
@@ -71,6 +72,8 @@ static const struct explanation explanations[ALL_KINDS] = {
 	[LOST_NAMES] = { "user-space names", "staprun reached its memory budget", budget_remedy },
 	[LOST_UNOPENED] = { "user-space names", "staprun had no descriptor left for their files",
 			    "raise the limit on open files, with ulimit -n" },
+	[LOST_OVERWRITTEN] = { "user-space names", "their file was overwritten before it was read",
+			       "put a new file in its place, as install and mv do" },
 };
 
 static struct tl_status kernel;
@@ -115,6 +118,7 @@ static struct loss kind_total(u32 kind)
 		[LOST_HISTORY] = quota_lost(SHORTAGE_RECORDS),
 		[LOST_NAMES] = quota_lost(SHORTAGE_MEMORY),
 		[LOST_UNOPENED] = quota_lost(SHORTAGE_DESCRIPTORS),
+		[LOST_OVERWRITTEN] = quota_lost(SHORTAGE_OVERWRITTEN),
 		[LOST_LINES] = output_lost_lines(),
 	};
 

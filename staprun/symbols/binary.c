@@ -10,18 +10,25 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "core/bytes.h"
 #include "user/clock.h"
 
 /*
- * Holding a file does not stop cp from writing over it. One that changed lately is being worked on,
- * and may well change again, so it is copied.
+ * Holding a file does not stop cp from writing over it, and whatever would stop it would alter a
+ * program. So a file is copied if that is likely, and less readily if it is only possible.
  */
 #define FRESH_SECONDS 3600
 #define COPY_MOST_BYTES (32 << 20)
 #define COPIES_MOST_BYTES (256 << 20)
+#define OLD_COPY_MOST_BYTES (8 << 20)
+#define IDLE_COPIES_MOST_BYTES (32 << 20) /* for old files that were mapped before the run */
+/* It has the program's headers, and as a rule its build id. */
+#define HEAD_BYTES 4096
 
 #define DELETED " (deleted)"
 #define PROC_PATH_BYTES 80
@@ -75,6 +82,11 @@ void binary_set_shortage(struct binary *binary, enum shortage shortage)
 	binary->shortage_time = clock_monotonic_ns();
 }
 
+static bool text_starts(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
 static int descriptor_reopen(int fd)
 {
 	char path[PROC_PATH_BYTES];
@@ -89,12 +101,55 @@ static bool statuses_agree(const struct stat *a, const struct stat *b)
 	       !memcmp(&a->st_mtim, &b->st_mtim, sizeof(a->st_mtim));
 }
 
-static bool binary_is_intact(const struct binary *binary)
+u32 file_checksum(int fd, off_t most_bytes)
 {
-	struct stat now;
+	u8 bytes[4 * HEAD_BYTES];
+	u32 sum = 0;
 
-	return binary->held >= 0 && !fstat(binary->held, &now) &&
-	       statuses_agree(&now, &binary->status);
+	for (ssize_t at = 0, length;
+	     (length = pread(fd, bytes, tl_least(sizeof(bytes), most_bytes - at), at)) > 0;
+	     at += length)
+		sum = crc32(sum, bytes, length);
+	return sum;
+}
+
+static u32 held_checksum(int held, off_t most_bytes)
+{
+	int fd = descriptor_reopen(held);
+	u32 sum = fd < 0 ? 0 : file_checksum(fd, most_bytes);
+
+	if (fd >= 0)
+		close(fd);
+	return sum;
+}
+
+/* cp -p keeps the time of writing. The other time cannot be set, but rm and mv change it too. */
+static bool file_is_same(const struct binary *binary, int fd, struct stat *now)
+{
+	if (fstat(fd, now) || !statuses_agree(now, &binary->status))
+		return false;
+	if (!memcmp(&now->st_ctim, &binary->status.st_ctim, sizeof(now->st_ctim)))
+		return true;
+	if (binary->copy >= 0)
+		return held_checksum(fd, now->st_size) == file_checksum(binary->copy, now->st_size);
+	return held_checksum(fd, HEAD_BYTES) == binary->head_checksum;
+}
+
+bool binary_confirm(struct binary *binary, int fd)
+{
+	if (binary->copy >= 0 || file_is_same(binary, fd, &(struct stat){ 0 }))
+		return true;
+	binary_set_shortage(binary, SHORTAGE_OVERWRITTEN);
+	return false;
+}
+
+/* A time that is yet to come is that of a server whose clock is ahead. */
+static bool file_changed_after(const struct stat *status, const struct region *region)
+{
+	u64 now = clock_read_ns(CLOCK_REALTIME);
+	u64 changed = status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec;
+
+	return changed <= now && now - changed < clock_monotonic_ns() - region->time;
 }
 
 static void mapping_link(char path[PROC_PATH_BYTES], const struct region *region)
@@ -119,31 +174,38 @@ static int file_hold(const char *path, u64 inode, struct stat *status)
 	return -1;
 }
 
-/* By its mapping, then by its name as the process sees it, and then as we do. */
-static int file_find(const struct binary *binary, const struct region *region, struct stat *status)
+static int file_find_mapped(const struct region *region, struct stat *status)
 {
 	char link[PROC_PATH_BYTES], path[PATH_MAX + PROC_PATH_BYTES];
 	ssize_t length;
-	int fd;
 
 	mapping_link(link, region);
 	length = readlink(link, path, sizeof(path) - 1);
 	path[length < 0 ? 0 : length] = '\0';
-	fd = file_hold(link, strcmp(path, region->path) ? region->inode : 0, status);
-	snprintf(path, sizeof(path), "/proc/%u/root%s", region->pid, binary->path);
-	if (fd < 0)
-		fd = file_hold(path, region->inode, status);
-	return fd < 0 ? file_hold(binary->path, region->inode, status) : fd;
+	return file_hold(link, strcmp(path, region->path) ? region->inode : 0, status);
+}
+
+/* As the process sees the name, and then as we do. */
+static int file_find_named(const struct region *region, struct stat *status)
+{
+	char path[PATH_MAX + PROC_PATH_BYTES];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%u/root%s", region->pid, region->path);
+	fd = file_hold(path, region->inode, status);
+	return fd < 0 ? file_hold(region->path, region->inode, status) : fd;
 }
 
 static int binary_find_again(const struct binary *binary)
 {
 	struct stat now;
-	int held = file_find(binary, &binary->first, &now), fd;
+	int held = file_find_mapped(&binary->first, &now), fd;
 
 	if (held < 0)
+		held = file_find_named(&binary->first, &now);
+	if (held < 0)
 		return -1;
-	fd = statuses_agree(&now, &binary->status) ? descriptor_reopen(held) : -1;
+	fd = descriptor_reopen(held);
 	close(held);
 	return fd;
 }
@@ -154,7 +216,7 @@ int binary_open(const struct binary *binary)
 		return fcntl(binary->copy, F_DUPFD_CLOEXEC, 0);
 	if (binary->lacks_descriptor)
 		return binary_find_again(binary);
-	return binary_is_intact(binary) ? descriptor_reopen(binary->held) : -1;
+	return binary->held >= 0 ? descriptor_reopen(binary->held) : -1;
 }
 
 static void binary_hold(struct binary *binary, int fd)
@@ -163,17 +225,59 @@ static void binary_hold(struct binary *binary, int fd)
 	binary->lacks_descriptor = binary->held < 0 && (errno == EMFILE || errno == ENFILE);
 }
 
+/* A file that is no longer mapped may have been written since it was. */
+static void binary_find(struct binary *binary, const struct region *region)
+{
+	int fd = file_find_mapped(region, &binary->status);
+
+	if (fd < 0) {
+		fd = file_find_named(&binary->first, &binary->status);
+		if (fd >= 0 && file_changed_after(&binary->status, region)) {
+			binary_set_shortage(binary, SHORTAGE_OVERWRITTEN);
+			close(fd);
+			return;
+		}
+	}
+	if (fd >= 0)
+		binary->head_checksum = held_checksum(fd, HEAD_BYTES);
+	binary_hold(binary, fd);
+}
+
+/* A package manager puts a new file in the place of the old. */
+static bool binary_is_installed(const struct binary *binary)
+{
+	static const char *const folders[] = { "/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/" };
+	struct statvfs volume;
+
+	for (size_t i = 0; i < TL_COUNT_OF(folders); i++)
+		if (text_starts(binary->path, folders[i]) &&
+		    !text_starts(binary->path, "/usr/local/"))
+			return true;
+	return !fstatvfs(binary->held, &volume) && volume.f_flag & ST_RDONLY;
+}
+
+static bool binary_deserves_copy(const struct binary *binary, bool was_there)
+{
+	off_t size = binary->status.st_size, total = copied_bytes + size;
+
+	if (time(NULL) - binary->status.st_mtime <= FRESH_SECONDS)
+		return size <= COPY_MOST_BYTES && total <= COPIES_MOST_BYTES;
+	return size <= OLD_COPY_MOST_BYTES &&
+	       total <= (was_there ? IDLE_COPIES_MOST_BYTES : COPIES_MOST_BYTES) &&
+	       !binary_is_installed(binary);
+}
+
 static void binary_copy(struct binary *binary)
 {
 	off_t size = binary->status.st_size;
 	int from, to;
 
-	if (time(NULL) - binary->status.st_mtime > FRESH_SECONDS || size > COPY_MOST_BYTES ||
-	    copied_bytes + size > COPIES_MOST_BYTES || !quota_take_spare(size))
+	if (!quota_take_spare(size))
 		return;
 	to = quota_admit(memfd_create("binary", MFD_CLOEXEC), KEEPING_HOLD);
 	from = to < 0 ? -1 : binary_open(binary);
-	if (from >= 0 && sendfile(to, from, NULL, size) == size) {
+	if (from >= 0 && sendfile(to, from, NULL, size) == size &&
+	    file_is_same(binary, from, &(struct stat){ 0 })) {
 		binary->copy = to;
 		copied_bytes += size;
 	} else {
@@ -210,12 +314,26 @@ void binary_remove(struct binary *binary)
 /* Whether a new record of a file would be no better than the one that there is. */
 static bool binary_repeats(const struct binary *binary, const struct binary *known)
 {
-	return binary->held < 0 && known->held < 0 &&
-	       (!binary->lacks_descriptor || statuses_agree(&binary->status, &known->status));
+	return binary->held < 0 && known->held < 0 && !binary->shortage &&
+	       (!binary->lacks_descriptor || (statuses_agree(&binary->status, &known->status) &&
+					      binary->head_checksum == known->head_checksum));
+}
+
+/* Another CPU's record of a later mapping may have been read first. */
+static bool binary_is_of(struct binary *known, const struct region *region)
+{
+	struct stat now;
+
+	if (known->held < 0 || !file_is_same(known, known->held, &now))
+		return false;
+	/* Or a chmod would have the whole file compared at every exec. */
+	if (known->copy >= 0)
+		known->status.st_ctim = now.st_ctim;
+	return known->first.time <= region->time || !file_changed_after(&known->status, region);
 }
 
 /* A held inode's number cannot go to another file, so a known one needs no opening. */
-static struct binary *binary_of_file(const struct region *region)
+static struct binary *binary_of_file(const struct region *region, bool was_there)
 {
 	size_t length = strlen(region->path), mark = strlen(DELETED);
 	struct binary *binary, **known;
@@ -228,16 +346,16 @@ static struct binary *binary_of_file(const struct region *region)
 	binary->first = *region;
 	binary->first.path = binary->path;
 	known = (struct binary **)tsearch(binary, &files, binary_compare);
-	if (!known || (*known != binary && binary_is_intact(*known))) {
+	if (!known || (*known != binary && binary_is_of(*known, region))) {
 		binary_destroy(binary);
 		return known ? *known : NULL;
 	}
-	binary_hold(binary, file_find(binary, region, &binary->status));
+	binary_find(binary, region);
 	if (*known != binary && binary_repeats(binary, *known)) {
 		binary_destroy(binary);
 		return *known;
 	}
-	if (binary->held >= 0)
+	if (binary->held >= 0 && binary_deserves_copy(binary, was_there))
 		binary_copy(binary);
 	return *known = binary_list(binary);
 }
@@ -276,14 +394,10 @@ static struct binary *binary_of_vdso(const struct region *region)
 	return *vdso;
 }
 
-struct binary *binary_of_region(const struct region *region)
+struct binary *binary_of_region(const struct region *region, bool was_there)
 {
-	return strcmp(region->path, "[vdso]") ? binary_of_file(region) : binary_of_vdso(region);
-}
-
-static bool text_starts(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
+	return strcmp(region->path, "[vdso]") ? binary_of_file(region, was_there)
+					      : binary_of_vdso(region);
 }
 
 /* A memfd holds either a program or what a JIT wrote. */

@@ -35,9 +35,10 @@ struct binary {
 	int copy;	       /* in memory, or -1 */
 	bool lacks_descriptor; /* so it is not held, and has to be found again */
 	struct stat status;
+	u32 head_checksum;
 	u32 own_pid; /* of BINARY_JIT: what the process takes its number to be */
 
-	/* Only the main thread touches these. */
+	/* Once it is listed, only the main thread touches these. */
 	struct object *object;
 	struct symtab *jit_symbols;
 	bool is_unreadable;
@@ -49,9 +50,12 @@ struct binary {
 	size_t spot_count, trimmed_count;
 };
 
-/* These two need the watch's lock, and return NULL if memory is short. */
+/*
+ * These two need the watch's lock, and return NULL if memory is short. A region `was_there` if it
+ * was not seen to be mapped.
+ */
 struct binary *binary_of_jit(u32 pid);
-struct binary *binary_of_region(const struct region *region);
+struct binary *binary_of_region(const struct region *region, bool was_there);
 bool region_is_jit(const struct region *region);
 
 /* These two need the lock as well. A new binary goes first. */
@@ -65,8 +69,13 @@ static inline bool binary_is_unmapped(const struct binary *binary)
 	return !binary->users && binary->kind != BINARY_VDSO;
 }
 
-/* A new descriptor for the contents as they were mapped, or -1. */
+/* A new descriptor for the contents, or -1. */
 int binary_open(const struct binary *binary);
+/* Whether all that has been read from it so far is what was mapped. If not, it has a shortage. */
+bool binary_confirm(struct binary *binary, int fd);
 void binary_set_shortage(struct binary *binary, enum shortage shortage);
+
+/* The CRC-32 of its first bytes. */
+u32 file_checksum(int fd, off_t most_bytes);
 
 #endif

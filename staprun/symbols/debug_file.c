@@ -6,13 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "core/bytes.h"
 #include "staprun/symbols/download.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
-#define READ_BYTES (64 << 10)
 
 /* How to know the right file: by its build id, or if there is none by its checksum. */
 struct wanted {
@@ -38,17 +36,6 @@ static struct build_id elf_build_id(Elf *elf)
 	return build_id_make(bytes, length);
 }
 
-static u32 file_checksum(int fd)
-{
-	static u8 bytes[READ_BYTES];
-	u32 sum = 0;
-
-	for (ssize_t at = 0, length; (length = pread(fd, bytes, sizeof(bytes), at)) > 0;
-	     at += length)
-		sum = crc32(sum, bytes, length);
-	return sum;
-}
-
 static bool file_fits(int fd, const struct wanted *wanted)
 {
 	struct stat status;
@@ -60,7 +47,7 @@ static bool file_fits(int fd, const struct wanted *wanted)
 	     status.st_ino == wanted->binary->status.st_ino))
 		return false;
 	if (!*wanted->id.digits)
-		return file_checksum(fd) == wanted->checksum;
+		return file_checksum(fd, status.st_size) == wanted->checksum;
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	fits = elf && !strcmp(elf_build_id(elf).digits, wanted->id.digits);
 	elf_end(elf);

@@ -189,7 +189,8 @@ static bool object_report(struct object *object, const char *path)
 	return true;
 }
 
-/* The file is read and not mapped, since whoever truncated it would kill us. */
+/* The file is read and not mapped, since whoever truncated it would kill us. Each part is read when
+ * it is first needed, and so is confirmed then. */
 static bool object_load(struct object *object)
 {
 	struct binary *binary = object->binary;
@@ -202,11 +203,13 @@ static bool object_load(struct object *object)
 			binary_set_shortage(binary, SHORTAGE_DESCRIPTORS);
 		return false;
 	}
+	if (!binary_confirm(binary, object->fd))
+		return false;
 	elf_version(EV_CURRENT);
 	object->elf = elf_begin(object->fd, ELF_C_READ, NULL);
 	return object->elf &&
 	       object_charge(object, OBJECT_BYTES + elf_weigh(object->elf, false).tables) &&
-	       object_report(object, binary->path);
+	       object_report(object, binary->path) && binary_confirm(binary, object->fd);
 }
 
 struct object *object_get(struct binary *binary)
@@ -279,6 +282,8 @@ Dwarf *object_dwarf(struct object *object)
 	object->tried_dwarf = true;
 	if (object_charge(object, elf_weigh(object->elf, false).dwarf))
 		object->dwarf = dwfl_module_getdwarf(object->module, &object->dwarf_bias);
+	if (!binary_confirm(object->binary, object->fd))
+		object->dwarf = NULL;
 	if (object->dwarf)
 		shared_dwarf_load(object);
 	return object->dwarf;

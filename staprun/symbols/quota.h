@@ -11,6 +11,7 @@ enum shortage {
 	SHORTAGE_RECORDS, /* of memory, for a process, a mapping or a stack */
 	SHORTAGE_MEMORY,  /* of memory, for a file's names */
 	SHORTAGE_DESCRIPTORS,
+	SHORTAGE_OVERWRITTEN, /* of the file itself, which will not pass */
 	SHORTAGE_KINDS,
 };
 

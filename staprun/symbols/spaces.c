@@ -274,7 +274,7 @@ void spaces_add_region(const struct region *region, bool may_be_known)
 		/* A JIT may make the same pages executable over and over. */
 		may_be_known = true;
 	} else {
-		code.binary = binary_of_region(region);
+		code.binary = binary_of_region(region, may_be_known);
 		process->audit_gap = FIRST_AUDIT_NS;
 		if (process->audit_time > code.time + FIRST_AUDIT_NS)
 			process->audit_time = code.time + FIRST_AUDIT_NS;

@@ -92,7 +92,8 @@ void sweep_refresh(void)
 	downloads_tend();
 	for (struct binary *binary = watch_binaries(); binary; binary = binary->next) {
 		if ((binary->download && !download_is_pending(binary->download)) ||
-		    (binary->shortage && now - binary->shortage_time > RETRY_NS)) {
+		    (binary->shortage && binary->shortage != SHORTAGE_OVERWRITTEN &&
+		     now - binary->shortage_time > RETRY_NS)) {
 			object_unload(binary);
 			jit_unload(binary);
 			spots_forget(binary);

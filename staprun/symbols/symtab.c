@@ -98,6 +98,8 @@ static void symtab_load(struct symtab *table, const struct object *object)
 				   symbol_rank(&symbol, name));
 	}
 	go_functions_add(object, table);
+	if (!binary_confirm(object->binary, object->fd))
+		table->count = 0;
 	symtab_sort(table);
 	symtab_drop_labels(table);
 }
@@ -107,6 +109,16 @@ static bool function_holds(const struct object *object, const struct function *f
 {
 	return f->size ? address - f->start < f->size
 		       : object_function_start(object, address) <= f->start;
+}
+
+static bool stub_find(const struct object *object, u64 address, struct function *function)
+{
+	if (!plt_function(object, address, function))
+		return false;
+	if (binary_confirm(object->binary, object->fd))
+		return true;
+	free((char *)function->name);
+	return false;
 }
 
 bool object_function(struct object *object, u64 address, struct function *function)
@@ -121,7 +133,7 @@ bool object_function(struct object *object, u64 address, struct function *functi
 	}
 	nearest = symtab_nearest(object->symbols, address);
 	if (!nearest || !function_holds(object, nearest, address))
-		return plt_function(object, address, function);
+		return stub_find(object, address, function);
 	*function = *nearest;
 	function->name = name_make_readable(nearest->name);
 	return function->name;
