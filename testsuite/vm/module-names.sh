@@ -20,7 +20,8 @@ echo 'obj-m := one.o two.o' > Kbuild
 modules_make "$release"
 # shellcheck disable=SC2016 # the script's variables
 builds probe 'probe kernel.trace("sys_enter") {
-	if ($id == 8 && $regs->di == -1) @[$regs->dx, symname($regs->si)] = @count() }' -r "$release"
+	if ($id == 8 && $regs->di == -1) @[$regs->dx, symname($regs->si)] = @count() }
+	probe procfs("ping").read { $value = "pong" }' -r "$release"
 cat > mark.c << 'END'
 #include <stdlib.h>
 #include <unistd.h>
@@ -37,6 +38,8 @@ insmod one.ko
 rmmod one
 insmod two.ko
 ./mark 2 "$(< /sys/module/two/parameters/address)"
+cat /proc/systemtap/probe/ping
+./mark 3 "$(< /sys/module/two/parameters/address)"
 kill $!
 ends $! 0
 rmmod two
@@ -44,3 +47,4 @@ END
 runs 0 "$GUEST" -r "$release" env SRCDIR="$SRCDIR" STAPRUN="$STAPRUN" bash check
 holds result '^  1  (one_work|0x[0-9a-f]+) +1$'
 holds result '^  2  (two_work|0x[0-9a-f]+) +1$'
+holds result '^  3  two_work +1$'
