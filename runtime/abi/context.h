@@ -26,6 +26,8 @@ enum tl_loss {
 	TL_LOST_ABSENT,	     /* events: TL_ERROR_ABSENT */
 	TL_LOST_MEMORY,	     /* events: TL_ERROR_MEMORY */
 	TL_LOST_ERROR,	     /* events: an error under --suppress-handler-errors */
+	TL_LOST_UNFILTERED,  /* events: TL_ERROR_FAULT before any handler */
+	TL_LOST_UNTRIED,     /* events: TL_ERROR_ABSENT before any handler had an effect */
 	TL_LOST_MISSED,	     /* events: the kernel did not call us, and counted it */
 	TL_LOST_SAMPLES,     /* events: a timer in the kernel fired a period late or more */
 	TL_LOST_UPDATES,     /* updates: no buffer had room */
