@@ -48,6 +48,10 @@ static const struct explanation explanations[ALL_KINDS] = {
 			     "delete rows that are done with, or raise -DMAXMEMORY" },
 	[TL_LOST_ERROR] = { "events", "their handlers failed",
 			    "run without --suppress-handler-errors to see why" },
+	[TL_LOST_UNFILTERED] = { "events", "a filter met a bad address",
+				 "filter on another field" },
+	[TL_LOST_UNTRIED] = { "events", "a user page was not in memory, so no handler ran",
+			      "read it when the call returns" },
 	[TL_LOST_MISSED] = { "events", "the kernel missed them",
 			     "probe fewer functions, sample less often, or raise .maxactive on "
 			     "return probes" },
@@ -106,6 +110,12 @@ static struct explanation lines_explain(void)
 	return e;
 }
 
+static bool kind_cuts_short(u32 kind)
+{
+	return kind == TL_LOST_FAULT || kind == TL_LOST_ABSENT || kind == TL_LOST_MEMORY ||
+	       kind == TL_LOST_ERROR;
+}
+
 static struct loss kind_total(u32 kind)
 {
 	const struct tl_context *c = &session.context;
@@ -128,6 +138,7 @@ static struct loss kind_total(u32 kind)
 	} else {
 		loss.count = own[kind];
 	}
+	loss.cut_short = kind_cuts_short(kind);
 	if (loss.remedy == budget_remedy && growth_was_refused())
 		loss.remedy = "use fewer keys, or give staprun's cgroup or the machine more memory";
 	return loss;
@@ -154,8 +165,11 @@ void loss_totals_visit(loss_visit_fn *visit, void *data)
 
 void loss_tell(const struct loss *loss)
 {
-	message_note("lost %llu %s (%s%s%s): %s", loss->count, loss->what, loss->cause,
-		     loss->place ? ", last near " : "", loss->place ?: "", loss->remedy);
+	message_note("lost %llu %s (%s%s%s): %s%s", loss->count, loss->what, loss->cause,
+		     loss->place ? ", last near " : "", loss->place ?: "",
+		     loss->cut_short ? "the handlers were cut short, and what they had done stays; "
+				     : "",
+		     loss->remedy);
 }
 
 static void news_tell(const struct loss *loss, void *data)

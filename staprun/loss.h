@@ -8,6 +8,7 @@ struct loss {
 	const char *what, *cause, *remedy;
 	const char *place; /* in the script, of the latest; or NULL */
 	u64 count;
+	bool cut_short; /* the handlers ran in part, and what they did is in the results */
 };
 
 typedef void loss_visit_fn(const struct loss *loss, void *data);

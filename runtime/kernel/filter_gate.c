@@ -178,7 +178,7 @@ static void gate_error_count(struct tl_context *c, const struct tl_probe *probe)
 {
 	c->site = probe->site;
 	if (c->error != TL_ERROR_RETRY)
-		tl_lose(c, c->error == TL_ERROR_ABSENT ? TL_LOST_ABSENT : TL_LOST_FAULT, 1);
+		tl_lose(c, c->error == TL_ERROR_ABSENT ? TL_LOST_UNTRIED : TL_LOST_UNFILTERED, 1);
 	c->error = TL_OK;
 	c->site = 0;
 }

@@ -164,6 +164,8 @@ void json_put_loss(struct tl_text *t, const struct loss *loss)
 	text_add(line, "what", loss->what);
 	text_add(line, "cause", loss->cause);
 	text_add(line, "remedy", loss->remedy);
+	if (loss->cut_short)
+		member_add(line, "cut_short", json_object_new_boolean(true));
 	if (loss->place)
 		text_add(line, "place", loss->place);
 	line_put(t, line);

@@ -40,6 +40,10 @@ enum saved_table_flag {
 	SAVED_LOCAL = 1 << 1,	/* only reports wrote to it */
 };
 
+enum saved_loss_flag {
+	SAVED_CUT_SHORT = 1 << 0,
+};
+
 static inline u32 saved_checksum(const struct saved_record *record)
 {
 	const size_t skipped = offsetof(struct saved_record, kind);

@@ -129,10 +129,11 @@ static bool loss_take(struct reader *r, struct cursor *cursor)
 	struct tl_str what = cursor_string(cursor);
 	struct tl_str cause = cursor_string(cursor);
 	struct tl_str remedy = cursor_string(cursor);
+	bool cut_short = cursor->left && cursor_word(cursor) & SAVED_CUT_SHORT;
 
 	if (cursor->failed)
 		return malformed(r);
-	return totals_add_loss(r->totals, count, what, cause, remedy) || memory_short(r);
+	return totals_add_loss(r->totals, count, cut_short, what, cause, remedy) || memory_short(r);
 }
 
 static bool record_take(struct reader *r)

@@ -60,15 +60,17 @@ static struct loss *loss_find(const struct totals *totals, const struct loss *li
 {
 	for (u32 i = 0; i < totals->loss_count; i++)
 		if (!strcmp(totals->losses[i].what, like->what) &&
-		    !strcmp(totals->losses[i].cause, like->cause))
+		    !strcmp(totals->losses[i].cause, like->cause) &&
+		    totals->losses[i].cut_short == like->cut_short)
 			return &totals->losses[i];
 	return NULL;
 }
 
-bool totals_add_loss(struct totals *totals, u64 count, struct tl_str what, struct tl_str cause,
-		     struct tl_str remedy)
+bool totals_add_loss(struct totals *totals, u64 count, bool cut_short, struct tl_str what,
+		     struct tl_str cause, struct tl_str remedy)
 {
 	struct loss loss = { .count = count,
+			     .cut_short = cut_short,
 			     .what = escape_message(what),
 			     .cause = escape_message(cause),
 			     .remedy = escape_message(remedy) };

@@ -23,7 +23,7 @@ bool totals_add_table(struct totals *totals, const struct tl_global *g);
 /* Takes a checked entry that has a value. Of plain stores, that with the greatest time wins. */
 bool totals_add_entry(struct totals *totals, struct tl_store *s, const struct tl_entry *entry,
 		      u64 time);
-bool totals_add_loss(struct totals *totals, u64 count, struct tl_str what, struct tl_str cause,
-		     struct tl_str remedy);
+bool totals_add_loss(struct totals *totals, u64 count, bool cut_short, struct tl_str what,
+		     struct tl_str cause, struct tl_str remedy);
 
 #endif

@@ -180,5 +180,6 @@ void writer_put_loss(struct writer *w, const struct loss *loss)
 	string_add(w, loss->what);
 	string_add(w, loss->cause);
 	string_add(w, loss->remedy);
+	number_add(w, loss->cut_short ? SAVED_CUT_SHORT : 0);
 	record_write(w, SAVED_LOSS, 0);
 }

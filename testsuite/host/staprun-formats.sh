@@ -92,6 +92,7 @@ assert tables["@keys"]["rows"][0]["keys"] == ["größe"]
 assert tables["name"]["rows"] == [{"keys": [], "value": '"quoted"'}]
 loss = lines[-1]
 assert (loss["type"], loss["count"], loss["what"]) == ("loss", 1, "events"), loss
+assert loss["cut_short"] is True, loss
 assert loss["place"].startswith("awkward.stp:25:") and loss["cause"] and loss["remedy"], loss
 END
 

@@ -37,7 +37,7 @@ same "the saved count" "$("$STAPRUN" --merge whole)" "@n: $(wc -l < out)"
 builds lossy 'probe begin { @n = @count(); error("no") } probe begin { exit() }' --suppress-handler-errors
 runs 0 "$STAPRUN" --save lossy lossy.ko
 runs 0 "$STAPRUN" --merge lossy lossy
-holds err '^stap: lost 2 events \(their handlers failed\): '
+holds err '^stap: lost 2 events \(their handlers failed\): the handlers were cut short'
 
 runs 1 "$STAPRUN" --merge -o kept a whole
 holds err 'a and whole come from different scripts'

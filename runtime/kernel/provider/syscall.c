@@ -33,8 +33,8 @@ static void retries_lose(const struct line *line, u64 abandoned)
 	unsigned long interrupts;
 	struct tl_context *c = tl_task_enter(&interrupts);
 
-	c->lost[TL_LOST_ABSENT] += hweight64(abandoned);
-	c->lost_site[TL_LOST_ABSENT] = line->entries[__ffs64(abandoned)].probe->site;
+	c->lost[TL_LOST_UNTRIED] += hweight64(abandoned);
+	c->lost_site[TL_LOST_UNTRIED] = line->entries[__ffs64(abandoned)].probe->site;
 	tl_task_leave(c, interrupts);
 }
 
