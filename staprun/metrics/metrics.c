@@ -17,6 +17,7 @@
 
 enum {
 	OWN_LOST,
+	OWN_CUT_SHORT,
 	OWN_OMITTED,
 	OWN_FAMILIES,
 };
@@ -38,6 +39,7 @@ bool metrics_open(void)
 	if (!families)
 		return message_error("out of memory");
 	families[OWN_LOST] = (struct family){ "tapline_lost", FAMILY_COUNTER, NULL };
+	families[OWN_CUT_SHORT] = (struct family){ "tapline_cut_short", FAMILY_COUNTER, NULL };
 	families[OWN_OMITTED] = (struct family){ "tapline_omitted_series", FAMILY_GAUGE, NULL };
 	metrics.families = families;
 	metrics.count = OWN_FAMILIES;
@@ -144,11 +146,9 @@ static void aggregations_put(struct page *page)
 	omitted_put(page, series_count(~0ULL) - (cap - spare));
 }
 
-static void loss_put(const struct loss *loss, void *data)
+static void account_put(struct tl_text *t, u32 family, const struct loss *loss)
 {
-	struct tl_text *t = data;
-
-	tl_put_c_string(t, metrics.families[OWN_LOST].name);
+	tl_put_c_string(t, metrics.families[family].name);
 	tl_put_c_string(t, "_total{what=");
 	label_put(t, tl_c_string(loss->what));
 	tl_put_c_string(t, ",cause=");
@@ -156,6 +156,17 @@ static void loss_put(const struct loss *loss, void *data)
 	tl_put_c_string(t, "} ");
 	tl_put_decimal(t, (s64)loss->count);
 	tl_put_char(t, '\n');
+}
+
+static void loss_put(const struct loss *loss, void *text)
+{
+	account_put(text, OWN_LOST, loss);
+}
+
+static void cut_short_put(const struct loss *loss, void *text)
+{
+	if (loss->cut_short)
+		account_put(text, OWN_CUT_SHORT, loss);
 }
 
 /* What scripts write may have blank lines and free comments, which OpenMetrics forbids. */
@@ -184,6 +195,9 @@ void metrics_serve(void)
 	loss_gather();
 	family_put_heading(page, &metrics.families[OWN_LOST], "What the run has lost.");
 	loss_totals_visit(loss_put, &page->text);
+	family_put_heading(page, &metrics.families[OWN_CUT_SHORT],
+			   "The lost events whose handlers ran in part.");
+	loss_totals_visit(cut_short_put, &page->text);
 	tl_put_c_string(&page->text, "# EOF\n");
 	server_give();
 }

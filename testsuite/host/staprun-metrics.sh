@@ -39,6 +39,7 @@ steps_bucket{le="29"} 1
 steps_bucket{le="+Inf"} 2
 tapline_omitted_series 0
 tapline_lost_total{what="events",cause="their handlers failed"} 1
+tapline_cut_short_total{what="events",cause="their handlers failed"} 1
 END
 ! grep -E '^(least |signed_sum)' page || fail "a figure that OpenMetrics forbids was served"
 scrape '*/*'
