@@ -57,6 +57,8 @@ static const struct explanation explanations[ALL_KINDS] = {
 			     "return probes" },
 	[TL_LOST_SAMPLES] = { "timer samples", "the kernel missed them while a CPU was held up",
 			      "lengthen the period, or use a less busy machine" },
+	[TL_LOST_PAUSES] = { "runs of samples, each of unknown length", "the kernel throttled them",
+			     "sample less often, or raise kernel.perf_event_max_sample_rate" },
 	[TL_LOST_UPDATES] = { "updates", "staprun fell behind and the buffers filled",
 			      "use fewer keys, or raise -DMAXMEMORY" },
 	[TL_LOST_RECORDS] = { "printed records", "the output buffer filled",

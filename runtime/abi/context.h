@@ -34,6 +34,7 @@ enum tl_loss {
 	TL_LOST_RECORDS,     /* printed records: the ring had no room */
 	TL_LOST_STRING_ENDS, /* strings: cut at the limit */
 	TL_LOST_STACKS,	     /* user stacks: the ring had no room */
+	TL_LOST_PAUSES,	     /* runs of samples, of unknown length: the kernel throttled an event */
 	TL_LOSS_KINDS,
 };
 
@@ -65,9 +66,10 @@ extern struct tl_limits tl_limits;
 
 /* Passed by a provider that can run a handler again after it met an absent user page. */
 struct tl_attempt {
-	bool may_retry;	      /* cleared by the handler's first effect */
-	u64 absent;	      /* set to the address when the handler is abandoned */
-	u64 late_ns;	      /* how long ago the event was: clocks go back by this much */
+	bool may_retry; /* cleared by the handler's first effect */
+	u64 absent;	/* set to the address when the handler is abandoned */
+	u64 late_ns;
+	struct tl_paging *paging;
 	const u64 *arguments; /* of a system call, else NULL */
 };
 
