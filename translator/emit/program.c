@@ -74,6 +74,9 @@ static const char *assemble_kernel(struct emitter *em, const char *const *provid
 		g_string_append(out, "#define TL_LARGE_SCRIPT\n");
 	if (has_residents(em->u))
 		g_string_append(out, "#define TL_HAS_RESIDENTS\n");
+	list_each(probe, &em->u->probes)
+		if (probe->site->visits)
+			g_string_append(out, "#define TL_VISITS\n");
 	g_string_append(out, "#include \"abi/generated.h\"\n\n");
 	if (em->has_embedded_c)
 		emit_embedded_prelude(em, out);

@@ -33,10 +33,13 @@ struct site {
 	/* How the module runs it as an event handler: `runtime` names its tl_provider_NAME. */
 	const char *runtime;
 	bool binds_handler; /* as that provider's `binds_handlers` */
+	bool visits;	    /* it may run on behalf of a task that is not the running one */
 	enum preemption preemption;
 	int argument_count; /* the words that follow the probe in the handler's parameters */
 	int regs_argument;  /* which of them is a struct pt_regs *, or SITE_NO_ARGUMENT */
 	int retry_argument; /* which is a struct tl_attempt *, or SITE_NO_ARGUMENT */
+	/* If not 0, the parameter to set if the handler may read user memory after an effect. */
+	int late_read_parameter;
 
 	/* The fields of struct tl_probe, whose meaning is the trigger's or the provider's. */
 	const char *module, *symbol;
