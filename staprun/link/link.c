@@ -203,6 +203,9 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 	if (error == ENOMEM)
 		return link_fail(error, "to arm its probes the script needs " MORE_MEMORY
 					", probe fewer places, or lower .maxactive");
+	if (error == ESHUTDOWN)
+		return link_fail(error, "cannot probe functions while ftrace is turned off; run "
+					"'sysctl kernel.ftrace_enabled=1'");
 	if (!arm->failed || arm->failed > script->probe_count)
 		return link_fail(error, "cannot arm the probes: %s", strerror(error));
 	probe = &script->probes[arm->failed - 1];
