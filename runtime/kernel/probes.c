@@ -182,17 +182,26 @@ void tl_probes_destroy(void)
 	}
 }
 
+static void group_add_losses(const struct probe_group *group, struct tl_status *status,
+			     enum tl_loss loss, u64 (*count_of)(const struct tl_hook *hook))
+{
+	for (u32 i = 0; count_of && i < group->count; i++) {
+		u64 count = count_of(&group->hooks[i]);
+
+		status->lost[loss] += count;
+		if (count)
+			status->lost_site[loss] = group->hooks[i].probe->site;
+	}
+}
+
 void tl_probes_add_missed(struct tl_status *status)
 {
 	for (const struct probe_group *group = probe_groups; group; group = group->next) {
-		enum tl_loss loss = group->provider->periodic ? TL_LOST_SAMPLES : TL_LOST_MISSED;
+		const struct tl_provider *provider = group->provider;
 
-		for (u32 i = 0; group->provider->missed && i < group->count; i++) {
-			u64 missed = group->provider->missed(&group->hooks[i]);
-
-			status->lost[loss] += missed;
-			if (missed)
-				status->lost_site[loss] = group->hooks[i].probe->site;
-		}
+		group_add_losses(group, status,
+				 provider->periodic ? TL_LOST_SAMPLES : TL_LOST_MISSED,
+				 provider->missed);
+		group_add_losses(group, status, TL_LOST_PAUSES, provider->pauses);
 	}
 }

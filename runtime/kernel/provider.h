@@ -31,6 +31,8 @@ struct tl_provider {
 	void (*sync)(void);
 	/* The hits that the kernel dropped. Called at any time after arm(). May be NULL. */
 	u64 (*missed)(const struct tl_hook *hook);
+	/* Likewise, how often it dropped hits without any count of them. */
+	u64 (*pauses)(const struct tl_hook *hook);
 	/*
 	 * It calls the handler that a probe had when it was armed, which looks at `filtered`. Other
 	 * providers look the handler up at each hit.

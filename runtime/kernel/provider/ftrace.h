@@ -11,6 +11,7 @@
 
 #include <linux/ftrace.h>
 #include <linux/hash.h>
+#include <linux/reboot.h>
 
 #ifdef CONFIG_KPROBES_ON_FTRACE
 
@@ -143,6 +144,34 @@ static void function_remove(struct point *point)
 	WRITE_ONCE(slot->points, NULL);
 }
 
+/*
+ * With kernel.ftrace_enabled at 0 nothing would fire. The kernel refuses permanent ops then, and
+ * refuses that setting while it has any.
+ */
+static int ops_register(struct ftrace_ops *ops)
+{
+	int err;
+
+	ops->flags |= FTRACE_OPS_FL_PERMANENT;
+	err = register_ftrace_function(ops);
+	return err == -EBUSY ? -ESHUTDOWN : err;
+}
+
+static void nothing_hit(unsigned long address, unsigned long caller, struct ftrace_ops *ops,
+			struct ftrace_regs *saved)
+{
+}
+
+/* For a kprobe that the kernel puts on ftrace, and for modules, which come and go. */
+static struct ftrace_ops keeping_ops = { .func = nothing_hit };
+
+static int ftrace_keep_on(void)
+{
+	/* An empty filter would mean every function. */
+	return ftrace_set_filter_ip(&keeping_ops, (unsigned long)kernel_halt, 0, 1)
+		       ?: ops_register(&keeping_ops);
+}
+
 /* Patches the kernel for all that have been added. If that fails, they are removed again. */
 static int functions_commit_added(void)
 {
@@ -154,7 +183,7 @@ static int functions_commit_added(void)
 	function_change_count = 0;
 	err = ftrace_set_filter_ips(&functions_ops, function_changes, count, 0, !function_count);
 	if (!err && !function_count)
-		err = register_ftrace_function(&functions_ops);
+		err = ops_register(&functions_ops);
 	function_count += err ? 0 : count;
 	for (u32 i = 0; err && i < count; i++)
 		WRITE_ONCE(function_slot_search(function_changes[i], false)->points, NULL);
@@ -190,6 +219,7 @@ static size_t functions_bytes(void)
 static int functions_prepare(struct tl_hook *hooks, u32 count)
 {
 	const struct point *last = NULL;
+	bool keeps_on = false;
 	u32 served = 0;
 
 	function_bits = order_base_2(count) + 1;
@@ -198,8 +228,11 @@ static int functions_prepare(struct tl_hook *hooks, u32 count)
 		return -ENOMEM;
 	function_changes = (unsigned long *)(function_slots + BIT(function_bits));
 	for (u32 i = 0; i < count; i++) {
-		const struct point *point = hooks[i].state;
+		struct point *point = hooks[i].state;
 
+		keeps_on |= point->probe &&
+			    (*point->probe->module || (hooks[i].armed && !point->under_ftrace &&
+						       kprobe_ftrace(&point->kretprobe.kp)));
 		/* One whose module is yet to come may turn out to be ours. */
 		if (!point->probe ||
 		    !(hooks[i].armed ? point->under_ftrace : *point->probe->module))
@@ -212,7 +245,7 @@ static int functions_prepare(struct tl_hook *hooks, u32 count)
 	if (served == 1 && last->kind == POINT_INSTRUCTION && !*last->probe->module)
 		only_probe = last->probe;
 	functions_ops.func = only_probe ? only_function_hit : functions_hit;
-	return 0;
+	return keeps_on ? ftrace_keep_on() : 0;
 }
 
 /* Waits for callbacks that are running. */
@@ -222,6 +255,9 @@ static void functions_disarm(void)
 		unregister_ftrace_function(&functions_ops);
 	if (functions_ops.func)
 		ftrace_free_filter(&functions_ops);
+	if (keeping_ops.flags & FTRACE_OPS_FL_ENABLED)
+		unregister_ftrace_function(&keeping_ops);
+	ftrace_free_filter(&keeping_ops);
 	tl_memory_free(function_slots, functions_bytes());
 }
 

@@ -203,6 +203,11 @@ static void perfs_sync(void)
 	}
 }
 
+static u64 perf_pauses(const struct tl_hook *hook)
+{
+	return atomic64_read(&((struct sampler *)hook->state)->pauses);
+}
+
 const struct tl_provider tl_provider_perf = {
 	.state_bytes = sizeof(struct perf_probe),
 	.kernel_cpu_bytes = SAMPLER_CPU_BYTES,
@@ -210,4 +215,5 @@ const struct tl_provider tl_provider_perf = {
 	.disarm = perfs_disarm,
 	.sync = perfs_sync,
 	.missed = sampler_missed,
+	.pauses = perf_pauses,
 };

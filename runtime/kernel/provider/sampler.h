@@ -14,11 +14,15 @@
 /* What the kernel puts in hw.interrupts when it silences an event until the next tick. */
 #define SAMPLER_THROTTLED (~0ULL)
 
+/* It runs a clock no faster than this. */
+#define SAMPLER_LEAST_NS 10000
+
 #define SAMPLER_CPU_BYTES (sizeof(struct perf_event) + sizeof(struct sampler_cpu))
 
 struct sampler_cpu {
 	struct perf_event *event; /* or NULL; the kernel frees it after a grace period */
 	u64 mark;		  /* a value of its count, for the provider's use */
+	u64 paused_at;		  /* when the kernel silenced a clock, or 0 */
 };
 
 struct sampler {
@@ -30,6 +34,7 @@ struct sampler {
 	const struct tl_probe *probe;
 	struct sampler_cpu __percpu *cpus;
 	atomic64_t missed;
+	atomic64_t pauses; /* in which nothing tells how many samples were due */
 };
 
 static DEFINE_MUTEX(samplers_lock);
@@ -48,26 +53,56 @@ static bool sampler_wants_current(const struct sampler *sampler)
 	return file && file_inode(file) == sampler->program;
 }
 
+/* A silenced event does not even count, but a clock's samples follow from the time. */
+static noinline void sampler_pause(struct sampler *sampler)
+{
+	const struct perf_event_attr *attr = &sampler->attr;
+
+	if (attr->type == PERF_TYPE_SOFTWARE && !sampler->process && !sampler->program &&
+	    (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK))
+		this_cpu_write(sampler->cpus->paused_at, ktime_get_mono_fast_ns());
+	else
+		atomic64_inc(&sampler->pauses);
+}
+
+static noinline void sampler_resume(struct sampler *sampler, struct sampler_cpu *slot, u64 period)
+{
+	u64 due = DIV64_U64_ROUND_CLOSEST(ktime_get_mono_fast_ns() - slot->paused_at,
+					  max_t(u64, period, SAMPLER_LEAST_NS));
+
+	slot->paused_at = 0;
+	/* The last is the one that ends the pause. */
+	atomic64_add(due - !!due, &sampler->missed);
+}
+
 static void sampler_fire(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
 	struct sampler *sampler = event->overflow_handler_context;
 
+	if (unlikely(this_cpu_read(sampler->cpus->paused_at)))
+		sampler_resume(sampler, this_cpu_ptr(sampler->cpus), event->hw.sample_period);
+	if (unlikely(event->hw.interrupts == SAMPLER_THROTTLED))
+		sampler_pause(sampler);
 	if (!sampler_wants_current(sampler))
 		return;
 	if (event->attr.type == PERF_TYPE_BREAKPOINT)
 		return tl_probe_call_from_trap(sampler->probe, regs);
 	tl_probe_call(sampler->probe, (u64)regs);
-	if (event->hw.interrupts == SAMPLER_THROTTLED)
-		atomic64_inc(&sampler->missed);
 }
 
 static void sampler_close(struct sampler *sampler, int cpu)
 {
-	struct perf_event *event = xchg(&per_cpu_ptr(sampler->cpus, cpu)->event, NULL);
+	struct sampler_cpu *slot = per_cpu_ptr(sampler->cpus, cpu);
+	struct perf_event *event = xchg(&slot->event, NULL);
+	u64 period;
 
-	if (event)
-		perf_event_release_kernel(event);
+	if (!event)
+		return;
+	period = event->hw.sample_period;
+	perf_event_release_kernel(event);
+	if (slot->paused_at)
+		sampler_resume(sampler, slot, period);
 }
 
 static int sampler_open(struct sampler *sampler, int cpu)
