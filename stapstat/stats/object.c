@@ -237,9 +237,9 @@ static int object_find(struct object *object, int pid, int fd)
 	return 0;
 }
 
-static int counts_read(struct script *script, struct object *object)
+static int counts_read(struct script *script, struct object *object, enum stapstat_level level)
 {
-	uint64_t n[8];
+	uint64_t n[10];
 	char *line;
 	int got = script_send(script, "%d %d", object->pid, object->fd)
 			  ?: script_read_line(script, true, &line);
@@ -248,6 +248,12 @@ static int counts_read(struct script *script, struct object *object)
 		return got;
 	if (numbers_scan(line, n, G_N_ELEMENTS(n)) != G_N_ELEMENTS(n))
 		return descriptor_refuse(object->pid, object->fd);
+	if (n[level == STAPSTAT_LEVEL_FILE ? 8 : 9])
+		return error_set(
+			ENODATA,
+			"the I/O of descriptor %d of process %d cannot be counted, since io_uring "
+			"has made a multishot request, a splice or one with no completion on it",
+			object->fd, object->pid);
 	object->file_io = (struct stapstat_io){ n[0], n[1], n[2], n[3] };
 	object->inner_io = (struct stapstat_io){ n[4], n[5], n[6], n[7] };
 	return 0;
@@ -290,7 +296,7 @@ int stapstat_object(struct stapstat *handle, int pid, int fd, enum stapstat_leve
 	if (!err)
 		err = size_check(levels[level].name, size, levels[level].size);
 	if (!err && handle->objects && level != STAPSTAT_LEVEL_DEVICE)
-		err = counts_read(handle->objects, &object);
+		err = counts_read(handle->objects, &object, level);
 	if (!err)
 		levels[level].fill(&object, memset(stats, 0, size));
 	return err;

@@ -1,5 +1,6 @@
 /* The thread of a watch, which decides what is a crossing. */
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -19,11 +20,12 @@ static void crossing_send(struct stapstat_watch *watch, const struct stapstat_cr
 		send(watch->sockets[WATCH_THREAD], crossing, sizeof(*crossing), MSG_NOSIGNAL));
 }
 
-static void reading_judge(struct stapstat_watch *watch, const struct reading *reading, bool reports)
+/* Fails if it would have to report a value that it does not know. */
+static int reading_judge(struct stapstat_watch *watch, const struct reading *reading, bool reports)
 {
 	struct stapstat_crossing crossing = {
 		.time_ns = g_get_real_time() * 1000,
-		.value = reading->value - watch->baseline,
+		.value = reading->value,
 		.threshold = threshold_value(&watch->threshold, reading->limit),
 		.limit = reading->limit == NO_LIMIT ? -1 : reading->limit,
 		.part = reading->part,
@@ -31,21 +33,33 @@ static void reading_judge(struct stapstat_watch *watch, const struct reading *re
 	};
 	void *part = part_key(reading->part);
 
-	if (crossing.value >= crossing.threshold) {
+	if (reading->doubt && crossing.value + reading->doubt >= crossing.threshold) {
+		if (reports && !g_hash_table_contains(watch->reached, part))
+			return error_set(ENODATA,
+					 "%s of %s is from %" PRId64 " to %" PRId64
+					 ", and only a probe can tell more",
+					 watch->gauge->item->name, watch->subject.title,
+					 crossing.value, crossing.value + reading->doubt);
+	} else if (crossing.value >= crossing.threshold) {
 		if (reports && g_hash_table_add(watch->reached, part))
 			crossing_send(watch, &crossing);
 	} else if (g_hash_table_remove(watch->reached, part) && watch->hook) {
 		g_hash_table_insert(watch->fell, part,
 				    g_memdup2(&crossing.time_ns, sizeof(crossing.time_ns)));
 	}
+	return 0;
 }
 
 /* Without `reports`, it only looks for values that have fallen. It clears the sample. */
-static void sample_judge(struct stapstat_watch *watch, struct sample *sample, bool reports)
+static int sample_judge(struct stapstat_watch *watch, struct sample *sample, bool reports)
 {
-	for (unsigned i = 0; i < sample->readings->len; i++)
-		reading_judge(watch, &g_array_index(sample->readings, struct reading, i), reports);
+	int err = 0;
+
+	for (unsigned i = 0; i < sample->readings->len && !err; i++)
+		err = reading_judge(watch, &g_array_index(sample->readings, struct reading, i),
+				    reports);
 	sample_clear(sample);
+	return err;
 }
 
 static bool crossing_repeats(struct stapstat_watch *watch, const struct stapstat_crossing *crossing)
@@ -58,27 +72,34 @@ static bool crossing_repeats(struct stapstat_watch *watch, const struct stapstat
 	return g_hash_table_remove(watch->reached, part) || before_fall;
 }
 
-void polling_announce(const struct stapstat_watch *watch)
+int polling_announce(const struct stapstat_watch *watch)
 {
 	const struct item *item = watch->gauge->item;
+	g_autofree char *reason = g_strdup(stapstat_error());
 
-	warning_give("polling %s every %d ms, which misses brief crossings%s%s, since no probe can "
-		     "be used: %s",
-		     item->name, watch->interval_ms, item->polled_total ? " and counts only " : "",
-		     item->polled_total ? item->polled_total : "", stapstat_error());
+	if (item->needs_hook)
+		return error_set(ENOTSUP, "%s cannot be polled, and no probe can be used: %s",
+				 item->name, reason);
+	warning_give("polling %s every %d ms, which misses brief crossings, since no probe can be "
+		     "used: %s",
+		     item->name, watch->interval_ms, reason);
+	return 0;
 }
 
-static void hook_abandon(struct stapstat_watch *watch)
+static int hook_abandon(struct stapstat_watch *watch)
 {
+	int err = polling_announce(watch);
 	GHashTableIter parts;
 	void *part;
 
-	polling_announce(watch);
+	if (err)
+		return err;
 	g_clear_pointer(&watch->hook, script_stop);
 	g_atomic_int_set(&watch->is_hooked, false);
 	g_hash_table_iter_init(&parts, watch->caught);
 	while (g_hash_table_iter_next(&parts, &part, NULL))
 		g_hash_table_add(watch->reached, part);
+	return 0;
 }
 
 static int hook_drain(struct stapstat_watch *watch,
@@ -109,14 +130,17 @@ static int watch_step(struct stapstat_watch *watch)
 	int err = 0;
 
 	if (watch->hook && hook_drain(watch, hook_read))
-		hook_abandon(watch);
+		err = hook_abandon(watch);
+	if (err)
+		return err;
 	for (int tries = 0; tries < 3; tries++) {
 		if (!subject_refresh(&watch->subject))
 			return watch_finish(watch);
 		if (watch->hook && !g_hash_table_size(watch->reached))
 			return 0;
 		err = sample_take(&sample, watch->gauge, &watch->subject);
-		sample_judge(watch, &sample, !watch->hook);
+		if (sample_judge(watch, &sample, !watch->hook))
+			return -ENODATA;
 		if (!err || watch->hook)
 			return 0;
 	}
@@ -138,12 +162,14 @@ static bool watch_wait(const struct stapstat_watch *watch)
 void *watch_follow(void *data)
 {
 	struct stapstat_watch *watch = data;
-	int err;
+	int err = sample_judge(watch, &watch->first, true);
 
-	sample_judge(watch, &watch->first, true);
-	do
-		err = watch_step(watch);
-	while (!err && watch_wait(watch));
+	if (err && watch->hook) {
+		warning_give("%s, which it will when that next rises", stapstat_error());
+		err = 0;
+	}
+	while (!err && !(err = watch_step(watch)) && watch_wait(watch))
+		;
 	watch->end_message = g_strdup(stapstat_error());
 	g_atomic_int_set(&watch->end, err);
 	shutdown(watch->sockets[WATCH_THREAD], SHUT_WR);

@@ -19,7 +19,7 @@ ITEM(resident_memory, "resident-memory", UNIT_BYTES, .rlimit = "Max resident set
 ITEM(physical_memory, "physical-memory", .unit = UNIT_BYTES);
 ITEM(children, "children", UNIT_COUNT, .rlimit = "Max processes");
 ITEM(threads, "threads", UNIT_COUNT, .rlimit = "Max processes");
-ITEM(system_calls, "system-calls", UNIT_COUNT, .polled_total = "calls that read or write");
+ITEM(system_calls, "system-calls", UNIT_COUNT, .needs_hook = true);
 ITEM(timers, "timers", UNIT_COUNT, .rlimit = "Max pending signals");
 ITEM(pending_signals, "pending-signals", UNIT_COUNT, .rlimit = "Max pending signals");
 ITEM(send_queue, "send-queue", UNIT_BYTES, .part = "socket");
@@ -136,7 +136,7 @@ void sample_clear(struct sample *sample)
 
 int reading_add_part(struct sample *sample, int64_t part, int fd, int64_t value)
 {
-	struct reading reading = { part, value, sample->limit, fd };
+	struct reading reading = { part, value, sample->limit, fd, 0 };
 
 	if (value < 0 || sample->limit < 0)
 		return value < 0 ? value : sample->limit;

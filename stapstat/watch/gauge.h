@@ -19,13 +19,13 @@ struct item {
 	enum unit unit;
 	const char *rlimit; /* its line in /proc/PID/limits, for a process or a thread */
 	const char *part;   /* what `part` numbers, if each of several things has a value */
-	/* /proc has only this much of it, as a total of which a watch takes the growth. */
-	const char *polled_total;
+	bool needs_hook;    /* /proc has no count of it */
 };
 
 struct reading {
 	int64_t part, value, limit;
-	int fd; /* of a file, or -1 */
+	int fd;	       /* of a file, or -1 */
+	int64_t doubt; /* the true value may be greater by up to this */
 };
 
 struct sample {

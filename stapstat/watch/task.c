@@ -30,9 +30,10 @@ int status_read(struct sample *sample)
 			   fields_sum(sample->subject->folder, "status", sample->gauge->fields));
 }
 
+/* They are counted from the start of the watch. */
 int calls_read(struct sample *sample)
 {
-	return reading_add(sample, fields_sum(sample->subject->folder, "io", "syscr syscw"));
+	return reading_add(sample, 0);
 }
 
 int process_time_read(struct sample *sample)
@@ -122,9 +123,11 @@ int signals_read(struct sample *sample)
 	int err = threads_read(sample->subject, "status", pending_add, &pending);
 	int64_t count = pending.of_threads + __builtin_popcountll(pending.shared);
 
-	if ((pending.shared | pending.of_any_thread) >> (__SIGRTMIN - 1))
-		count = MAX(count, pending.of_user);
-	return err ? err : reading_add(sample, count);
+	err = err ? err : reading_add(sample, count);
+	if (!err && (pending.shared | pending.of_any_thread) >> (__SIGRTMIN - 1))
+		g_array_index(sample->readings, struct reading, 0).doubt =
+			MAX(pending.of_user - count, 0);
+	return err;
 }
 
 int descriptors_read(struct sample *sample)

@@ -37,17 +37,16 @@ static int request_check(struct stapstat_watch *watch, const struct stapstat_wat
 	return err;
 }
 
-static void hook_try(struct stapstat_watch *watch)
+static int hook_try(struct stapstat_watch *watch)
 {
-	if (hook_start(watch->gauge, &watch->subject, &watch->threshold, &watch->hook)) {
-		polling_announce(watch);
-		return;
-	}
+	if (hook_start(watch->gauge, &watch->subject, &watch->threshold, &watch->hook))
+		return polling_announce(watch);
 	watch->is_hooked = true;
 	/* The value may have changed while the module was built. If this fails, the thread sees
 	 * why. */
 	sample_clear(&watch->first);
 	sample_take(&watch->first, watch->gauge, &watch->subject);
+	return 0;
 }
 
 /* The caller's signals are not for our thread. */
@@ -80,12 +79,13 @@ static int watch_start(struct stapstat_watch *watch, const struct stapstat_watch
 	if (err)
 		return err;
 	if (watch->gauge->hooked && !(request->flags & STAPSTAT_WATCH_POLL))
-		hook_try(watch);
-	else if (watch->gauge->item->polled_total)
-		warning_give("polling counts only %s", watch->gauge->item->polled_total);
-	if (watch->gauge->item->polled_total && watch->first.readings->len)
-		watch->baseline = g_array_index(watch->first.readings, struct reading, 0).value;
-	return thread_start(watch);
+		err = hook_try(watch);
+	else if (watch->gauge->item->needs_hook)
+		err = error_set(ENOTSUP,
+				"%s cannot be polled, since /proc has no count of them; "
+				"watch them with a probe, as root",
+				watch->gauge->item->name);
+	return err ? err : thread_start(watch);
 }
 
 struct stapstat_watch *stapstat_watch_open(const struct stapstat_watch_request *request)

@@ -26,7 +26,6 @@ struct stapstat_watch {
 	/* The rest is the thread's while it runs. */
 	struct script *hook; /* NULL while polling */
 	int is_hooked;	     /* the same, atomically, for the caller */
-	int64_t baseline;    /* of a polled_total */
 	struct sample first; /* taken before the caller goes on */
 	GHashTable *reached; /* the parts that a poll has reported, and not seen fall */
 	/*
@@ -41,7 +40,7 @@ struct stapstat_watch {
 
 /* The thread's function. */
 void *watch_follow(void *data);
-/* Warns that the last error has ruled out the hook. */
-void polling_announce(const struct stapstat_watch *watch);
+/* Warns that the last error has ruled out the hook, or fails if polls will not do. */
+int polling_announce(const struct stapstat_watch *watch);
 
 #endif

@@ -42,10 +42,20 @@ done <<- 'END'
 	send-queue-unix 50K 100*K 110*K 50*K 120*K
 END
 
-# The user's other queued signals and timers count too, so the threshold is one.
-begins pending-signals 1
-rises_twice 3 5
-finishes 2 1 100000
+# A process that is stopped takes no signal.
+sleep 600 &
+stopped=$!
+kill -STOP $stopped
+awaits grep -q '^State:.T' /proc/$stopped/status
+kill -USR1 $stopped && kill -USR2 $stopped && kill -HUP $stopped
+runs 0 "$STAPSTAT" watch --poll -n 1 process $stopped pending-signals 3
+holds out 'pending-signals is 3,'
+kill -RTMIN $stopped && kill -RTMIN $stopped
+runs 1 "$STAPSTAT" watch --poll -n 1 process $stopped pending-signals 5
+holds err 'pending-signals of process .* is from 4 to [0-9]+, and only a probe can tell more'
+runs 1 "$STAPSTAT" watch --poll process $stopped system-calls 5
+holds err 'system-calls cannot be polled'
+kill -KILL $stopped
 
 for domain in process thread; do
 	begins stack-size 512K $domain thread
@@ -56,14 +66,6 @@ for domain in process thread; do
 	begins cpu-time 100ms $domain thread
 	consumes 110
 	finishes 1 100000000 130000000
-
-	begins system-calls 1000 $domain thread
-	holds said 'counts only calls that read or write'
-	consumes 900
-	polls_pass
-	same "what was seen early" "$(< seen)" ""
-	consumes 100
-	finishes 1 1000 1010
 done
 
 # The main stack never shrinks.

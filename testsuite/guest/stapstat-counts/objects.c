@@ -1,12 +1,15 @@
 /* cflags: -pthread -L"$BUILDDIR/stapstat/.libs" -lstapstat */
 /* Known I/O on each kind of descriptor, in the current folder, is counted exactly. */
 #include <errno.h>
+#include <linux/aio_abi.h>
+#include <linux/io_uring.h>
 #include <netinet/in.h>
 #include <pty.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "expect.h"
@@ -139,6 +142,49 @@ static void terminals_check(void)
 	COUNTS(masters[1], TERMINAL, terminal, 0, 1, 0, 1);
 }
 
+/* Makes one request of a ring of its own, and waits for it unless it asks for no completion. */
+static void ring_request(int op, int fd, unsigned size, int flags)
+{
+	struct io_uring_params layout = { 0 };
+	int ring = MUST(syscall(SYS_io_uring_setup, 1, &layout));
+	char *queue =
+		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQ_RING);
+	struct io_uring_sqe *request =
+		mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQES);
+
+	*request = (struct io_uring_sqe){
+		.opcode = op, .flags = flags, .fd = fd, .addr = (uintptr_t)bytes, .len = size
+	};
+	*(unsigned *)(queue + layout.sq_off.tail) = 1;
+	MUST(syscall(SYS_io_uring_enter, ring, 1, !(flags & IOSQE_CQE_SKIP_SUCCESS),
+		     IORING_ENTER_GETEVENTS, NULL, 0));
+}
+
+static void asynchronous_check(void)
+{
+	int fd = MUST(open("ring", O_RDWR | O_CREAT, 0600)), ends[2];
+	struct iocb block = { .aio_fildes = fd, .aio_buf = (uintptr_t)bytes, .aio_nbytes = 3 };
+	aio_context_t context = 0;
+	struct stapstat_file file;
+
+	ring_request(IORING_OP_WRITE, fd, 100, 0);
+	ring_request(IORING_OP_READ, fd, 200, IOSQE_ASYNC);
+	MUST(syscall(SYS_io_setup, 2, &context));
+	MUST(syscall(SYS_io_submit, context, 1, &(struct iocb *){ &block }));
+	block.aio_lio_opcode = IOCB_CMD_PWRITE;
+	MUST(syscall(SYS_io_submit, context, 1, &(struct iocb *){ &block }));
+	COUNTS(fd, FILE, file, 2, 2, 103, 103);
+
+	MUST(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
+	ring_request(IORING_OP_SEND, ends[0], 5, 0);
+	ring_request(IORING_OP_RECV, ends[1], 9, 0);
+	COUNTS(ends[0], SOCKET, socket, 0, 1, 0, 5);
+	COUNTS(ends[1], SOCKET, socket, 1, 0, 5, 0);
+	ring_request(IORING_OP_SEND, ends[0], 5, IOSQE_CQE_SKIP_SUCCESS);
+	EQUAL(stapstat_object(handle, getpid(), ends[0], STAPSTAT_LEVEL_FILE, &file, sizeof(file)),
+	      -ENODATA);
+}
+
 static void waiting_await(pid_t pid)
 {
 	char path[64], line[16] = "";
@@ -176,6 +222,7 @@ int main(void)
 	files_check();
 	reuse_check();
 	sockets_check();
+	asynchronous_check();
 	loopback_check();
 	terminals_check();
 	stapstat_close(handle);
