@@ -17,6 +17,14 @@
 		task_;                                                        \
 	})
 
+/* Likewise, of a pointer. */
+#define tl_this_cpu_is_set(symbol)                                        \
+	({                                                                \
+		bool set_;                                                \
+		__asm__("cmpq $0, " TL_PER_CPU(symbol) : "=@ccnz"(set_)); \
+		set_;                                                     \
+	})
+
 #define tl_this_cpu_pointer(symbol)                                                   \
 	({                                                                            \
 		void *pointer_;                                                       \

@@ -26,9 +26,10 @@ struct tl_syscall {
 
 /* A probe's parameters. Its symbol is the call's name, and TL_ENTRY_BYTES applies as well. */
 enum {
-	TL_SYSCALL_KEY,	    /* union tl_syscall_key */
-	TL_SYSCALL_FORMATS, /* a byte for each argument: enum tl_argument_format */
-	TL_SYSCALL_SOURCES, /* likewise, for a 32-bit call: union tl_argument_source */
+	TL_SYSCALL_KEY,		   /* union tl_syscall_key */
+	TL_SYSCALL_FORMATS,	   /* a byte for each argument: enum tl_argument_format */
+	TL_SYSCALL_SOURCES,	   /* likewise, for a 32-bit call: union tl_argument_source */
+	TL_SYSCALL_READS_LATE = 4, /* the handler may read user memory after it has had an effect */
 };
 
 enum tl_syscall_flag {
@@ -80,6 +81,10 @@ s64 tl_in_syscall_probe(struct tl_context *c);
 s64 tl_syscalls_are_compat(struct tl_context *c);
 struct tl_str tl_argument_text(struct tl_context *c, s64 format, s64 value, s64 size);
 struct tl_str tl_syscall_argstr(struct tl_context *c);
+struct tl_str tl_syscall_string(struct tl_context *c, s64 address);
+s64 tl_syscall_number(struct tl_context *c, s64 address, s64 size);
+/* Whether it is shown as what it points to. */
+bool tl_format_is_pointer(u32 format);
 
 /* These take the name and the formats from the probe, so that many probes can share a handler. */
 TL_INLINE struct tl_str tl_syscall_probe_name(struct tl_context *c)

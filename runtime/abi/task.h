@@ -80,21 +80,18 @@ u64 ktime_get_real_fast_ns(void);
 u64 ktime_get_mono_fast_ns(void);
 #endif
 
-/* A handler that is run again sees the time of its event. */
-TL_INLINE s64 tl_clock_at_event(const struct tl_context *c, u64 now)
+TL_INLINE s64 tl_wall_clock(TL_UNUSED_CONTEXT)
 {
-	return tl_unlikely(c->attempt) ? now - c->attempt->late_ns : now;
+	return ktime_get_real_fast_ns();
 }
 
-TL_INLINE s64 tl_wall_clock(struct tl_context *c)
+TL_INLINE s64 tl_monotonic_clock(TL_UNUSED_CONTEXT)
 {
-	return tl_clock_at_event(c, ktime_get_real_fast_ns());
+	return ktime_get_mono_fast_ns();
 }
 
-TL_INLINE s64 tl_monotonic_clock(struct tl_context *c)
-{
-	return tl_clock_at_event(c, ktime_get_mono_fast_ns());
-}
+/* The running task, or the one that it is visiting: see kernel/visit.h. */
+TL_ASIDE u64 tl_task_seen(void);
 
 s64 tl_jiffies(struct tl_context *c);
 
@@ -118,24 +115,33 @@ void tl_set_user_number(struct tl_context *c, s64 address, s64 size, s64 value);
 
 /* Generated code has facts.h, and reads the running task's fields itself. */
 #ifdef TL_CURRENT
+TL_INLINE char *tl_handler_task(void)
+{
+#ifdef TL_VISITS
+	if (tl_unlikely(tl_this_cpu_is_set("tl_visit")))
+		return (char *)tl_call_aside(tl_task_seen, 0, 0);
+#endif
+	return tl_current();
+}
+
 TL_INLINE s64 tl_task_current(TL_UNUSED_CONTEXT)
 {
-	return (s64)tl_current();
+	return (s64)tl_handler_task();
 }
 
 TL_INLINE s64 tl_pid(TL_UNUSED_CONTEXT)
 {
-	return *(const s32 *)(tl_current() + TL_TASK_PID);
+	return *(const s32 *)(tl_handler_task() + TL_TASK_PID);
 }
 
 TL_INLINE s64 tl_tid(TL_UNUSED_CONTEXT)
 {
-	return *(const s32 *)(tl_current() + TL_TASK_TID);
+	return *(const s32 *)(tl_handler_task() + TL_TASK_TID);
 }
 
 TL_INLINE struct tl_name tl_execname(TL_UNUSED_CONTEXT)
 {
-	return *(const struct tl_name *)(tl_current() + TL_TASK_NAME);
+	return *(const struct tl_name *)(tl_handler_task() + TL_TASK_NAME);
 }
 
 TL_INLINE s64 tl_cpu(struct tl_context *c)

@@ -5,6 +5,7 @@
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "abi/text.h"
+#include "kernel/paging.h"
 
 /* Most strings are short, so they are read in pieces. A power of two never straddles a page. */
 #define TEXT_PIECE_BYTES 64
@@ -17,13 +18,16 @@ TL_ASIDE u64 tl_load_failed(struct tl_context *c, u64 address)
 	return 0;
 }
 
-/* Only the fault handler could tell an absent page from none, so this goes by what is plausible. */
-static void user_access_failed(struct tl_context *c, u64 address)
+/* Until the page has been asked for, an address that is plausible is taken to be absent. */
+static void user_access_failed(struct tl_context *c, u64 address, bool written)
 {
-	if (address < PAGE_SIZE || address >= TASK_SIZE_MAX || !current->mm) {
+	u64 page = (address & PAGE_MASK) | (written ? TL_PAGE_WRITTEN : 0);
+
+	if (address < PAGE_SIZE || address >= TASK_SIZE_MAX || !current->mm ||
+	    tl_page_is_bad(c->attempt, page)) {
 		tl_raise_at(c, TL_ERROR_FAULT, "cannot reach user address", address);
 	} else if (c->attempt && c->attempt->may_retry) {
-		c->attempt->absent = address;
+		c->attempt->absent = page;
 		tl_raise(c, TL_ERROR_RETRY, TL_STR(""));
 	} else {
 		tl_raise_at(c, TL_ERROR_ABSENT, "no page in memory at user address", address);
@@ -35,7 +39,7 @@ bool tl_user_fetch(struct tl_context *c, void *to, u64 address, u64 size)
 	unsigned long left = copy_from_user_nmi(to, (const void __user *)address, size);
 
 	if (left)
-		user_access_failed(c, address + size - left);
+		user_access_failed(c, address + size - left, false);
 	return !left;
 }
 
@@ -113,8 +117,15 @@ struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size)
 
 void tl_store_user(struct tl_context *c, u64 address, u32 size, u64 value)
 {
-	if (copy_to_user_nofault((void __user *)address, &value, min_t(u32, size, sizeof(value))))
-		user_access_failed(c, address);
+	void __user *to = (void __user *)address;
+	unsigned long left = size = min_t(u32, size, sizeof(value));
+
+	pagefault_disable();
+	if (access_ok(to, size))
+		left = __copy_to_user_inatomic(to, &value, size);
+	pagefault_enable();
+	if (left)
+		user_access_failed(c, address + size - left, true);
 }
 
 static bool kernel_store(void *to, u32 size, u64 value)

@@ -44,6 +44,14 @@
 #define TL_CALLBACKS_PREEMPTIBLE 0
 #endif
 
+/* Until then, the list of a tracepoint's callbacks outlasted the readers of this too. */
+#if !TL_CALLBACKS_PREEMPTIBLE && defined(HAVE_EXPORT_tracepoint_srcu) && \
+	defined(CONFIG_TASKS_TRACE_RCU)
+#define TL_PAUSES_BY_SRCU 1
+#else
+#define TL_PAUSES_BY_SRCU 0
+#endif
+
 /*
  * Linux 6.12, 3c83a9ad0295 and 04b01625da13: a uprobe is known by a handle, and unregistering does
  * not wait for its handlers. Its filter lost an argument at the same time.

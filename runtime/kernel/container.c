@@ -7,6 +7,7 @@
 #include <linux/cgroup.h>
 
 #include "abi/process.h"
+#include "kernel/visit.h"
 
 #define CONTAINER_DIGITS 64
 #define CONTAINER_SHORT_DIGITS 12
@@ -42,7 +43,7 @@ static noinline struct tl_name container_search(struct cgroup *group)
 /* Where a runtime uses only the first version of control groups, it has the pids controller. */
 static struct cgroup *container_group(void)
 {
-	struct css_set *groups = rcu_dereference_raw(current->cgroups);
+	struct css_set *groups = rcu_dereference_raw(tl_task()->cgroups);
 
 #ifdef CONFIG_CGROUP_PIDS
 	if (!groups->dfl_cgrp->level)

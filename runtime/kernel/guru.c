@@ -10,6 +10,7 @@
 #include <linux/sched/signal.h>
 
 #include "abi/process.h"
+#include "kernel/visit.h"
 
 #define ERRAND_COUNT 32
 #define ERRAND_TEXT_BYTES 960 /* about what one record of the kernel's log holds */
@@ -79,11 +80,11 @@ void tl_signal_self(struct tl_context *c, s64 signal)
 {
 	if (signal < 0 || signal > _NSIG)
 		tl_raise(c, TL_ERROR_SCRIPT, TL_STR("a signal's number is from 0 to 64"));
-	else if (current->flags & (PF_KTHREAD | PF_EXITING))
+	else if (tl_task()->flags & (PF_KTHREAD | PF_EXITING))
 		return;
 	else if (errand_needed())
-		errand_leave(c, current, signal, TL_STR(""));
-	else if (send_sig(signal, current, 1))
+		errand_leave(c, tl_task(), signal, TL_STR(""));
+	else if (send_sig(signal, tl_task(), 1))
 		tl_raise(c, TL_ERROR_SCRIPT, TL_STR("the signal could not be sent"));
 }
 

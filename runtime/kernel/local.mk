@@ -22,6 +22,10 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/module.c \
 	runtime/kernel/orphan.c \
 	runtime/kernel/overload.c \
+	runtime/kernel/paging.c \
+	runtime/kernel/paging.h \
+	runtime/kernel/pause.c \
+	runtime/kernel/pause.h \
 	runtime/kernel/pool.c \
 	runtime/kernel/pool.h \
 	runtime/kernel/pool_refill.c \
@@ -43,12 +47,14 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/target.c \
 	runtime/kernel/task.c \
 	runtime/kernel/timing.c \
+	runtime/kernel/visit.h \
 	runtime/kernel/provider/calls.h \
 	runtime/kernel/provider/ftrace.h \
 	runtime/kernel/provider/kprobe.c \
 	runtime/kernel/provider/kprobe.h \
 	runtime/kernel/provider/process.c \
 	runtime/kernel/provider/uprobe.c \
+	runtime/kernel/provider/process_census.h \
 	runtime/kernel/provider/process_data.c \
 	runtime/kernel/provider/netfilter.c \
 	runtime/kernel/provider/perf.c \

@@ -1,16 +1,18 @@
 /* What the libraries need to know about tasks and memory, and cannot read for themselves. */
 #include "kernel/runtime.h"
 
+#include <linux/blkdev.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/loadavg.h>
 
 #include "abi/process.h"
 #include "abi/task.h"
+#include "kernel/visit.h"
 
 /* The task may be gone by the time that it is used, but scripts read memory safely. */
 s64 tl_task_find(struct tl_context *c, s64 number, s64 as_seen)
 {
-	struct pid_namespace *namespace = as_seen ? task_active_pid_ns(current) : &init_pid_ns;
+	struct pid_namespace *namespace = as_seen ? task_active_pid_ns(tl_task()) : &init_pid_ns;
 	struct task_struct *task;
 
 	if (!namespace || number <= 0 || number > PID_MAX_LIMIT)
@@ -48,6 +50,28 @@ s64 tl_bits_set(struct tl_context *c, s64 address, s64 bits)
 		count += hweight64(tl_kernel_number(c, address + i * sizeof(u64), sizeof(u64)));
 	return count;
 }
+
+/* What the CPUs hold back from a struct percpu_counter. One that goes offline gives its part up. */
+s64 tl_counter_parts(struct tl_context *c, s64 counters)
+{
+	s64 sum = 0;
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		sum += (s32)tl_kernel_number(c, counters + per_cpu_offset(cpu), sizeof(s32));
+	return sum;
+}
+
+#ifdef CONFIG_BLOCK
+/* Kernels number the statuses differently, and blk_status_to_errno() warns of one that it lacks. */
+s64 tl_block_status_errno(struct tl_context *c, s64 status)
+{
+	for (int number = 0; status != (__force u8)BLK_STS_IOERR && number <= EHWPOISON; number++)
+		if ((__force u8)errno_to_blk_status(-number) == status)
+			return number;
+	return EIO;
+}
+#endif
 
 /*
  * Interrupts are off, which keeps the tables from being freed. To take a reference to the page

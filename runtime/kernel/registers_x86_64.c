@@ -7,6 +7,7 @@
 #include "abi/memory.h"
 #include "abi/syscall.h"
 #include "abi/task.h"
+#include "kernel/visit.h"
 
 struct register_name {
 	char name[8];
@@ -106,8 +107,7 @@ s64 tl_user_mode(struct tl_context *c)
 
 s64 tl_task_is_compat(struct tl_context *c)
 {
-	return current->mm && !(current->flags & PF_KTHREAD) &&
-	       !user_64bit_mode(task_pt_regs(current));
+	return tl_task_memory() && !user_64bit_mode(tl_task_regs());
 }
 
 /* Where an argument is on entry to a function: in `saved`, or else on the stack. */
@@ -189,7 +189,5 @@ s64 tl_uaddr(struct tl_context *c)
 {
 	if (tl_user_mode(c))
 		return instruction_pointer(c->regs);
-	return current->mm && !(current->flags & PF_KTHREAD)
-		       ? instruction_pointer(task_pt_regs(current))
-		       : 0;
+	return tl_task_memory() ? instruction_pointer(tl_task_regs()) : 0;
 }

@@ -10,6 +10,7 @@
 
 #include "abi/task.h"
 #include "core/token.h"
+#include "kernel/visit.h"
 
 /* No snapshot takes more of its ring than this part. */
 #define SNAPSHOT_RING_SHARE 2
@@ -23,21 +24,22 @@ struct pid_namespace *tl_pid_namespace;
  */
 struct tl_space tl_space_current(struct tl_context *c)
 {
-	struct mm_struct *mm = current->mm;
+	struct mm_struct *mm = tl_task_memory();
+	struct task_struct *task = tl_task();
 	struct tl_sighting *seen;
 	u64 shape;
 
-	if (!mm || current->flags & PF_KTHREAD)
+	if (!mm)
 		return (struct tl_space){ 0 };
 	seen = &tl_lane_of(c)->sightings[mm->context.ctx_id % TL_SIGHTINGS];
 	shape = atomic64_read(&mm->context.tlb_gen) + ((u64)READ_ONCE(mm->exec_vm) << 32);
 	if (seen->memory != mm->context.ctx_id || seen->shape != shape ||
-	    seen->tgid != current->tgid) {
+	    seen->tgid != task->tgid) {
 		seen->memory = mm->context.ctx_id;
 		seen->shape = shape;
-		seen->tgid = current->tgid;
+		seen->tgid = task->tgid;
 		seen->space.time = ktime_get_mono_fast_ns();
-		seen->space.pid = pid_nr_ns(task_tgid(current), tl_pid_namespace);
+		seen->space.pid = pid_nr_ns(task_tgid(task), tl_pid_namespace);
 	}
 	return seen->space;
 }
@@ -60,7 +62,7 @@ static void snapshot_take_registers(struct tl_snapshot *s, const struct pt_regs 
 static u64 snapshot_extent(u64 sp, u64 most)
 {
 	most = min_t(u64, most, current->mm->start_stack - sp);
-	return round_up(min_t(u64, most, current->thread.fsbase - sp), sizeof(u64));
+	return round_up(min_t(u64, most, tl_task()->thread.fsbase - sp), sizeof(u64));
 }
 
 /* Goes on past absent pages, which a large buffer in a frame leaves. Returns the useful length. */
@@ -134,7 +136,7 @@ static u64 snapshot_id(struct tl_context *c)
 	lane->snapshots += fresh;
 	id = channel << TL_SNAPSHOT_COUNT_BITS | lane->snapshots % BIT_ULL(TL_SNAPSHOT_COUNT_BITS);
 	if (fresh) {
-		snapshot_send(c, task_pt_regs(current), id);
+		snapshot_send(c, tl_task_regs(), id);
 		lane->snapshot_stamp = c->stamp;
 	}
 	return id;

@@ -7,6 +7,7 @@
 
 #include "abi/task.h"
 #include "kernel/subject.h"
+#include "kernel/visit.h"
 
 static int process_root_get(pid_t pid, struct path *root)
 {
@@ -218,7 +219,7 @@ static u64 library_start(struct tl_context *c, struct mm_struct *mm, struct tl_s
 /* How far a file has moved, whose first page and whose code were linked at these addresses. */
 s64 tl_user_bias(struct tl_context *c, struct tl_str name, s64 size, s64 first, s64 code)
 {
-	struct mm_struct *mm = current->flags & PF_KTHREAD ? NULL : current->mm;
+	struct mm_struct *mm = tl_task_memory();
 	u64 start = 0;
 
 	rcu_read_lock();

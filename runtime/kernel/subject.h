@@ -8,6 +8,7 @@
 #include <linux/sched/signal.h>
 
 #include "abi/user_probe.h"
+#include "kernel/paging.h"
 
 /* lineage.c: the target and its descendants. Each start, even a failed one, needs its stop. */
 int tl_lineage_start(void);
@@ -49,6 +50,21 @@ static inline void tl_user_probe_call(const struct tl_probe *probe, struct pt_re
 	typedef void handler(const struct tl_probe *, u64, u64, u64, u64);
 
 	((handler *)probe->handler)(probe, (u64)regs, (u64)attempt, place, (u64)data);
+}
+
+/* Likewise, and again for each absent page. tl_paging_fetch() explains the last three. */
+static __always_inline void tl_user_probe_call_paging(const struct tl_probe *probe,
+						      struct pt_regs *regs, u64 place, void *data,
+						      struct tl_paging *paging,
+						      struct tl_attempt *attempt,
+						      struct tracepoint *tracepoint)
+{
+	attempt->may_retry = true;
+	tl_user_probe_call(probe, regs, attempt, place, data);
+	while (unlikely(attempt->absent)) {
+		tl_paging_fetch(paging, attempt, tracepoint);
+		tl_user_probe_call(probe, regs, attempt, place, data);
+	}
 }
 
 #endif

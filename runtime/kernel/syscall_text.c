@@ -214,13 +214,21 @@ static const char *const record_patterns[TL_ARGUMENT_FORMATS] = {
 #include "abi/syscall_formats.h"
 };
 
-static bool format_is_pointer(u32 format)
+bool tl_format_is_pointer(u32 format)
 {
 	return (format >= TL_ARGUMENT_s && format <= TL_ARGUMENT_sockaddr_ipv6_scope_id) ||
 	       record_patterns[format];
 }
 
-/* What cannot be read is shown as its address, unless the handler can be run again. */
+/* A pointer to nothing is the program's own mistake, and its call will fail. That is no error. */
+static bool fault_forgive(struct tl_context *c)
+{
+	if (c->error != TL_ERROR_FAULT)
+		return false;
+	c->error = TL_OK;
+	return true;
+}
+
 static void pointer_show(const struct shown *s)
 {
 	struct tl_text *t = s->text, before = *t;
@@ -238,9 +246,8 @@ static void pointer_show(const struct shown *s)
 		record_show(s, record_patterns[s->format]);
 	else
 		address_show(s);
-	if (c->error != TL_ERROR_FAULT && c->error != TL_ERROR_ABSENT)
+	if (!fault_forgive(c))
 		return;
-	c->error = TL_OK;
 	*t = before;
 	tl_put_hexadecimal(t, s->value);
 }
@@ -283,7 +290,7 @@ static void argument_show(struct shown s)
 	s.format &= TL_ARGUMENT_NARROW - 1;
 	if (s.format >= TL_ARGUMENT_FORMATS)
 		s.format = TL_ARGUMENT_x;
-	if (!format_is_pointer(s.format))
+	if (!tl_format_is_pointer(s.format))
 		number_show(&s);
 	else if (s.value)
 		pointer_show(&s);
@@ -304,6 +311,20 @@ static struct tl_str argument_text(struct tl_context *c, struct shown s)
 struct tl_str tl_argument_text(struct tl_context *c, s64 format, s64 value, s64 size)
 {
 	return argument_text(c, (struct shown){ .value = value, .after = size, .format = format });
+}
+
+struct tl_str tl_syscall_string(struct tl_context *c, s64 address)
+{
+	struct tl_str string = address ? tl_user_text(c, address, S64_MAX) : TL_STR("");
+
+	return fault_forgive(c) ? tl_argument_text(c, TL_ARGUMENT_p, address, 0) : string;
+}
+
+s64 tl_syscall_number(struct tl_context *c, s64 address, s64 size)
+{
+	u64 value = tl_load_user(c, address, size);
+
+	return fault_forgive(c) ? 0 : sign_extend64(value, size * BITS_PER_BYTE - 1);
 }
 
 static struct shown syscall_argument(const struct tl_context *c, u32 index)

@@ -5,6 +5,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "abi/target.h"
+#include "kernel/visit.h"
 
 /* What was found for each of the script's variables: an address, or an index in a module's table.
  */
@@ -134,5 +135,5 @@ s64 tl_cpu_offset(struct tl_context *c)
 
 s64 tl_ptregs(struct tl_context *c)
 {
-	return (s64)(c->regs ?: task_pt_regs(current));
+	return (s64)(c->regs ?: tl_task_regs());
 }

@@ -5,8 +5,16 @@
 #include <linux/sched/signal.h>
 
 #include "abi/task.h"
+#include "kernel/visit.h"
 
 s64 tl_target_pid __read_mostly;
+
+DEFINE_PER_CPU(struct tl_visit *, tl_visit);
+
+TL_ASIDE u64 tl_task_seen(void)
+{
+	return (u64)tl_task();
+}
 
 s64 tl_tick_rate(struct tl_context *c)
 {
@@ -21,7 +29,9 @@ s64 tl_jiffies(struct tl_context *c)
 /* Preemption is off, which keeps the parent alive, unless this task has been released already. */
 static const struct task_struct *task_parent(void)
 {
-	return pid_alive(current) ? rcu_dereference_raw(current->real_parent) : NULL;
+	const struct task_struct *task = tl_task();
+
+	return pid_alive(task) ? rcu_dereference_raw(task->real_parent) : NULL;
 }
 
 s64 tl_ppid(struct tl_context *c)
@@ -43,30 +53,40 @@ struct tl_name tl_pexecname(struct tl_context *c)
 
 s64 tl_pgrp(struct tl_context *c)
 {
-	return pid_alive(current) ? pid_nr(task_pgrp(current)) : 0;
+	struct task_struct *task = tl_task();
+
+	return pid_alive(task) ? pid_nr(task_pgrp(task)) : 0;
 }
 
 s64 tl_sid(struct tl_context *c)
 {
-	return pid_alive(current) ? pid_nr(task_session(current)) : 0;
+	struct task_struct *task = tl_task();
+
+	return pid_alive(task) ? pid_nr(task_session(task)) : 0;
+}
+
+/* Likewise, it keeps those of a task that is being visited. */
+static __always_inline const struct cred *task_credentials(void)
+{
+	return rcu_dereference_raw(tl_task()->cred);
 }
 
 s64 tl_uid(struct tl_context *c)
 {
-	return __kuid_val(current_uid());
+	return __kuid_val(task_credentials()->uid);
 }
 
 s64 tl_euid(struct tl_context *c)
 {
-	return __kuid_val(current_euid());
+	return __kuid_val(task_credentials()->euid);
 }
 
 s64 tl_gid(struct tl_context *c)
 {
-	return __kgid_val(current_gid());
+	return __kgid_val(task_credentials()->gid);
 }
 
 s64 tl_egid(struct tl_context *c)
 {
-	return __kgid_val(current_egid());
+	return __kgid_val(task_credentials()->egid);
 }

@@ -59,6 +59,8 @@ static const char *event_add(struct unit *u, const struct subject *named, struct
 					     &subject, "process", "");
 
 	site->parameters[0] = event;
+	site->visits = event == TL_PROCESS_BEGIN;
+	site->retry_argument = TL_USER_ATTEMPT;
 	site->scope = scopes[event].list ? &scopes[event] : NULL;
 	return NULL;
 }

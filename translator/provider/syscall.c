@@ -106,6 +106,7 @@ static void site_make(const struct request *request, const struct syscall *call,
 	site->argument_count = TL_SYSCALL_WORDS;
 	site->regs_argument = TL_SYSCALL_REGS;
 	site->retry_argument = TL_SYSCALL_ATTEMPT;
+	site->late_read_parameter = TL_SYSCALL_READS_LATE;
 	site->scope = scope_make(u, call, NULL);
 	if (call) {
 		site->symbol = call->name;

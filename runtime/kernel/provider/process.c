@@ -9,12 +9,14 @@
 #include <linux/kprobes.h>
 #include <linux/sched/task_stack.h>
 
+#include "kernel/provider/process_census.h"
+
 #define EVENTS_OF(a, b) (BIT(a) | BIT(b))
 
 struct source {
 	unsigned int events; /* the bits of those that need it */
 	const char *name;
-	void *callback; /* of a tracepoint */
+	void *callback; /* of a tracepoint, which is also its data */
 	struct tracepoint *tracepoint;
 	struct kprobe kprobe;
 	bool attached;
@@ -23,35 +25,103 @@ struct source {
 static struct tl_hook *all_hooks;
 static u32 hook_count;
 
-static void event_fire(enum tl_process_event event, struct pt_regs *regs, long number,
-		       unsigned long *arguments)
+static bool hook_is_for(const struct tl_hook *hook, enum tl_process_event event,
+			const struct task_struct *task)
 {
+	return hook->armed && hook->probe->parameters[0] == event &&
+	       tl_subject_has(hook->state, task, current->mm);
+}
+
+/* Pages can be brought in only in the callback of a system call's `tracepoint`. */
+static __attribute__((__no_stack_protector__)) void handlers_run(enum tl_process_event event,
+								 struct pt_regs *regs, long number,
+								 unsigned long *arguments,
+								 struct tracepoint *tracepoint)
+{
+	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_attempt attempt = { 0 };
+
 	if (!current->mm || current->flags & PF_KTHREAD)
 		return;
-	for (const struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++)
-		if (hook->armed && hook->probe->parameters[0] == event &&
-		    tl_subject_has(hook->state, current, current->mm))
+	for (const struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++) {
+		if (!hook_is_for(hook, event, current))
+			continue;
+		if (tracepoint)
+			tl_user_probe_call_paging(hook->probe, regs, number, arguments, &paging,
+						  &attempt, tracepoint);
+		else
 			tl_user_probe_call(hook->probe, regs, NULL, number, arguments);
+	}
+	tl_paging_finish(&attempt);
+}
+
+static void task_event_fire(enum tl_process_event event)
+{
+	handlers_run(event, task_pt_regs(current), 0, NULL, NULL);
+}
+
+/* A process that the census has yet to reach has to begin before it does anything else. */
+static noinline bool process_introduce(void)
+{
+	if (!census_has_started())
+		return false;
+	if (!thread_group_leader(current) || !tl_lineage_has(current))
+		return true;
+	if (process_claim(current))
+		task_event_fire(TL_PROCESS_BEGIN);
+	else
+		greeting_await();
+	return true;
+}
+
+static __always_inline bool events_are_due(void)
+{
+	return likely(!READ_ONCE(census_is_on)) || process_introduce();
+}
+
+static void process_greet(struct tl_visit *visit)
+{
+	struct tl_attempt attempt = { 0 };
+	struct tl_paging paging;
+
+	for (const struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++) {
+		if (!hook_is_for(hook, TL_PROCESS_BEGIN, visit->task))
+			continue;
+		attempt.may_retry = true;
+		tl_user_probe_call(hook->probe, &visit->regs, &attempt, 0, NULL);
+		while (attempt.absent) {
+			greeting_end();
+			tl_paging_fetch(&paging, &attempt, NULL);
+			greeting_begin(visit);
+			tl_user_probe_call(hook->probe, &visit->regs, &attempt, 0, NULL);
+		}
+	}
 }
 
 static int task_began(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	event_fire(thread_group_leader(current) ? TL_PROCESS_BEGIN : TL_THREAD_BEGIN,
-		   task_pt_regs(current), 0, NULL);
+	if (!thread_group_leader(current))
+		task_event_fire(TL_THREAD_BEGIN);
+	else if (census_has_started() && (!process_is_old(current) || process_claim(current)))
+		task_event_fire(TL_PROCESS_BEGIN);
 	return 0;
 }
 
 static int task_ending(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	event_fire(thread_group_leader(current) ? TL_PROCESS_END : TL_THREAD_END,
-		   task_pt_regs(current), 0, NULL);
+	if (events_are_due())
+		task_event_fire(thread_group_leader(current) ? TL_PROCESS_END : TL_THREAD_END);
 	return 0;
 }
 
 static void program_began(void *data, struct task_struct *task, pid_t old_pid,
 			  struct linux_binprm *binary)
 {
-	event_fire(TL_PROCESS_BEGIN, task_pt_regs(task), 0, NULL);
+	if (!census_has_started())
+		return;
+	if (!process_claim(task))
+		greeting_await();
+	task_event_fire(TL_PROCESS_BEGIN);
 }
 
 static void syscall_entered(void *data, struct pt_regs *regs, long number)
@@ -59,12 +129,14 @@ static void syscall_entered(void *data, struct pt_regs *regs, long number)
 	unsigned long arguments[6];
 
 	syscall_get_arguments(current, regs, arguments);
-	event_fire(TL_PROCESS_SYSCALL, regs, number, arguments);
+	if (events_are_due())
+		handlers_run(TL_PROCESS_SYSCALL, regs, number, arguments, data);
 }
 
 static void syscall_left(void *data, struct pt_regs *regs, long result)
 {
-	event_fire(TL_PROCESS_SYSRET, regs, syscall_get_nr(current, regs), NULL);
+	if (events_are_due())
+		handlers_run(TL_PROCESS_SYSRET, regs, syscall_get_nr(current, regs), NULL, data);
 }
 
 static struct source sources[] = {
@@ -86,7 +158,7 @@ static int source_attach(struct source *source)
 	source->tracepoint = tl_tracepoint_find(source->name);
 	if (!source->tracepoint)
 		return -ENOENT;
-	return tracepoint_probe_register(source->tracepoint, source->callback, NULL);
+	return tl_callback_attach(source->tracepoint, source->callback, source->tracepoint);
 }
 
 static int sources_attach(enum tl_process_event event)
@@ -110,15 +182,20 @@ static int processes_arm(struct tl_hook *hooks, u32 count)
 
 	all_hooks = hooks;
 	hook_count = count;
+	for (u32 i = 0; i < count && !err && !claims; i++)
+		if (hooks[i].probe->parameters[0] == TL_PROCESS_BEGIN)
+			err = census_prepare();
 	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_arming_is_over();
 	     hook++) {
 		err = tl_subject_open(hook->state, hook->probe, NULL)
 			      ?: sources_attach(hook->probe->parameters[0]);
-		/* The subject comes first, for event_fire(). */
+		/* The subject comes first, for hook_is_for(). */
 		smp_store_release(&hook->armed, !err);
 		if (err)
 			err = tl_hook_failed(hook, err);
 	}
+	if (!err && claims)
+		census_take(process_greet);
 	return err;
 }
 
@@ -128,14 +205,16 @@ static void processes_disarm(struct tl_hook *hooks, u32 count)
 
 	for (struct source *source = sources; source < sources + ARRAY_SIZE(sources); source++) {
 		if (source->attached && source->callback) {
-			tracepoint_probe_unregister(source->tracepoint, source->callback, NULL);
+			tracepoint_probe_unregister(source->tracepoint, source->callback,
+						    source->tracepoint);
 			traced = true;
 		} else if (source->attached) {
 			unregister_kprobe(&source->kprobe);
 		}
 	}
 	if (traced)
-		tracepoint_synchronize_unregister();
+		tl_callbacks_sync();
+	census_destroy();
 	for (u32 i = 0; i < count; i++)
 		tl_subject_close(hooks[i].state);
 	tl_lineage_stop();

@@ -4,18 +4,20 @@
  */
 #include "kernel/runtime.h"
 
-#include <linux/kprobes.h>
-#include <linux/sched/task_stack.h>
-#include <linux/timekeeping.h>
-
+#include "kernel/paging.h"
 #include "kernel/provider/syscall_lines.h"
+#include "kernel/subject.h"
 
-#define MOST_ABANDONED BITS_PER_TYPE(u64)
+/* How much of what an argument points to is brought in early. */
+#define EARLY_BYTES 256
 
 /* Nothing on these functions' stacks is indexed by anything that a program chooses. */
 #define HOT_PATH noinline __attribute__((__no_stack_protector__))
 
-static atomic_t calls_to_retry;
+static struct door {
+	struct tracepoint *tracepoint;
+	void *callback; /* NULL unless it is attached */
+} entry_door, exit_door;
 
 typedef void handler_fn(const struct tl_probe *probe, struct pt_regs *regs, struct tl_syscall *call,
 			struct tl_attempt *attempt, void *data);
@@ -28,71 +30,81 @@ static __always_inline void step_run(const struct step *step, struct pt_regs *re
 					     (void *)slot + step->data_at);
 }
 
-static void retries_lose(const struct line *line, u64 abandoned)
+static bool page_is_absent(const char __user *byte)
 {
-	unsigned long interrupts;
-	struct tl_context *c = tl_task_enter(&interrupts);
+	char copy;
 
-	c->lost[TL_LOST_UNTRIED] += hweight64(abandoned);
-	c->lost_site[TL_LOST_UNTRIED] = line->entries[__ffs64(abandoned)].probe->site;
-	tl_task_leave(c, interrupts);
+	return (u64)byte >= PAGE_SIZE && (u64)byte < TASK_SIZE_MAX &&
+	       copy_from_user_nmi(&copy, byte, sizeof(copy));
 }
 
-/* The kernel has read what the handlers could not, so they get a second and last try. */
-static noinline void retries_run(struct slot *slot, const struct pt_regs *now)
+static bool string_ends_within(const char __user *string, long bytes)
 {
-	struct tl_attempt attempt = { .arguments = slot->call.arguments };
-	struct pt_regs regs = *now;
+	long length;
 
-	registers_rewind(&regs);
-	for (; slot->abandoned && !READ_ONCE(tl_stop_cause);
-	     slot->abandoned &= slot->abandoned - 1) {
-		attempt.late_ns = ktime_get_mono_fast_ns() - slot->entered_ns;
-		step_run(&slot->line->entries[__ffs64(slot->abandoned)], &regs, &slot->call,
-			 &attempt, slot);
+	pagefault_disable();
+	length = strnlen_user(string, bytes);
+	pagefault_enable();
+	return length <= bytes;
+}
+
+static void page_need(const char __user *byte, struct tl_attempt *attempt, struct tl_paging *paging,
+		      const struct door *door)
+{
+	if (likely(!page_is_absent(byte)) || tl_page_is_bad(attempt, (u64)byte & PAGE_MASK))
+		return;
+	attempt->absent = (u64)byte & PAGE_MASK;
+	tl_paging_fetch(paging, attempt, door->tracepoint);
+}
+
+/* A handler that has had an effect cannot be run again, so this is its only chance. */
+static noinline void arguments_bring_in(const struct step *step, struct tl_attempt *attempt,
+					struct tl_paging *paging, const struct door *door)
+{
+	for (u32 early = step->early; early; early &= early - 1) {
+		const char __user *start = (const char __user *)attempt->arguments[__ffs(early)];
+		u32 rest = PAGE_SIZE - offset_in_page(start);
+
+		page_need(start, attempt, paging, door);
+		if (rest < EARLY_BYTES &&
+		    (argument_format(step->probe, __ffs(early)) != TL_ARGUMENT_s ||
+		     !string_ends_within(start, rest)))
+			page_need(start + rest, attempt, paging, door);
 	}
-	if (slot->abandoned)
-		retries_lose(slot->line, slot->abandoned);
-	slot->abandoned = 0;
-	atomic_dec(&calls_to_retry);
 }
 
-static noinline void retries_plan(struct line *line, struct slot *slot,
-				  const struct tl_syscall *call, u64 abandoned)
+static __always_inline void step_run_paging(const struct step *step, struct pt_regs *regs,
+					    struct tl_syscall *call, struct slot *slot,
+					    struct tl_attempt *attempt, struct tl_paging *paging,
+					    const struct door *door)
 {
-	if (!line->kept)
-		slot = slot_take(line);
-	if (!slot)
-		return retries_lose(line, abandoned);
-	slot->call = *call;
-	slot->abandoned = abandoned;
-	slot->entered_ns = ktime_get_mono_fast_ns();
-	atomic_inc(&calls_to_retry);
+	if (unlikely(step->early))
+		arguments_bring_in(step, attempt, paging, door);
+	attempt->may_retry = true;
+	step_run(step, regs, call, attempt, slot);
+	while (unlikely(attempt->absent)) {
+		tl_paging_fetch(paging, attempt, door->tracepoint);
+		step_run(step, regs, call, attempt, slot);
+	}
 }
 
-static noinline void entries_run_carefully(struct line *line, struct pt_regs *regs,
+static HOT_PATH void entries_run_carefully(struct line *line, struct pt_regs *regs,
 					   struct tl_syscall *call, struct slot *slot)
 {
+	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_attempt attempt = { .arguments = call->arguments };
 	struct tl_syscall was = *call;
-	u64 abandoned = 0;
 
-	for (u32 i = 0; line->entries[i].probe; i++) {
-		const struct step *step = &line->entries[i];
-		struct tl_attempt attempt = { .may_retry = line->may_retry && i < MOST_ABANDONED,
-					      .arguments = call->arguments };
-
+	for (const struct step *step = line->entries; step->probe; step++) {
 		if (step->data_at && !slot)
 			continue;
 		if (step->data_at)
 			*(u64 *)((void *)slot + step->data_at) = 0;
-		step_run(step, regs, call, &attempt, slot);
-		if (attempt.absent)
-			abandoned |= BIT_ULL(i);
+		step_run_paging(step, regs, call, slot, &attempt, &paging, &entry_door);
 	}
+	tl_paging_finish(&attempt);
 	if (line->writes)
 		arguments_put(call, was.arguments, regs, line->sources);
-	if (abandoned)
-		retries_plan(line, slot, call, abandoned);
 }
 
 static __always_inline void entries_run(struct line *line, struct pt_regs *regs,
@@ -202,39 +214,59 @@ static void entry_hit(void *data, struct pt_regs *regs, long number)
 		native_enter_unkept(line, regs, number);
 }
 
+/* With no slot, only syscall_any reports a return. */
+static __always_inline bool return_is_due(const struct step *step, const struct slot *slot)
+{
+	if (!slot)
+		return step->is_any && !step->data_at;
+	return !step->data_at || *(const u64 *)((const void *)slot + step->data_at);
+}
+
+static HOT_PATH void returns_run_carefully(const struct line *line, struct pt_regs *regs,
+					   struct tl_syscall *call, struct slot *slot)
+{
+	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_attempt attempt = { .arguments = call->arguments };
+
+	for (const struct step *step = line->returns; step->probe; step++)
+		if (return_is_due(step, slot))
+			step_run_paging(step, regs, call, slot, &attempt, &paging, &exit_door);
+	tl_paging_finish(&attempt);
+}
+
+static __always_inline void returns_run(const struct line *line, struct pt_regs *regs,
+					struct tl_syscall *call, struct slot *slot)
+{
+	if (unlikely(line->careful_returns))
+		return returns_run_carefully(line, regs, call, slot);
+	for (const struct step *step = line->returns; step->probe; step++)
+		if (return_is_due(step, slot))
+			step_run(step, regs, call, NULL, slot);
+}
+
 /*
  * With no slot, either the line keeps none or the entry was not seen: the call began before the
- * script did, or seccomp refused it, or this is the child of a fork. Only syscall_any reports
- * these.
+ * script did, or seccomp refused it, or this is the child of a fork.
  */
 static HOT_PATH void returns_run_unpaired(const struct line *line, struct pt_regs *regs)
 {
 	struct tl_syscall call = { .number = number_at_return(regs),
 				   .is_compat = call_is_compat() };
-	struct tl_attempt attempt = { .arguments = call.arguments };
 
 	if (call.is_compat)
 		compat_arguments_get(call.arguments, regs, SOURCES_IN_ORDER);
 	else
 		native_arguments_get(call.arguments, regs);
-	for (const struct step *step = line->returns; step->probe; step++)
-		if (step->is_any && !step->data_at)
-			step_run(step, regs, &call, &attempt, NULL);
+	returns_run(line, regs, &call, NULL);
 }
 
 static HOT_PATH void call_return(const struct line *line, struct pt_regs *regs)
 {
-	struct slot *slot = line->sought || atomic_read(&calls_to_retry) ? slot_find() : NULL;
-	struct tl_attempt attempt = { 0 };
+	struct slot *slot = line->sought ? slot_find() : NULL;
 
 	if (!slot)
 		return returns_run_unpaired(line, regs);
-	if (unlikely(slot->abandoned))
-		retries_run(slot, regs);
-	attempt.arguments = slot->call.arguments;
-	for (const struct step *step = slot->line->returns; step->probe; step++)
-		if (!step->data_at || *(u64 *)((void *)slot + step->data_at))
-			step_run(step, regs, &slot->call, &attempt, slot);
+	returns_run(slot->line, regs, &slot->call, slot);
 	slot_release(slot);
 }
 
@@ -259,49 +291,19 @@ static void exit_hit(void *data, struct pt_regs *regs, long result)
 		call_return(line, regs);
 }
 
-/* An exec that succeeds has no memory left at its return. Here it has just read its strings. */
-static int exec_hit(struct kprobe *kprobe, struct pt_regs *regs)
+static int door_attach(struct door *door, const char *name, void *callback)
 {
-	struct slot *slot = atomic_read(&calls_to_retry) ? slot_find() : NULL;
+	int err;
 
-	if (slot && slot->abandoned)
-		retries_run(slot, task_pt_regs(current));
-	return 0;
-}
-
-static struct kprobe exec_watcher = { .symbol_name = "begin_new_exec", .pre_handler = exec_hit };
-static bool watching_exec;
-
-static struct door {
-	const char *name;
-	void *callback;
-	struct tracepoint *tracepoint;
-	bool attached;
-} entry_door = { .name = "sys_enter", .callback = entry_hit },
-  exit_door = { .name = "sys_exit", .callback = exit_hit };
-
-static void door_offer(struct tracepoint *tracepoint, void *data)
-{
-	struct door *door = data;
-
-	if (!strcmp(tracepoint->name, door->name))
-		door->tracepoint = tracepoint;
-}
-
-static int door_attach(struct door *door)
-{
-	int err = -ENOENT;
-
-	for_each_kernel_tracepoint(door_offer, door);
-	if (door->tracepoint)
-		err = tracepoint_probe_register(door->tracepoint, door->callback, NULL);
-	door->attached = !err;
+	door->tracepoint = tl_tracepoint_find(name);
+	err = door->tracepoint ? tl_callback_attach(door->tracepoint, callback, NULL) : -ENOENT;
+	door->callback = err ? NULL : callback;
 	return err;
 }
 
 static void door_detach(struct door *door)
 {
-	if (door->attached)
+	if (door->callback)
 		tracepoint_probe_unregister(door->tracepoint, door->callback, NULL);
 }
 
@@ -317,14 +319,11 @@ static int syscalls_arm(struct tl_hook *hooks, u32 count)
 		err = slots_create(most_data_bytes);
 	if (err)
 		return err;
-	/* Without it, an exec's retries come at its return, and lose what they cannot read there.
-	 */
-	watching_exec = needs.exec_retries && !register_kprobe(&exec_watcher);
 	/* Returns come first, so that no slot is left taken. */
 	if (needs.returns)
-		err = door_attach(&exit_door);
+		err = door_attach(&exit_door, "sys_exit", exit_hit);
 	if (!err && needs.entries)
-		err = door_attach(&entry_door);
+		err = door_attach(&entry_door, "sys_enter", entry_hit);
 	return err ? tl_hook_failed(hooks, err) ?: err : 0;
 }
 
@@ -332,16 +331,11 @@ static void syscalls_disarm(struct tl_hook *hooks, u32 count)
 {
 	door_detach(&entry_door);
 	door_detach(&exit_door);
-	if (watching_exec)
-		unregister_kprobe(&exec_watcher);
 }
 
 static void syscalls_sync(void)
 {
-	tracepoint_synchronize_unregister();
-	for (size_t i = 0; i < slots.count; i++)
-		if (slot_at(i)->abandoned)
-			retries_lose(slot_at(i)->line, slot_at(i)->abandoned);
+	tl_callbacks_sync();
 	slots_destroy();
 	while (all_lines) {
 		struct line *line = all_lines;

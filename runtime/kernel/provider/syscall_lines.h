@@ -12,6 +12,7 @@ struct step {
 	const struct tl_probe *probe; /* NULL at the end of a list */
 	u32 data_at;		      /* in the slot, or 0 if it keeps nothing from the entry */
 	bool is_any;
+	u8 early; /* bit N: what argument N points to has to be in before the handler starts */
 };
 
 /* What one call runs. Those with no probe of their own share a line. */
@@ -22,12 +23,12 @@ struct line {
 	size_t bytes;
 	u64 sources;
 	u32 selector;
-	bool kept;	/* each call has a slot */
-	bool sought;	/* a call that returns with this number is likely to have one */
-	bool may_retry; /* a handler may be abandoned, and the call then has a slot */
+	bool kept;   /* each call has a slot */
+	bool sought; /* a call that returns with this number is likely to have one */
 	bool writes;
-	bool careful;	    /* some entry reads user memory or writes */
-	atomic64_t *missed; /* of one of its probes */
+	bool careful;	      /* some entry reads user memory or writes */
+	bool careful_returns; /* some return reads user memory */
+	atomic64_t *missed;   /* of one of its probes */
 	struct step steps[];
 };
 
@@ -61,6 +62,21 @@ static bool hook_is_on(const struct tl_hook *hook, union tl_syscall_key call)
 		key_is_compat(key) == key_is_compat(call));
 }
 
+static u8 argument_format(const struct tl_probe *probe, u32 index)
+{
+	return probe->parameters[TL_SYSCALL_FORMATS] >> index * BITS_PER_BYTE &
+	       (TL_ARGUMENT_NARROW - 1);
+}
+
+static u8 early_arguments(const struct tl_probe *probe)
+{
+	u8 early = 0;
+
+	for (u32 i = 0; probe->parameters[TL_SYSCALL_READS_LATE] && i < TL_SYSCALL_ARGUMENTS; i++)
+		early |= tl_format_is_pointer(argument_format(probe, i)) << i;
+	return early;
+}
+
 /* Lists the entries or the returns, in the script's order, and gives what follows the list. */
 static struct step *steps_fill(struct line *line, union tl_syscall_key call, struct step *step,
 			       u32 returning)
@@ -74,15 +90,15 @@ static struct step *steps_fill(struct line *line, union tl_syscall_key call, str
 		if (!hook_is_on(hook, call) || (flags & TL_SYSCALL_RETURN) != returning)
 			continue;
 		*step++ = (struct step){ probe, bytes ? sizeof(struct slot) + data_bytes : 0,
-					 flags & TL_SYSCALL_ANY };
+					 flags & TL_SYSCALL_ANY, early_arguments(probe) };
 		data_bytes += bytes;
 		if (!(flags & TL_SYSCALL_ANY))
 			line->sources = probe->parameters[TL_SYSCALL_SOURCES];
 		line->missed = hook->state;
 		line->kept |= returning && (bytes || !(flags & TL_SYSCALL_ANY));
-		line->may_retry |= !returning && probe->retried;
 		line->writes |= !returning && flags & TL_SYSCALL_WRITES;
-		line->careful = line->may_retry || line->writes;
+		line->careful |= line->writes || (!returning && probe->retried);
+		line->careful_returns |= returning && probe->retried;
 	}
 	most_data_bytes = max(most_data_bytes, data_bytes);
 	return step + 1;
@@ -91,10 +107,8 @@ static struct step *steps_fill(struct line *line, union tl_syscall_key call, str
 /* Calls that do not come back as they went in. */
 static void line_adapt(struct line *line, u32 number, bool is_compat)
 {
-	if (call_is_exit(number, is_compat) || call_is_sigreturn(number, is_compat))
-		line->may_retry = false;
 	if (call_is_exec(number, is_compat) || call_is_sigreturn(number, is_compat))
-		line->kept |= line->returns->probe || line->may_retry;
+		line->kept |= !!line->returns->probe;
 	if (!call_is_exit(number, is_compat))
 		return;
 	line->kept = false;
@@ -165,7 +179,6 @@ static int lines_create(void)
 /* What the lines need, all told. */
 struct needs {
 	bool entries, returns, slots;
-	bool exec_retries;
 	bool exec_slots, sigreturn_slots;
 };
 
@@ -174,18 +187,14 @@ static void number_finish(u32 number, bool is_compat, struct needs *needs)
 	struct line **entry = &entry_lines[is_compat][number],
 		    **exit = &exit_lines[is_compat][number];
 	struct line *line = *entry ?: shared_line;
-	bool may_retry = false;
 
-	for (const struct line *each = line; each; each = each->selected) {
+	for (const struct line *each = line; each; each = each->selected)
 		line->sought |= each->kept;
-		may_retry |= each->may_retry;
-	}
 	*entry = line->entries->probe || line->kept || line->selected ? line : NULL;
-	*exit = line->returns->probe || line->sought || may_retry ? line : NULL;
+	*exit = line->returns->probe || line->sought ? line : NULL;
 	needs->entries |= !!*entry;
 	needs->returns |= !!*exit;
-	needs->slots |= line->sought || may_retry;
-	needs->exec_retries |= may_retry && call_is_exec(number, is_compat);
+	needs->slots |= line->sought;
 	needs->exec_slots |= line->kept && call_is_exec(number, is_compat);
 	needs->sigreturn_slots |= line->kept && call_is_sigreturn(number, is_compat);
 }

@@ -19,8 +19,6 @@
 struct slot {
 	struct task_struct *owner; /* an exec can change the thread's id, but not this */
 	struct line *line;
-	u64 abandoned; /* bit N: the line's entry N has to be run again */
-	u64 entered_ns;
 	struct tl_syscall call;
 	u64 data[]; /* of @entry */
 };

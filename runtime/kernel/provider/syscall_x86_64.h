@@ -52,12 +52,6 @@ static __always_inline long number_at_return(const struct pt_regs *regs)
 	return regs->orig_ax;
 }
 
-/* Makes the registers of a call that is returning what they were at its entry. */
-static inline void registers_rewind(struct pt_regs *regs)
-{
-	regs->ax = -ENOSYS;
-}
-
 static __always_inline unsigned long *argument_register(struct pt_regs *regs, bool is_compat,
 							u32 index)
 {

@@ -8,6 +8,8 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
+#include "kernel/pause.h"
+
 struct attachment {
 	struct tracepoint *tracepoint;
 	struct module *owner;
@@ -39,8 +41,8 @@ static void tracepoint_offer(struct tracepoint *tracepoint, struct module *owner
 			continue;
 		attachment->tracepoint = tracepoint;
 		attachment->owner = owner;
-		attachment->error = tracepoint_probe_register(tracepoint, hook->probe->handler,
-							      (void *)hook->probe);
+		attachment->error =
+			tl_callback_attach(tracepoint, hook->probe->handler, (void *)hook->probe);
 		hook->armed = !attachment->error;
 		attachment->refusals += !hook->armed;
 	}
@@ -131,11 +133,6 @@ static void tracepoints_disarm(struct tl_hook *hooks, u32 count)
 	mutex_unlock(&hooks_lock);
 }
 
-static void tracepoints_sync(void)
-{
-	tracepoint_synchronize_unregister();
-}
-
 static u64 tracepoint_missed(const struct tl_hook *hook)
 {
 	return READ_ONCE(((const struct attachment *)hook->state)->refusals);
@@ -146,7 +143,7 @@ const struct tl_provider tl_provider_tracepoint = {
 	.kernel_bytes = 2 * sizeof(struct tracepoint_func) + sizeof(struct rcu_head),
 	.arm = tracepoints_arm,
 	.disarm = tracepoints_disarm,
-	.sync = tracepoints_sync,
+	.sync = tl_callbacks_sync,
 	.missed = tracepoint_missed,
 	.binds_handlers = true,
 };

@@ -1,12 +1,7 @@
 /* Instructions and returns in user programs. Their handlers run in the task, which may sleep. */
 #include "kernel/provider/calls.h"
 
-#include <linux/pagemap.h>
-
 #include "abi/target.h"
-
-/* How many absent pages one event may wait for. */
-#define MOST_RETRIES 32
 
 struct user_point {
 	struct tl_subject subject;
@@ -23,28 +18,13 @@ static struct user_point *point_of(struct uprobe_consumer *consumer)
 	return container_of(consumer, struct user_point, consumer);
 }
 
-/* An address that fails twice was being written, and its page is still shared. */
-static bool page_bring_in(u64 address, u64 previous)
+static __attribute__((__no_stack_protector__)) void
+handler_run(const struct tl_probe *probe, struct pt_regs *regs, u64 place, void *data)
 {
-	const char __user *byte = (const char __user *)address;
+	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_attempt attempt = { 0 };
 
-	return !(address == previous ? fault_in_safe_writeable(byte, 1)
-				     : fault_in_readable(byte, 1));
-}
-
-static void handler_run(const struct tl_probe *probe, struct pt_regs *regs, u64 place, void *data)
-{
-	struct tl_attempt attempt = { .may_retry = true };
-
-	for (u64 previous = 0, retries = 0;; retries++) {
-		tl_user_probe_call(probe, regs, &attempt, place, data);
-		if (likely(!attempt.absent))
-			return;
-		attempt.may_retry =
-			retries < MOST_RETRIES && page_bring_in(attempt.absent, previous);
-		previous = attempt.absent;
-		attempt.absent = 0;
-	}
+	tl_user_probe_call_paging(probe, regs, place, data, &paging, &attempt, NULL);
 }
 
 static void call_begin(struct user_point *point, struct pt_regs *regs)

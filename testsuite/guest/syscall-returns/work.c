@@ -44,10 +44,13 @@ static void sync_refuse(void)
 /* Leaves a child in an open() that will not return while the script runs. */
 static void child_block(const char *path)
 {
-	pid_t child = syscall(SYS_fork);
+	int gate[2];
+	pid_t child = pipe(gate) ? -1 : syscall(SYS_fork);
 
 	if (!child)
-		_exit(syscall(SYS_open, path, O_RDONLY) < 0);
+		_exit(read(gate[0], gate, 1) < 0 || syscall(SYS_open, path, O_RDONLY) < 0);
+	if (write(gate[1], "", 1) < 0)
+		exit(1);
 	sleeper_await(child);
 	dprintf(creat("child", 0600), "%d\n", child);
 }
@@ -57,7 +60,7 @@ int main(void)
 	syscall(SYS_open, absent("/none/absent"), O_RDONLY);
 	syscall(SYS_rename, absent("/none/from"), absent("/none/to"));
 
-	/* This one waits for a signal, so it is run again long after its entry. */
+	/* This one waits for a signal. */
 	mkfifo("/tmp/syscall-fifo", 0600);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = signal_take }, NULL);
 	ualarm(300000, 0);
