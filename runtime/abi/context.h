@@ -68,7 +68,6 @@ extern struct tl_limits tl_limits;
 struct tl_attempt {
 	bool may_retry; /* cleared by the handler's first effect */
 	u64 absent;	/* set to the address when the handler is abandoned */
-	u64 late_ns;
 	struct tl_paging *paging;
 	const u64 *arguments; /* of a system call, else NULL */
 };
