@@ -10,6 +10,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/frames.c \
 	staprun/symbols/frames.h \
 	staprun/symbols/go.c \
+	staprun/symbols/heap.c \
+	staprun/symbols/heap.h \
 	staprun/symbols/jit.c \
 	staprun/symbols/kallsyms.c \
 	staprun/symbols/kallsyms.h \

@@ -4,6 +4,7 @@
 
 #include "core/bytes.h"
 #include "staprun/symbols/download.h"
+#include "staprun/symbols/heap.h"
 #include "staprun/symbols/numbers.h"
 #include "staprun/symbols/snapshots.h"
 #include "staprun/symbols/watch.h"
@@ -83,6 +84,7 @@ void sweep_finish(unsigned kinds)
 		binary_sweep(binary, kinds & SWEEP_CACHES);
 	}
 	numbers_clear();
+	heap_empty_cache();
 }
 
 void sweep_refresh(void)

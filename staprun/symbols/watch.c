@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -15,6 +14,7 @@
 
 #include "staprun/message.h"
 #include "staprun/symbols/array.h"
+#include "staprun/symbols/heap.h"
 #include "staprun/symbols/sideband.h"
 #include "staprun/symbols/sweep.h"
 #include "user/clock.h"
@@ -22,7 +22,6 @@
 #define RING_BYTES (256 << 10)
 #define WATCH_PRIORITY 1
 #define AUDITS_AT_ONCE 4
-#define HEAP_SLACK_BYTES (16 << 10)
 
 /* Each ends with the time. */
 union record {
@@ -230,24 +229,12 @@ static int thread_start(void)
 	return error;
 }
 
-/*
- * The thread has a heap of its own, whose end malloc_trim() leaves alone. Only free() shortens it,
- * and by default only past twice the largest block so far, so it would keep what any burst took.
- * Blocks in the fast bins would join that end without a call of free().
- */
-static void heaps_keep_short(void)
-{
-	mallopt(M_TRIM_THRESHOLD, HEAP_SLACK_BYTES);
-	mallopt(M_TOP_PAD, HEAP_SLACK_BYTES);
-	mallopt(M_MXFAST, 0);
-}
-
 void watch_start(void)
 {
 	int error;
 
 	quota_raise_descriptors();
-	heaps_keep_short();
+	heap_prepare();
 	error = rings_open();
 	processes_scan();
 	if (!error)
