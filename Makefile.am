@@ -19,7 +19,7 @@ include_HEADERS = include/stapmark.h
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/cut.pml
+EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/cut.pml runtime/kernel/step.pml
 
 include translator/local.mk
 include translator/base/local.mk

@@ -6,6 +6,7 @@
 #include "abi/session.h"
 #include "abi/strings.h"
 #include "core/put.h"
+#include "staprun/events.h"
 #include "staprun/output/buffer.h"
 #include "staprun/report.h"
 
@@ -37,7 +38,7 @@ struct tl_str answer_finish(struct tl_context *c, const struct tl_report *report
 
 	/* In the kernel, a handler puts its parts as it prints. */
 	if (report->moved)
-		tl_print_queued(c);
+		events_print_queued(c);
 	tl_put_c_string(&parts, value ?: "");
 	length = parts.next - parts.start;
 	if (!value || parts.cut || length > most) {

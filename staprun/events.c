@@ -1,7 +1,6 @@
 #include "staprun/events.h"
 
-#include <string.h>
-
+#include "core/bytes.h"
 #include "staprun/link/link.h"
 #include "staprun/message.h"
 #include "staprun/output/output.h"
@@ -11,6 +10,14 @@
 #include "staprun/symbols/snapshots.h"
 #include "user/context.h"
 #include "user/memory.h"
+
+/* A report has ended the run at the cut that ended this epoch. What came after is dropped. */
+static struct {
+	bool is_set;
+	u64 epoch;
+} ending;
+
+static u64 cuts;
 
 static void data_reject(const char *what, u32 cpu)
 {
@@ -78,6 +85,8 @@ void events_merge(void)
 {
 	struct link_merger merger = merge_begin();
 
+	if (ending.is_set)
+		return;
 	link_merge(session.link, &merger);
 	merge_end();
 }
@@ -86,7 +95,12 @@ void events_cut(void)
 {
 	struct link_merger merger = merge_begin();
 
+	if (ending.is_set)
+		return;
 	session_check(link_cut(session.link, &merger));
+	session.context.epoch = ++cuts;
+	events_print();
+	link_pass_cut(session.link);
 	merge_end();
 }
 
@@ -132,13 +146,13 @@ static void queue_print(struct tl_context *c)
 
 void events_print(void)
 {
-	if (!events_have_records())
+	if (!events_have_records() || ending.is_set)
 		return;
 	context_prepare(&session.context, NULL);
 	queue_print(&session.context);
 }
 
-void tl_print_queued(struct tl_context *c)
+void events_print_queued(struct tl_context *c)
 {
 	u32 error = c->error;
 	struct tl_str message = c->message;
@@ -149,13 +163,55 @@ void tl_print_queued(struct tl_context *c)
 	c->message = message;
 }
 
-void events_check_failure(void)
+void events_print_own(struct tl_context *c, struct tl_str records)
+{
+	if (records.length)
+		records_print(c, 0, (const struct tl_record *)records.bytes, records.length);
+}
+
+void events_end_at_cut(void)
+{
+	ending.is_set = true;
+	ending.epoch = cuts - 1;
+}
+
+static void partials_drop(void *unused, u32 cpu, const struct tl_partial *first, size_t bytes)
+{
+	(void)unused, (void)cpu, (void)first, (void)bytes;
+}
+
+static void records_drop(void *unused, u32 cpu, const struct tl_record *first, size_t bytes)
+{
+	(void)unused, (void)cpu, (void)first, (void)bytes;
+}
+
+static void text_drop(struct tl_str text)
+{
+	(void)text;
+}
+
+static void failure_check(u64 last_epoch)
 {
 	struct tl_status status;
 	const struct tl_failure *failure = &status.failure;
 
-	if (session_check(link_status(session.link, &status)) && failure->error)
-		report_failure(failure->error,
-			       (struct tl_str){ failure->message, strlen(failure->message) },
-			       failure->site);
+	if (session_check(link_status(session.link, &status)) && failure->error &&
+	    status.failure_epoch <= last_epoch)
+		report_failure(failure->error, tl_c_string(failure->message), failure->site);
+}
+
+bool events_finish(void)
+{
+	if (!ending.is_set) {
+		events_cut();
+		failure_check(~0ULL);
+		return true;
+	}
+	session_check(link_cut(session.link, &(struct link_merger){ .merge = partials_drop }));
+	session.context.epoch = ++cuts;
+	link_pass_cut(session.link);
+	link_print(session.link, &(struct link_printer){ records_drop, text_drop, NULL });
+	ending.is_set = false;
+	failure_check(ending.epoch);
+	return false;
 }

@@ -43,6 +43,8 @@ staprun_staprun_SOURCES = \
 	staprun/main.c \
 	staprun/message.c \
 	staprun/message.h \
+	staprun/note.c \
+	staprun/note.h \
 	staprun/options.c \
 	staprun/options.h \
 	staprun/postpone.c \
@@ -66,6 +68,8 @@ staprun_staprun_SOURCES = \
 	staprun/shell.h \
 	staprun/signals.c \
 	staprun/signals.h \
+	staprun/step.c \
+	staprun/step.h \
 	staprun/tether.c \
 	staprun/tether.h \
 	staprun/timers.c \

@@ -10,6 +10,7 @@
 #include "abi/task.h"
 #include "staprun/link/link.h"
 #include "staprun/message.h"
+#include "staprun/note.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/output.h"
 #include "staprun/postpone.h"
@@ -32,11 +33,7 @@ void tl_exit(struct tl_context *c)
 void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count, s64 *number,
 		    struct tl_str *string)
 {
-	struct tl_str unused_string;
-	s64 unused_number;
-
-	link_call(session.link, c, call, words, count, number ?: &unused_number,
-		  string ?: &unused_string);
+	note_take(c, link_call(session.link, call, words, count), number, string);
 }
 
 static int text_compare(const void *a, const void *b)

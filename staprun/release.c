@@ -6,8 +6,8 @@
 #include "core/rows.h"
 #include "core/scan.h"
 #include "staprun/events.h"
-#include "staprun/resident.h"
 #include "staprun/session.h"
+#include "staprun/step.h"
 #include "staprun/symbols/download.h"
 #include "staprun/symbols/names.h"
 #include "staprun/symbols/quota.h"
@@ -122,22 +122,16 @@ static void store_keep(const struct tl_store *s)
 	}
 }
 
-static bool section_keep(const struct tl_section *section, void *unused)
+static bool entry_keep(const struct tl_use *use, const struct tl_entry *entry)
 {
-	const struct tl_global *g = session.script->stores[section->id]->global;
-	const u64 *at = (const u64 *)(section + 1), *end = at + section->words;
+	const struct tl_global *g = session.script->stores[use->id]->global;
+	const u64 *value = entry->data + entry->key_words;
 
-	(void)unused;
-	for (const struct tl_entry *entry; (entry = tl_entry_check(g, at, end - at));
-	     at += entry->words) {
-		const u64 *value = entry->data + entry->key_words;
-
-		key_keep(g, entry->data);
-		if (g->type == TL_STRING)
-			string_keep(g, tl_unpack_string(&value));
-		else
-			value_keep(g, value);
-	}
+	key_keep(g, entry->data);
+	if (g->type == TL_STRING)
+		string_keep(g, tl_unpack_string(&value));
+	else
+		value_keep(g, value);
 	return true;
 }
 
@@ -153,30 +147,27 @@ static bool global_needs_pulling(const struct tl_global *g)
 
 static void pending_take(void)
 {
-	events_cut();
-	events_print();
+	run_unmeasured(events_cut);
 }
 
-/* A token moves from a resident global to a buffer, and from there to a table, and so does this. */
 static void round_run(unsigned kinds)
 {
 	const struct tl_script *script = session.script;
 	struct effort *effort = rounds.scanning ? &rounds.scan : &rounds.pull;
 	u64 start;
+	bool whole;
 
 	events_take_snapshots();
 	context_prepare(&session.context, NULL);
 	sweep_begin();
 	start = cpu_time();
-	if (session.link &&
-	    resident_visit(globals_select(global_needs_pulling), section_keep, NULL))
-		run_unmeasured(pending_take);
+	whole = !session.link || step_survey(global_needs_pulling, entry_keep, pending_take);
 	for (u32 id = 0; id < script->store_count; id++)
 		if (!global_is_in_kernel(script->stores[id]->global) &&
 		    global_has_addresses(script->stores[id]->global))
 			store_keep(script->stores[id]);
 	effort->cost = cpu_time() - start;
-	if (!session.failed)
+	if (whole && !session.failed)
 		sweep_finish(kinds);
 	effort->end = rounds.pull.end = clock_monotonic_ns();
 	rounds.pressed = false;

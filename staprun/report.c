@@ -9,10 +9,11 @@
 #include "staprun/events.h"
 #include "staprun/link/link.h"
 #include "staprun/message.h"
+#include "staprun/note.h"
 #include "staprun/output/escape.h"
 #include "staprun/postpone.h"
-#include "staprun/resident.h"
 #include "staprun/session.h"
+#include "staprun/step.h"
 #include "staprun/timing.h"
 #include "user/context.h"
 
@@ -67,14 +68,18 @@ bool report_conclude(void)
 	return false;
 }
 
-/* Brings staprun up to date with whatever of the events' work the report can see. */
-static bool report_catch_up(const struct tl_report *report)
+/* Returns whether the report is to run. */
+static bool report_prepare(const struct tl_report *report, struct tl_str value)
 {
+	if (!session.link)
+		return true;
+	if (session.phase != PHASE_ARMED)
+		return !report->moved || resident_give(report->uses, TL_ROLE_LENT);
 	if (report->cuts)
-		events_cut();
+		return step_begin(report, value);
 	if (report->prints)
 		events_print();
-	return !session.failed && (report->moved || resident_pull(report));
+	return !session.failed;
 }
 
 /* Takes in what a report did in the kernel, when there is no loop to do so. */
@@ -82,39 +87,49 @@ static void report_collect(const struct tl_report *report)
 {
 	struct tl_status status;
 
+	if (events_have_records())
+		events_print_queued(&session.context);
+	report_conclude();
 	events_cut();
-	if (resident_reclaim(report) && session_check(link_status(session.link, &status)) &&
-	    status.stop)
+	if (resident_take(report->uses, TL_ROLE_COPIED) &&
+	    session_check(link_status(session.link, &status)) && status.stop)
 		session_exit();
+}
+
+static void report_finish(const struct tl_report *report)
+{
+	bool armed = session.link && session.phase == PHASE_ARMED;
+
+	if (report->moved && !armed)
+		report_collect(report);
+	else if (report->cuts && armed)
+		step_finish(report, report_conclude());
+	else
+		report_conclude();
 }
 
 struct tl_str report_run(const struct tl_report *report, struct tl_str value)
 {
 	struct tl_context *c = &session.context;
 	const struct tl_probe *probe = report_probe(report);
-	bool shares = session.link && session.phase == PHASE_ARMED;
-	bool visits = report->moved && !shares;
+	bool answers = report->trigger == TL_TRIGGER_PROCFS_READ;
 	u64 start;
 
-	if ((shares && !report_catch_up(report)) || (visits && !resident_lend(report)))
+	if (answers)
+		value = answer_begin(value);
+	if (!report_prepare(report, value))
 		return TL_STR("");
 	context_prepare(c, probe);
-	c->value = report->trigger == TL_TRIGGER_PROCFS_READ ? answer_begin(value) : value;
+	c->value = value;
 	start = tl_cycles();
 	if (report->moved)
-		link_run_moved(session.link, c, report->probe);
+		note_take(c, link_run_moved(session.link, report->probe, value), NULL, &c->value);
 	else if (probe->handler)
 		((tl_report_fn *)probe->handler)(c);
 	timing_add(report->probe, tl_cycles() - start);
-	if (report->trigger == TL_TRIGGER_PROCFS_READ)
+	if (answers)
 		value = c->error ? TL_STR("") : answer_finish(c, report);
-	if (visits && events_have_records())
-		tl_print_queued(c);
-	report_conclude();
-	if (visits)
-		report_collect(report);
-	else if (shares && !report->moved)
-		resident_push(report);
+	report_finish(report);
 	return value;
 }
 

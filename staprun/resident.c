@@ -1,213 +1,162 @@
 #include "staprun/resident.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "core/rows.h"
-#include "staprun/events.h"
+#include "core/bytes.h"
 #include "staprun/link/link.h"
-#include "staprun/output/buffer.h"
 #include "staprun/report.h"
 #include "staprun/session.h"
 #include "user/context.h"
 
-/* By id: the entries last pulled for a report that may change them. */
-static struct tl_text *originals;
+/* An entry, after the serial number of its row. */
+struct numbered {
+	u64 serial;
+	struct tl_entry entry;
+};
 
-static bool memory_fail(void)
+static struct tl_use selected[1 << 16];
+
+static struct tl_store *store_of(const struct tl_use *use)
 {
-	report_failure(TL_ERROR_MEMORY, TL_STR("out of memory for a copy of the kernel's globals"),
-		       0);
+	return session.script->stores[use->id];
+}
+
+static bool rows_fail(const char *message)
+{
+	report_failure(TL_ERROR_MEMORY, tl_c_string(message), 0);
 	return false;
 }
 
-static bool context_check(struct tl_context *c)
+bool resident_import(const struct tl_use *use, const struct tl_entry *entry)
 {
+	struct tl_context *c = &session.context;
+
+	tl_entry_put(c, store_of(use), entry,
+		     TL_PUT_EXPANDING | (use->roles & TL_ROLE_ADDED ? TL_PUT_ADDING : 0));
 	if (c->error)
 		report_failure(c->error, c->message, 0);
 	return !c->error;
 }
 
-static bool list_has(struct tl_id_list list, u64 id)
+static int numbered_compare(const void *left, const void *right)
 {
-	for (u32 i = 0; i < list.count; i++)
-		if (list.ids[i] == id)
-			return true;
-	return false;
+	const struct numbered *a = *(const struct numbered *const *)left;
+	const struct numbered *b = *(const struct numbered *const *)right;
+
+	return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static u64 text_words(const struct tl_text *t)
+/* Returns the number of entries, or -1 if one is malformed. */
+static s64 entries_count(const struct tl_global *g, const struct link_words *pulled)
 {
-	return (t->next - t->start) / sizeof(u64);
-}
+	const size_t before = tl_has_serials(g);
+	s64 count = 0;
 
-static bool section_import(const struct tl_section *section, void *kept)
-{
-	struct tl_context *c = &session.context;
-	const u64 *words = (const u64 *)(section + 1);
-	struct tl_text *original = &originals[section->id];
+	for (size_t at = before; at < pulled->count + before; count++) {
+		const struct tl_entry *entry =
+			tl_entry_check(g, pulled->words + at, pulled->count - at);
 
-	if (list_has(*(struct tl_id_list *)kept, section->id)) {
-		tl_put_bytes(original, (const char *)words, section->words * sizeof(u64));
-		if (original->cut)
-			return memory_fail();
+		if (!entry)
+			return -1;
+		at += entry->words + before;
 	}
-	tl_rows_import(c, session.script->stores[section->id], words, section->words);
-	return context_check(c);
+	return count;
 }
 
-bool resident_visit(struct tl_id_list ids, resident_visit_fn *visit, void *data)
+/* Rows that changed while they were frozen come last. */
+static bool numbered_visit(const struct tl_use *use, const u64 *at, size_t count,
+			   resident_visit_fn *visit)
 {
-	const u64 *words;
-	size_t count;
+	const struct numbered **all = reallocarray(NULL, count + 1, sizeof(void *));
+	bool ok = true, sorted = true;
 
-	if (!ids.count)
-		return true;
-	if (!session_check(link_pull(session.link, ids, &words, &count)))
+	if (!all)
+		return rows_fail("out of memory for a copy of the kernel's globals");
+	for (size_t i = 0; i < count; at += 1 + all[i++]->entry.words) {
+		all[i] = (const struct numbered *)at;
+		sorted &= !i || all[i - 1]->serial < all[i]->serial;
+	}
+	if (!sorted)
+		qsort((void *)all, count, sizeof(void *), numbered_compare);
+	for (size_t i = 0; i < count && ok; i++)
+		ok = visit(use, &all[i]->entry);
+	free((void *)all);
+	return ok;
+}
+
+bool resident_visit(const struct tl_use *use, resident_visit_fn *visit)
+{
+	static struct link_words pulled;
+	const struct tl_global *g = store_of(use)->global;
+	s64 count;
+
+	if (!session_check(link_pull(session.link, use->id, &pulled)))
 		return false;
-	events_take_snapshots();
-	context_prepare(&session.context, NULL);
-	for (const u64 *at = words; at < words + count;) {
-		const struct tl_section *section = (const struct tl_section *)at;
-
-		if (!visit(section, data))
+	count = entries_count(g, &pulled);
+	if (count < 0)
+		return rows_fail("a global's rows arrived malformed");
+	if (tl_has_serials(g))
+		return numbered_visit(use, pulled.words, count, visit);
+	for (const u64 *at = pulled.words; count--; at += ((const struct tl_entry *)at)->words)
+		if (!visit(use, (const struct tl_entry *)at))
 			return false;
-		at = (const u64 *)(section + 1) + section->words;
+	return true;
+}
+
+bool resident_take(struct tl_uses uses, unsigned roles)
+{
+	context_prepare(&session.context, NULL);
+	uses_each(use, uses, roles) {
+		tl_clear(&session.context, store_of(use));
+		if (!resident_visit(use, resident_import))
+			return false;
 	}
 	return true;
 }
 
-static bool globals_pull(struct tl_id_list ids, struct tl_id_list kept)
+bool resident_give(struct tl_uses uses, unsigned roles)
 {
-	for (u32 i = 0; i < ids.count; i++) {
-		tl_clear(&session.context, session.script->stores[ids.ids[i]]);
-		originals[ids.ids[i]].next = originals[ids.ids[i]].start;
+	u32 count = 0;
+
+	uses_each(use, uses, roles) {
+		if (!session_check(link_push(session.link, &session.context, store_of(use))))
+			return false;
+		selected[count++] = *use;
 	}
-	return resident_visit(ids, section_import, &kept);
+	return !count ||
+	       session_check(link_commit(session.link, (struct tl_uses){ selected, count }));
 }
 
-/* Appends a section of changes, unless there are none. */
-static bool section_export(struct tl_context *c, u16 id, struct tl_text *out)
+struct tl_uses globals_select(bool (*wanted)(const struct tl_global *g), unsigned roles)
 {
-	const struct tl_text *original = &originals[id];
-	struct tl_section section = { .id = id };
-	u64 header_at = text_words(out), entries_at;
-
-	tl_put_bytes(out, (const char *)&section, sizeof(section));
-	entries_at = text_words(out);
-	tl_rows_diff(c, session.script->stores[id], (const u64 *)original->start,
-		     text_words(original), out);
-	if (out->cut)
-		return memory_fail();
-	section.words = text_words(out) - entries_at;
-	if (section.words)
-		memcpy(out->start + header_at * sizeof(u64), &section, sizeof(section));
-	else
-		out->next -= sizeof(section);
-	return context_check(c);
-}
-
-/* Only the start of a push is atomic, so scalars go first, and arrays that never are go last. */
-static int push_turn(const struct tl_global *g)
-{
-	return !!g->key_count + (g->place == TL_STRIPED);
-}
-
-static bool globals_push(struct tl_id_list ids, struct tl_id_list emptied)
-{
-	struct tl_context *c = &session.context;
-	struct tl_text out = buffer_new();
-	bool ok = true;
-
-	context_prepare(c, NULL);
-	for (int turn = 0; turn <= 2; turn++)
-		for (u32 i = 0; i < ids.count && ok; i++)
-			if (push_turn(session.script->stores[ids.ids[i]]->global) == turn)
-				ok = section_export(c, ids.ids[i], &out);
-	if (ok && (text_words(&out) || emptied.count))
-		ok = session_check(
-			link_push(session.link, emptied, (u64 *)out.start, text_words(&out)));
-	buffer_free(&out);
-	return ok;
-}
-
-static bool global_is_resident(const struct tl_global *g)
-{
-	return g->place >= TL_CONSTANT;
-}
-
-static bool global_outlasts_probes(const struct tl_global *g)
-{
-	const struct tl_script *script = session.script;
-
-	if (g->place <= TL_CONSTANT)
-		return false;
-	for (u32 i = 0; i < script->report_count; i++) {
-		const struct tl_report *report = &script->reports[i];
-
-		if ((report->trigger == TL_TRIGGER_END || report->trigger == TL_TRIGGER_ERROR) &&
-		    list_has(report->pulls, g->id))
-			return true;
-	}
-	return g->flags & TL_GLOBAL_DISPLAYED;
-}
-
-struct tl_id_list globals_select(bool (*wanted)(const struct tl_global *g))
-{
-	static u16 ids[1 << 16];
 	u32 count = 0;
 
 	for (u32 id = 0; id < session.script->store_count; id++)
 		if (wanted(session.script->stores[id]->global))
-			ids[count++] = id;
-	return (struct tl_id_list){ ids, count };
+			selected[count++] = (struct tl_use){ id, roles };
+	return (struct tl_uses){ selected, count };
 }
 
-static bool originals_create(void)
+/* One at a time, since each takes memory while it stands by. */
+bool resident_publish(void)
 {
-	originals = calloc(session.script->store_count + 1, sizeof(*originals));
-	if (!originals)
-		return memory_fail();
-	for (u32 id = 0; id < session.script->store_count; id++)
-		originals[id] = buffer_new();
+	for (u32 id = 0; id < session.script->store_count; id++) {
+		const struct tl_use use = { id, TL_ROLE_REPLACED };
+
+		if (store_of(&use)->global->place >= TL_CONSTANT &&
+		    !resident_give((struct tl_uses){ &use, 1 }, TL_ROLE_REPLACED))
+			return false;
+	}
 	return true;
 }
 
-static bool globals_replace(struct tl_id_list ids)
+static bool global_outlasts_probes(const struct tl_global *g)
 {
-	if (!originals && !originals_create())
-		return false;
-	for (u32 i = 0; i < ids.count; i++)
-		originals[ids.ids[i]].next = originals[ids.ids[i]].start;
-	return globals_push(ids, ids);
-}
-
-bool resident_publish(void)
-{
-	return globals_replace(globals_select(global_is_resident));
-}
-
-bool resident_lend(const struct tl_report *report)
-{
-	return globals_replace(report->pulls);
-}
-
-bool resident_reclaim(const struct tl_report *report)
-{
-	return globals_pull(report->pushes, (struct tl_id_list){ 0 });
-}
-
-bool resident_pull(const struct tl_report *report)
-{
-	return globals_pull(report->pulls, report->pushes);
-}
-
-bool resident_push(const struct tl_report *report)
-{
-	return globals_push(report->pushes, (struct tl_id_list){ 0 });
+	return g->flags & TL_GLOBAL_OUTLASTS;
 }
 
 bool resident_settle(void)
 {
-	return globals_pull(globals_select(global_outlasts_probes), (struct tl_id_list){ 0 });
+	return resident_take(globals_select(global_outlasts_probes, TL_ROLE_COPIED),
+			     TL_ROLE_COPIED);
 }

@@ -143,13 +143,8 @@ static void probes_disarm(void)
 	downloads_allow_wait(signals_stop_asked);
 	downloads_wait();
 	sweep_refresh();
-	if (session.link) {
-		events_cut();
-		events_print();
-		events_check_failure();
-		if (session.phase == PHASE_ARMED)
-			resident_settle();
-	}
+	if (session.link && events_finish() && session.phase == PHASE_ARMED)
+		resident_settle();
 	output_resume();
 	session.phase = PHASE_ENDING;
 }

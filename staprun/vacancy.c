@@ -34,9 +34,7 @@ void vacancies_serve(bool has_news)
 	leaving = tenants_count_leaving();
 	if (!leaving || session_is_over())
 		return;
-	if (vacancies_fd() >= 0) {
+	if (vacancies_fd() >= 0)
 		events_cut();
-		events_print();
-	}
 	tenants_settle(leaving);
 }

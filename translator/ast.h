@@ -136,6 +136,8 @@ struct expr {
 	struct access access;
 	const struct ctype *ctype; /* the traced program's type of this value, if known */
 	unsigned tokens; /* TRAIT_SYMBOL and TRAIT_USER_SYMBOL, if in the kernel it may hold such */
+	unsigned sliced; /* place/slice.h */
+	bool noted;	 /* a report's step does this, and the report recalls the result */
 };
 
 enum stmt_kind {
@@ -168,6 +170,7 @@ struct stmt {
 	struct expr *init, *expr, *step;
 	struct stmt *body, *other;
 	struct foreach_clause *each;
+	unsigned sliced; /* place/slice.h */
 };
 
 struct variable {
@@ -216,6 +219,8 @@ enum trait {
 	TRAIT_SNAPSHOT = 1 << 14,    /* sends the user stack through the ring */
 	TRAIT_FLEETING = 1 << 15, /* its result lasts only in a kernel handler, so a report moves */
 	TRAIT_WAKES = 1 << 16,	  /* may wake a task, so it uses the context's `interrupts` */
+	TRAIT_EXITS = 1 << 17,	  /* ends the run */
+	TRAIT_VARIES = 1 << 18,	  /* not `kernel` or `task`, yet its result may differ next time */
 };
 
 struct function {

@@ -100,7 +100,7 @@ struct tl_context {
 	u64 ring_next;	/* where the next record goes */
 	u64 ring_limit; /* going past it takes the slow path */
 	u64 *ring_head; /* what staprun may read up to */
-	u64 stamp;	/* of this handler's records; 0 before the first */
+	u64 stamp;	/* of this handler's records and plain stores; 0 before the first */
 
 	/* Scratch space. Strings and keys grow up from `scratch`, and foreach lists down. */
 	char *top;
@@ -113,7 +113,9 @@ struct tl_context {
 	u32 depth;	 /* of recursive calls */
 	u32 lock_id;	 /* what this CPU writes into a lock that it holds alone */
 	u32 cpu;
+	u32 stores;   /* counts the plain stores that have a TL_TALLY_TURN */
 	bool reading; /* it may have a share of a lock */
+	u8 epoch;     /* in staprun: the low bits of the one whose partials are being merged */
 
 	u32 error; /* enum tl_error */
 	u32 site;  /* where in the script, counted from 1; 0 until known */
@@ -128,6 +130,7 @@ struct tl_context {
 	u64 interrupts;		    /* as they were before the handler took its locks */
 	struct tl_state *state;	    /* the last match, and tokenize's input */
 	struct tl_str value;	    /* of a procfs or input handler */
+	struct tl_stay *stay;	    /* in a report's step, which may pause; otherwise NULL */
 
 	u64 lost[TL_LOSS_KINDS];
 	u32 lost_site[TL_LOSS_KINDS]; /* of the latest, or 0 */

@@ -26,7 +26,9 @@ struct tl_slot {
 struct tl_channel {
 	u64 ring_head;
 	u64 ring_bytes; /* 0 if it has no ring */
-	u64 isolated;	/* the CPU is kept free of other work */
+	u64 epoch;
+	u64 epoch_start; /* the place in the ring from which records are of that epoch */
+	u64 isolated;	 /* the CPU is kept free of other work */
 	struct tl_slot slots[TL_SLOTS];
 } TL_CACHE_ALIGNED;
 
@@ -47,7 +49,7 @@ struct tl_arm {
 };
 
 struct tl_cut {
-	u64 epoch;   /* the one to end */
+	u64 epoch;   /* the one to end, unless a step has done so */
 	u64 pending; /* out: contexts that have yet to be cut; drain them, and ask again */
 };
 
@@ -79,6 +81,7 @@ struct tl_failure {
 struct tl_status {
 	u32 stop;		   /* enum tl_stop: the first cause */
 	struct tl_failure failure; /* the first fatal error, which may have come after an exit() */
+	u64 failure_epoch;
 	u64 lost[TL_LOSS_KINDS];
 	u32 lost_site[TL_LOSS_KINDS];
 	u64 memory_bytes, memory_budget;
@@ -91,30 +94,61 @@ struct tl_timing {
 	u64 hits, cycles, min_cycles, max_cycles;
 };
 
-/* Some of a resident global's contents follow. */
-struct tl_section {
-	u64 id;
-	u64 words;
+/* Where an answer goes. One that is too long for that waits for TL_IOC_FETCH. */
+struct tl_answer {
+	u64 to, room;
+	u64 words; /* out */
 };
 
-/* A pull sets `count` to what it needed, and fails with ENOSPC if that is more than it was. */
-struct tl_transfer {
-	u64 ids; /* the address of id_count u16s: globals to pull, or to empty before a push */
-	u64 id_count;
-	u64 words; /* the address of the sections */
-	u64 count;
-	struct tl_failure failure; /* why a push was not wholly applied */
+/* What came of running some of the script's code. Two packed strings follow. */
+struct tl_note {
+	u32 error; /* enum tl_error */
+	u32 site;
+	s64 number;
+	u64 strings[]; /* the result or the error's message, and then records that it printed */
 };
 
-/* A call into the kernel half, or a moved report. */
+/* A call into the kernel half, or a moved report. The answer is a note. */
 struct tl_run {
 	u64 index; /* of the call, or of the probe */
-	u64 words; /* the address of the packed arguments */
-	u64 count;
-	u64 string; /* the address of room for the result */
-	u64 length; /* in: of that room; out: of the result */
-	s64 number;
-	struct tl_failure failure;
+	u64 arguments, bytes;
+	struct tl_answer answer;
+};
+
+/*
+ * Ends the epoch under the locks of these globals, freezes some, and runs the probe's step if it
+ * has one. The answer has an entry of core/rows.h for each frozen scalar, the notes that the step
+ * made, and a last one of how it ended. It fails with ECANCELED if the script has stopped.
+ */
+struct tl_step_request {
+	struct tl_run run; /* its index may be TL_NO_PROBE */
+	u64 uses, use_count;
+	u32 scratch_bytes, walks;
+	u64 last_note; /* out: the word of the answer at which that starts */
+};
+
+/* The answer has a global's next entries: as they were at the step, if it is frozen. */
+struct tl_pull {
+	u32 id;
+	u16 resumes;
+	u16 done; /* out */
+	struct tl_answer answer;
+};
+
+/* Adds entries to a store that stands by until TL_IOC_COMMIT. The answer is a note. */
+struct tl_push {
+	u64 id;
+	u64 entries, words;
+	struct tl_answer answer;
+};
+
+/*
+ * A commit adds what was pushed for these globals, or else puts it in their place, as one handler.
+ * Its answer is a note. A thaw lets go of what a step left behind in them.
+ */
+struct tl_commit {
+	u64 uses, use_count;
+	struct tl_answer answer;
 };
 
 #define TL_NO_PROBE 0xffffffffu
@@ -155,8 +189,8 @@ struct tl_filter_request {
 #define TL_IOC_TAKE _IOW(TL_IOC_TYPE, 6, struct tl_take)
 #define TL_IOC_CUT _IOWR(TL_IOC_TYPE, 7, struct tl_cut)
 #define TL_IOC_STAMP _IOR(TL_IOC_TYPE, 8, u64)
-#define TL_IOC_PULL _IOWR(TL_IOC_TYPE, 9, struct tl_transfer)
-#define TL_IOC_PUSH _IOWR(TL_IOC_TYPE, 10, struct tl_transfer)
+#define TL_IOC_PULL _IOWR(TL_IOC_TYPE, 9, struct tl_pull)
+#define TL_IOC_PUSH _IOWR(TL_IOC_TYPE, 10, struct tl_push)
 #define TL_IOC_CALL _IOWR(TL_IOC_TYPE, 11, struct tl_run)
 #define TL_IOC_REPORT _IOWR(TL_IOC_TYPE, 12, struct tl_run)
 #define TL_IOC_PROCFS_ADD _IOW(TL_IOC_TYPE, 13, struct tl_procfs_file)
@@ -164,6 +198,10 @@ struct tl_filter_request {
 #define TL_IOC_PROCFS_ANSWER _IOW(TL_IOC_TYPE, 15, struct tl_procfs_message)
 #define TL_IOC_TIMING _IOWR(TL_IOC_TYPE, 16, struct tl_timing)
 #define TL_IOC_FILTER _IOWR(TL_IOC_TYPE, 17, struct tl_filter_request)
+#define TL_IOC_STEP _IOWR(TL_IOC_TYPE, 18, struct tl_step_request)
+#define TL_IOC_THAW _IOW(TL_IOC_TYPE, 19, struct tl_commit)
+#define TL_IOC_COMMIT _IOWR(TL_IOC_TYPE, 20, struct tl_commit)
+#define TL_IOC_FETCH _IOWR(TL_IOC_TYPE, 21, struct tl_answer)
 
 /* The device polls as POLLPRI when handlers have stopped it, and as POLLIN for a procfs request. */
 

@@ -47,6 +47,14 @@ TL_INLINE bool tl_act(struct tl_context *c)
 	return false;
 }
 
+#ifdef TL_KERNEL
+/* Likewise in a report's step, which gets its actions a few at a time. */
+TL_INLINE bool tl_step_act(struct tl_context *c)
+{
+	return tl_likely(--c->actions >= 0) || tl_stay_extend(c);
+}
+#endif
+
 TL_INLINE bool tl_stack_is_spent(struct tl_context *c, u64 here)
 {
 #ifdef TL_KERNEL

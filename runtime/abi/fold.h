@@ -99,12 +99,18 @@ TL_INLINE u64 *tl_fold_fixed(struct tl_context *c, u32 word)
 /* The first word of a partial, for the module's list of fixed ones. */
 #define TL_PARTIAL_HEADER(tag, words) ((u64)(words) << 16 | (tag))
 
-TL_INLINE void tl_fold_store(const struct tl_global *g, u64 *tally, s64 number)
+/* A store with no turn is all that its handler stamps. */
+TL_INLINE void tl_fold_store(struct tl_context *c, const struct tl_global *g, u64 *tally,
+			     s64 number)
 {
+	bool has_turn = g->fields & TL_TALLY_TURN;
+
 	tally[0]++;
-	tally[TL_TALLY_AT(g->fields, TL_TALLY_STAMP)] = tl_stamp();
+	tally[TL_TALLY_AT(g->fields, TL_TALLY_STAMP)] = has_turn ? tl_handler_stamp(c) : tl_stamp();
 	if (g->fields & TL_TALLY_STORED)
 		tally[TL_TALLY_AT(g->fields, TL_TALLY_STORED)] = number;
+	if (has_turn)
+		tally[TL_TALLY_AT(g->fields, TL_TALLY_TURN)] = ++c->stores;
 }
 
 #endif

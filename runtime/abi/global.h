@@ -64,6 +64,7 @@ enum tl_tally_field {
 	TL_TALLY_STAMP = 1 << 4,   /* when the last plain store was made */
 	TL_TALLY_STORED = 1 << 5,  /* the number that it stored */
 	TL_TALLY_SQUARES = 1 << 6, /* three words, the least significant first */
+	TL_TALLY_TURN = 1 << 7, /* tells the order of one handler's stores, which share a stamp */
 };
 
 /* The index in a tally of `field`, which is one of `fields`. */
@@ -71,7 +72,7 @@ enum tl_tally_field {
 #define TL_TALLY_WORDS(fields) (1 + TL_BITS_SET(fields) + ((fields)&TL_TALLY_SQUARES ? 2 : 0))
 #define TL_BITS_SET(x)                                                                 \
 	(((x)&1) + ((x) >> 1 & 1) + ((x) >> 2 & 1) + ((x) >> 3 & 1) + ((x) >> 4 & 1) + \
-	 ((x) >> 5 & 1) + ((x) >> 6 & 1))
+	 ((x) >> 5 & 1) + ((x) >> 6 & 1) + ((x) >> 7 & 1))
 
 enum tl_global_flag {
 	TL_GLOBAL_WRAPS = 1 << 0,
@@ -79,6 +80,8 @@ enum tl_global_flag {
 	TL_GLOBAL_DISPLAYED = 1 << 2, /* printed at exit */
 	TL_GLOBAL_SETTABLE = 1 << 3,  /* by name=value on the command line */
 	TL_GLOBAL_TOKENS = 1 << 4,    /* its strings may hold tokens when they leave the kernel */
+	TL_GLOBAL_FREEZES = 1 << 5,  /* an array that is copied as it was at a cut: core/freeze.h */
+	TL_GLOBAL_OUTLASTS = 1 << 6, /* events write it in the kernel, and the run's end uses it */
 };
 
 /* In the column masks, bit N is key N, and this is the value. */

@@ -28,6 +28,27 @@ TL_ASIDE u64 tl_reschedule(void);
  */
 TL_ASIDE u64 tl_handler_failed(struct tl_context *c);
 
+/*
+ * A handler has just taken its locks, and has found `attention` or a stamp. It takes its
+ * place in the order of handlers now: after any cut that it can see, and with a new stamp for what
+ * it has printed. If another has stopped the script and this is an event, it takes back its
+ * records and returns 0.
+ */
+TL_ASIDE u64 tl_handler_locked(struct tl_context *c, u64 is_event);
+
+/*
+ * Only a report's step has these. It has no limit on its work or its lists, and may pause in any of
+ * them, with its locks held. The first returns false, with an error raised, if it may not go on.
+ */
+bool tl_stay_extend(struct tl_context *c);
+void tl_stay_breathe(struct tl_context *c);
+/* NULL if memory is short. */
+void *tl_stay_borrow(struct tl_context *c, u64 bytes);
+void tl_stay_return(struct tl_context *c, void *memory, u64 bytes);
+
+/* Sends staprun the result or the error of an operation, and what it printed: struct tl_note. */
+void tl_note(struct tl_context *c, s64 number, struct tl_str string);
+
 /* Under -t: one run of the probe's handler took this many cycles. */
 void tl_count_hit(struct tl_context *c, const struct tl_probe *probe, u64 cycles);
 
@@ -38,6 +59,14 @@ TL_ASIDE u64 tl_stamp_slow(void);
 TL_INLINE u64 tl_stamp(void)
 {
 	return tl_likely(tl_stamp_is_tsc) ? tl_cycles() : tl_call_aside(tl_stamp_slow, 0, 0);
+}
+
+/* One for all that a handler does, so that no other handler comes between. */
+TL_INLINE u64 tl_handler_stamp(struct tl_context *c)
+{
+	if (!c->stamp)
+		c->stamp = tl_stamp();
+	return c->stamp;
 }
 
 #endif

@@ -12,6 +12,8 @@
 
 #define TL_LOCK_ALONE 0x80000000u
 #define TL_LOCK_WANTED 0x40000000u
+/* A report's step has it, and has paused. Nobody waits for that. */
+#define TL_LOCK_LASTING (~TL_LOCK_WANTED)
 #define TL_LOCK_ID(cpu) (TL_LOCK_ALONE | (cpu))
 
 struct tl_hold {

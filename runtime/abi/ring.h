@@ -22,8 +22,7 @@ TL_INLINE u64 *tl_record(struct tl_context *c, u32 tag, u64 words)
 	u64 bytes = sizeof(struct tl_record) + words * sizeof(u64);
 	u64 at = c->ring_next;
 
-	if (!c->stamp)
-		c->stamp = tl_stamp();
+	tl_handler_stamp(c);
 	if (tl_unlikely(at + bytes > c->ring_limit) && !tl_call_aside(tl_ring_make_room, c, bytes))
 		return NULL;
 
@@ -36,7 +35,7 @@ TL_INLINE u64 *tl_record(struct tl_context *c, u32 tag, u64 words)
 	return tl_not_null(&record->words[0]);
 }
 
-/* Generated code does this at the end of a handler or a call that may have printed. */
+/* Generated code does this at the end of a handler that may have printed. */
 TL_INLINE void tl_publish_records(struct tl_context *c)
 {
 	/* Records before head; pairs with the acquire by which staprun reads it. */

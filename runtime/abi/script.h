@@ -42,7 +42,8 @@ enum tl_trigger {
 struct tl_probe {
 	/*
 	 * An event handler takes its probe and then the words that its provider passes.
-	 * A report handler is a tl_report_fn. NULL in the half that does not run it.
+	 * A report handler is a tl_report_fn, and so is its step, which the kernel half has in its
+	 * place. NULL in a half that has nothing to run.
 	 */
 	void (*handler)(void);
 	const struct tl_provider *provider; /* of an event handler, in the kernel half */
@@ -63,19 +64,38 @@ struct tl_probe {
 /* The caller prepares the context, with `probe` set, and looks at `error` afterwards. */
 typedef void tl_report_fn(struct tl_context *c);
 
-struct tl_id_list {
-	const u16 *ids; /* of globals */
+/* What is done with a global that the kernel has, for the sake of one report. */
+enum tl_role {
+	TL_ROLE_LENT = 1 << 0,	   /* first, the kernel gets staprun's copy */
+	TL_ROLE_LOCKED = 1 << 1,   /* the step holds its locks */
+	TL_ROLE_FROZEN = 1 << 2,   /* and keeps it as it finds it, in case the run ends there */
+	TL_ROLE_CLEARED = 1 << 3,  /* staprun's copy is out of date */
+	TL_ROLE_COPIED = 1 << 4,   /* and it is filled again before the report runs */
+	TL_ROLE_REPLACED = 1 << 5, /* last, staprun's copy takes the place of the kernel's, */
+	TL_ROLE_ADDED = 1 << 6,	   /* or is added to it */
+};
+
+struct tl_use {
+	u16 id;
+	u16 roles;
+};
+
+/* By rising id. */
+struct tl_uses {
+	const struct tl_use *items;
 	u32 count;
 };
 
 struct tl_report {
-	u32 probe;		  /* its index in the list of probes */
-	u8 trigger;		  /* enum tl_trigger */
-	bool moved;		  /* it runs in the kernel, when staprun says so */
-	bool cuts;		  /* it touches flushed globals, so a cut comes first */
-	bool prints;		  /* so earlier output from events is drained first */
-	struct tl_id_list pulls;  /* the resident globals that it reads or writes */
-	struct tl_id_list pushes; /* those that it writes */
+	u32 probe;  /* its index in the list of probes */
+	u8 trigger; /* enum tl_trigger */
+	/* It runs wholly in the kernel. Its uses are for when no probe is armed. */
+	bool moved;
+	bool cuts;	  /* it happens at a cut, and so it has a step, if only an empty one */
+	bool prints;	  /* so earlier output from events is drained first */
+	bool step_walks;  /* its step has a foreach */
+	u32 step_scratch; /* in bytes, besides the lists for those */
+	struct tl_uses uses;
 };
 
 /* A printed record in an output ring. Its arguments follow, packed as the words of a key are. */
@@ -132,7 +152,7 @@ typedef void tl_call_fn(struct tl_context *c, const u64 *words, s64 *number, str
 /* The kernel half exports this as tl_module. */
 struct tl_module {
 	const struct tl_global *const *globals; /* by id; NULL for a local one */
-	struct tl_store *const *stores;		/* by id; NULL unless resident */
+	struct tl_store *const *stores;		/* by id; NULL unless resident, or lent to a step */
 	u32 global_count;
 	const struct tl_probe *probes;
 	u32 probe_count;
@@ -149,6 +169,7 @@ struct tl_module {
 	u32 index_count; /* the other flushed globals, which have an index each */
 	bool prints;	 /* it needs output rings */
 	bool uses_state;
+	bool has_locks;
 };
 
 #endif

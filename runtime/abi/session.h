@@ -37,8 +37,8 @@ void tl_save_sample(struct tl_context *c, const struct tl_global *g, const u64 *
 void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count, s64 *number,
 		    struct tl_str *string);
 
-/* Prints what such a call has put in the rings. It leaves the call's result and error alone. */
-void tl_print_queued(struct tl_context *c);
+/* Likewise, but it gives the next of the results that the report's step has already had. */
+void tl_recall(struct tl_context *c, s64 *number, struct tl_str *string);
 
 /* The primitives of tapset/session.stp that only staprun has. */
 void tl_warn(struct tl_context *c, struct tl_str message);

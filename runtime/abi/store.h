@@ -57,6 +57,7 @@ struct tl_walk {
 	char *saved_limit;
 	struct tl_row **rows;
 	u64 count;
+	u64 borrowed; /* bytes, if a report's step found too little room there */
 };
 
 /* May fail. Even then the walk has to be ended. A negative limit means no rows. */
@@ -65,9 +66,13 @@ struct tl_walk tl_walk_begin(struct tl_context *c, struct tl_store *s, struct tl
 u64 *tl_row_value(struct tl_row *row);
 const u64 *tl_row_key(const struct tl_global *g, const struct tl_row *row);
 
+void tl_walk_return(struct tl_walk *walk);
+
 TL_INLINE void tl_walk_end(struct tl_walk *walk)
 {
 	walk->context->limit = walk->saved_limit;
+	if (tl_unlikely(walk->borrowed))
+		tl_walk_return(walk);
 }
 
 /* Statistics. Any of these may fail, and those that read take NULL for an empty one. */

@@ -13,7 +13,10 @@
 #define TL_SHARD_BITS 8
 #define TL_SHARDS (1 << TL_SHARD_BITS)
 
-/* In an array that keeps its order, a struct tl_links comes before this. */
+/*
+ * In an array that keeps its order, a struct tl_links comes before this. In one that freezes, its
+ * mark comes before that, and its serial number, if it keeps its order, before the mark.
+ */
 struct tl_row {
 	struct tl_row *next; /* in its bucket */
 	u32 hash;
@@ -29,6 +32,11 @@ struct tl_shard {
 	struct tl_row **buckets;
 	struct tl_row *first_bucket; /* the only one, until there are more */
 	struct tl_row *spare;	     /* so that storing and deleting by turns allocates nothing */
+
+	/* These three are for core/freeze.h. */
+	u64 frozen;	     /* the number of the freeze that is under way, or 0 */
+	struct tl_row *kept; /* rows that have left the array, and are yet to be copied or freed */
+	struct tl_remains *remains; /* whole sets of buckets, likewise */
 } TL_CACHE_ALIGNED;
 
 struct tl_table {
@@ -36,6 +44,7 @@ struct tl_table {
 	u64 count; /* kept only if a size is declared */
 	struct tl_row *oldest, *newest;
 	struct tl_row *bookmark; /* where an export goes on */
+	u64 freezes, serial;
 };
 
 /*
@@ -47,6 +56,10 @@ struct tl_row *tl_row_create(struct tl_context *c, struct tl_store *s, struct tl
 /* Disposes of a row that has been taken out of its bucket. */
 void tl_row_destroy(struct tl_context *c, struct tl_store *s, struct tl_shard *shard,
 		    struct tl_row *row);
+
+/* Sets aside the value of a row that is owed and is about to change. May fail. */
+bool tl_row_preserve(struct tl_context *c, struct tl_store *s, struct tl_shard *shard,
+		     struct tl_row *row);
 
 /* staprun's copy has no locks, so it spreads its rows by the whole key. */
 TL_INLINE bool tl_is_striped(const struct tl_global *g __attribute__((__unused__)))
@@ -64,6 +77,28 @@ TL_INLINE bool tl_keeps_order(const struct tl_global *g)
 	       (!(g->flags & TL_GLOBAL_BY_KEY) || g->flags & TL_GLOBAL_WRAPS);
 }
 
+TL_INLINE bool tl_freezes(const struct tl_global *g __attribute__((__unused__)))
+{
+#ifdef TL_KERNEL
+	return g->flags & TL_GLOBAL_FREEZES;
+#else
+	return false;
+#endif
+}
+
+/* The last freeze that the row has been dealt with for. */
+TL_INLINE u64 *tl_row_mark(const struct tl_global *g, struct tl_row *row)
+{
+	return (u64 *)row - (tl_keeps_order(g) ? 3 : 1);
+}
+
+/* Whether staprun has yet to get this row as it is. */
+TL_INLINE bool tl_row_is_owed(const struct tl_global *g, const struct tl_shard *shard,
+			      struct tl_row *row)
+{
+	return tl_freezes(g) && tl_unlikely(shard->frozen) && *tl_row_mark(g, row) < shard->frozen;
+}
+
 /* Whether rows come and go with no bookkeeping outside their shard. */
 TL_INLINE bool tl_is_plain(const struct tl_global *g)
 {
@@ -75,7 +110,7 @@ TL_INLINE bool tl_value_owns_memory(const struct tl_global *g)
 	return g->type == TL_STRING || g->histogram_count;
 }
 
-/* A stamp is followed by the number of the CPU that made it. */
+/* A stamp is followed by a word with what else orders stores. */
 TL_INLINE u32 tl_value_words(const struct tl_global *g)
 {
 	if (g->type == TL_STAT)
@@ -118,6 +153,12 @@ TL_INLINE struct tl_shard *tl_shard_at(const struct tl_store *s, u64 hash)
 TL_INLINE u32 *tl_stripe_lock(struct tl_store *s, u64 stripe_key)
 {
 	return &tl_shard_at(s, tl_table_mix(stripe_key))->lock;
+}
+
+/* The lock that covers a shard, or a scalar. */
+TL_INLINE u32 *tl_shard_lock(struct tl_store *s, u32 shard)
+{
+	return tl_is_striped(s->global) ? &s->table->shards[shard].lock : &s->lock;
 }
 
 TL_INLINE u64 tl_stripe_key(const struct tl_global *g, const u64 *key)
@@ -180,6 +221,8 @@ TL_INLINE u64 *tl_shard_add(struct tl_context *c, const struct tl_global *g, str
 	TL_FOR_EACH_WORD(i, value_words, row->words[i] = 0);
 	TL_FOR_EACH_WORD(i, words, row->words[value_words + i] = key[i]);
 	row->hash = hash;
+	if (tl_freezes(g))
+		*tl_row_mark(g, row) = shard->frozen;
 	bucket = &shard->buckets[hash & shard->mask];
 	row->next = *bucket;
 	*bucket = row;
@@ -203,7 +246,11 @@ TL_INLINE u64 *tl_table_insert(struct tl_context *c, const struct tl_global *g, 
 	struct tl_shard *shard = tl_shard_of(g, s, key, hash);
 	struct tl_row *row = tl_shard_search(g, shard, hash, key, words).row;
 
-	return row ? tl_not_null(&row->words[0]) : tl_shard_add(c, g, s, shard, hash, key, words);
+	if (!row)
+		return tl_shard_add(c, g, s, shard, hash, key, words);
+	if (tl_row_is_owed(g, shard, row) && !tl_row_preserve(c, s, shard, row))
+		return NULL;
+	return tl_not_null(&row->words[0]);
 }
 
 TL_INLINE void tl_table_remove(struct tl_context *c, const struct tl_global *g, struct tl_store *s,
@@ -218,7 +265,8 @@ TL_INLINE void tl_table_remove(struct tl_context *c, const struct tl_global *g, 
 		return;
 	*at.link = row->next;
 	shard->count--;
-	if (tl_likely(tl_is_plain(g) && !tl_value_owns_memory(g) && !shard->spare))
+	if (tl_likely(tl_is_plain(g) && !tl_value_owns_memory(g) && !shard->spare &&
+		      !tl_row_is_owed(g, shard, row)))
 		shard->spare = row;
 	else
 		tl_row_destroy(c, s, shard, row);

@@ -4,7 +4,6 @@
 
 #include "core/rows.h"
 
-/* A NULL value makes an entry that removes the row. */
 u64 tl_entry_words(const struct tl_global *g, u32 key_words, const u64 *value);
 /* Returns the word after it. */
 u64 *tl_entry_write(u64 *out, const struct tl_global *g, const u64 *key, u32 key_words,

@@ -2,6 +2,7 @@
 #include "abi/strings.h"
 #include "core/bytes.h"
 #include "core/entry.h"
+#include "core/freeze.h"
 #include "core/scan.h"
 #include "core/setup.h"
 #include "core/stat.h"
@@ -10,8 +11,6 @@ u64 tl_entry_words(const struct tl_global *g, u32 key_words, const u64 *value)
 {
 	u64 words = 1 + (u64)key_words;
 
-	if (!value)
-		return words;
 	if (g->type == TL_STAT)
 		return words + TL_TALLY_WORDS(g->fields) + 2 * tl_buckets_all(g, value).count;
 	return words + (g->type == TL_STRING ? tl_string_words(tl_value_string(value)) : 1);
@@ -31,8 +30,6 @@ u64 *tl_entry_write(u64 *out, const struct tl_global *g, const u64 *key, u32 key
 	struct tl_bucket_list buckets = tl_buckets_all(g, value);
 
 	out = words_put(words_put(out, &header, 1), key, key_words);
-	if (!value)
-		return out;
 	if (g->type == TL_STRING)
 		return tl_pack_string(out, tl_value_string(value));
 	if (g->type == TL_LONG)
@@ -41,29 +38,54 @@ u64 *tl_entry_write(u64 *out, const struct tl_global *g, const u64 *key, u32 key
 	return words_put(out, buckets.items, 2 * buckets.count);
 }
 
+/* What passing a row over counts as, against the room. */
+#define PASSING_WORDS 2
+
 struct export
 {
+	struct tl_context *context;
 	struct tl_store *store;
 	struct tl_cursor *cursor;
 	u64 *next, *end;
+	u64 passes; /* left */
 };
 
 static bool export_has_room(struct export *e, u64 words)
 {
 	e->cursor->needed = words > (u64)(e->end - e->next) ? words : 0;
-	return !e->cursor->needed;
+	return !e->cursor->needed && e->passes;
+}
+
+static bool export_has_serials(const struct export *e)
+{
+	return tl_freezes(e->store->global) && tl_has_serials(e->store->global);
+}
+
+/* Of the rows that the array has now. */
+static bool row_is_wanted(const struct export *e, const struct tl_shard *shard, struct tl_row *row)
+{
+	return !shard->frozen || tl_row_is_owed(e->store->global, shard, row);
 }
 
 static u64 row_words(const struct export *e, const struct tl_row *row)
 {
-	return tl_entry_words(e->store->global, row->key_words, row->words);
+	return export_has_serials(e) + tl_entry_words(e->store->global, row->key_words, row->words);
 }
 
-static void row_export(struct export *e, const struct tl_row *row)
+static void row_export(struct export *e, const struct tl_shard *shard, struct tl_row *row,
+		       bool wanted)
 {
 	const struct tl_global *g = e->store->global;
 
+	if (!wanted) {
+		e->passes -= e->passes > 0;
+		return;
+	}
+	if (export_has_serials(e))
+		*e->next++ = *tl_row_serial(g, row);
 	e->next = tl_entry_write(e->next, g, tl_row_key(g, row), row->key_words, row->words);
+	if (shard->frozen)
+		*tl_row_mark(g, row) = shard->frozen;
 }
 
 static void scalar_export(struct export *e)
@@ -75,8 +97,11 @@ static void scalar_export(struct export *e)
 		e->next = tl_entry_write(e->next, s->global, NULL, 0, s->value);
 }
 
-/* It takes no more rows than there were at the start, so new ones cannot keep it going. */
-static void ordered_export(struct export *e)
+/*
+ * It takes no more rows than there were at the start, so new ones cannot keep it going. Until it
+ * is finished no shard is thawed, so any will do.
+ */
+static bool ordered_export(struct export *e)
 {
 	struct tl_table *table = e->store->table;
 	struct tl_cursor *cursor = e->cursor;
@@ -85,13 +110,14 @@ static void ordered_export(struct export *e)
 		table->bookmark = table->oldest;
 		cursor->rows_left = tl_store_count(e->store);
 	}
-	for (; table->bookmark && cursor->rows_left; cursor->rows_left--) {
-		if (!export_has_room(e, row_words(e, table->bookmark)))
-			return;
-		row_export(e, table->bookmark);
-		table->bookmark = tl_row_links(table->bookmark)->newer;
+	for (struct tl_row *row; (row = table->bookmark) && cursor->rows_left;
+	     cursor->rows_left--) {
+		if (!export_has_room(e, row_words(e, row)))
+			return false;
+		row_export(e, table->shards, row, row_is_wanted(e, table->shards, row));
+		table->bookmark = tl_row_links(row)->newer;
 	}
-	cursor->done = true;
+	return true;
 }
 
 /*
@@ -108,56 +134,68 @@ static u32 bucket_after(u32 bucket, u32 mask)
 }
 
 /* A chain goes whole or not at all. Returns whether the shard is finished. */
-static bool shard_export(struct export *e, const struct tl_shard *shard)
+static bool chains_export(struct export *e, const struct tl_shard *shard)
 {
 	u32 *bucket = &e->cursor->bucket;
 
 	do {
-		const struct tl_row *chain = shard->buckets[*bucket & shard->mask];
+		struct tl_row *chain = shard->buckets[*bucket & shard->mask];
 		u64 words = 0;
 
 		for (const struct tl_row *row = chain; row; row = row->next)
 			words += row_words(e, row);
 		if (!export_has_room(e, words))
 			return false;
-		for (const struct tl_row *row = chain; row; row = row->next)
-			row_export(e, row);
+		for (struct tl_row *row = chain; row; row = row->next)
+			row_export(e, shard, row, row_is_wanted(e, shard, row));
 		*bucket = bucket_after(*bucket & shard->mask, shard->mask);
+		e->passes -= e->passes > 0;
 	} while (*bucket);
 	return true;
 }
 
-static void shards_export(struct export *e)
+/* Once the array's own rows have been dealt with, no more are kept. */
+static bool kept_export(struct export *e, struct tl_shard *shard)
 {
+	for (struct tl_row *row; (row = tl_kept_first(e->context, shard));) {
+		if (!export_has_room(e, row_words(e, row)))
+			return false;
+		row_export(e, shard, row, tl_row_is_owed(e->store->global, shard, row));
+		tl_kept_drop(e->context, e->store, shard);
+	}
+	shard->frozen = 0;
+	return true;
+}
+
+static void array_export(struct export *e)
+{
+	const struct tl_global *g = e->store->global;
 	struct tl_cursor *cursor = e->cursor;
 
-	while (shard_export(e, &e->store->table->shards[cursor->shard])) {
-		cursor->done = ++cursor->shard == TL_SHARDS;
-		if (cursor->done || tl_is_striped(e->store->global))
+	do {
+		struct tl_shard *shard = &e->store->table->shards[cursor->shard];
+
+		if (!cursor->scanned)
+			cursor->scanned =
+				tl_keeps_order(g) ? ordered_export(e) : chains_export(e, shard);
+		if (!cursor->scanned || !kept_export(e, shard))
 			return;
-	}
+		cursor->scanned = tl_keeps_order(g);
+		cursor->done = ++cursor->shard == TL_SHARDS;
+	} while (!cursor->done && !tl_is_striped(g));
 }
 
-u32 *tl_cursor_lock(struct tl_store *s, const struct tl_cursor *cursor)
+u64 tl_rows_export(struct tl_context *c, struct tl_store *s, struct tl_cursor *cursor, u64 *out,
+		   u64 room)
 {
-	return tl_is_striped(s->global) ? &s->table->shards[cursor->shard % TL_SHARDS].lock
-					: &s->lock;
-}
+	struct export e = { c, s, cursor, out, out + room, 1 + room / PASSING_WORDS };
 
-u64 tl_rows_export(struct tl_store *s, struct tl_cursor *cursor, u64 *out, u64 room)
-{
-	struct export e = { s, cursor, out, out + room };
-
-	if (cursor->done || cursor->shard >= TL_SHARDS) {
-		cursor->done = true;
+	if (cursor->done)
 		return 0;
-	}
-	if (!s->table)
-		scalar_export(&e);
-	else if (tl_keeps_order(s->global))
-		ordered_export(&e);
+	if (s->table)
+		array_export(&e);
 	else
-		shards_export(&e);
+		scalar_export(&e);
 	cursor->started = true;
 	return e.next - out;
 }

@@ -35,8 +35,6 @@ static bool value_check(const struct tl_global *g, const struct tl_entry *entry)
 {
 	u64 count = entry_value_words(entry), tally_words = TL_TALLY_WORDS(g->fields);
 
-	if (!count)
-		return true;
 	if (g->type == TL_LONG)
 		return count == 1;
 	if (g->type == TL_STRING)
@@ -55,25 +53,6 @@ const struct tl_entry *tl_entry_check(const struct tl_global *g, const u64 *word
 	return value_check(g, entry) ? entry : NULL;
 }
 
-u32 *tl_entry_lock(struct tl_store *s, const struct tl_entry *entry)
-{
-	if (tl_is_striped(s->global))
-		return tl_stripe_lock(s, tl_stripe_key(s->global, entry->data));
-	return &s->lock;
-}
-
-static void stat_combine(struct tl_context *c, const struct tl_global *g, u64 *value,
-			 const struct tl_entry *entry)
-{
-	struct tl_bucket_list list = entry_buckets(g, entry);
-
-	if (!tl_buckets_reserve(c, g, value, list.count))
-		return;
-	for (u64 i = 0; i < list.count; i++)
-		tl_buckets_add(g, value, list.items[i].id, list.items[i].count);
-	tl_tally_merge(g->fields, value, entry->data + entry->key_words);
-}
-
 void tl_entry_combine(struct tl_context *c, const struct tl_global *g, u64 *value,
 		      const struct tl_entry *entry)
 {
@@ -82,51 +61,35 @@ void tl_entry_combine(struct tl_context *c, const struct tl_global *g, u64 *valu
 	if (g->type == TL_LONG)
 		value[0] += words[0];
 	else if (g->type == TL_STAT)
-		stat_combine(c, g, value, entry);
+		tl_stat_combine(c, g, value, words, entry_buckets(g, entry));
 	else
 		tl_value_set_string(c, value, tl_unpack_string(&words));
 }
 
-static void entry_put(struct tl_context *c, struct tl_store *s, const struct tl_entry *entry,
-		      bool expands)
+void tl_entry_put(struct tl_context *c, struct tl_store *s, const struct tl_entry *entry,
+		  unsigned how)
 {
 	const struct tl_global *g = s->global;
-	const bool combines = expands && g->string_columns && g->flags & TL_GLOBAL_TOKENS;
-	u32 words = entry->key_words;
-	const u64 *key = combines ? tl_key_receive(c, g, 0, entry->data, &words) : entry->data;
-	const u64 *string = entry->data + entry->key_words;
-	u64 *value;
-
-	if (!key)
-		return;
-	if (!entry_value_words(entry)) {
-		if (s->table)
-			tl_table_remove(c, g, s, key, words);
-		else
-			tl_clear(c, s);
-		return;
-	}
-	value = s->table ? tl_table_insert(c, g, s, key, words) : s->value;
-	if (!value)
-		return;
-	if (!combines && g->type != TL_STRING)
-		tl_value_clear(c, g, value);
-	if (expands && g->type == TL_STRING)
-		tl_value_set_string(c, value, tl_string_receive(c, g, &string, false));
-	else
-		tl_entry_combine(c, g, value, entry);
-}
-
-void tl_entry_apply(struct tl_context *c, struct tl_store *s, const struct tl_entry *entry)
-{
-	entry_put(c, s, entry, false);
-}
-
-static bool entries_put(struct tl_context *c, struct tl_store *s, const u64 *words, u64 count,
-			bool expands)
-{
+	const bool renames =
+		how & TL_PUT_EXPANDING && g->string_columns && g->flags & TL_GLOBAL_TOKENS;
 	char *top = c->top;
+	u32 words = entry->key_words;
+	const u64 *key = renames ? tl_key_receive(c, g, 0, entry->data, &words) : entry->data;
+	const u64 *string = entry->data + entry->key_words;
+	u64 *value = !key ? NULL : s->table ? tl_table_insert(c, g, s, key, words) : s->value;
 
+	if (value && !renames && !(how & TL_PUT_ADDING) && g->type != TL_STRING)
+		tl_value_clear(c, g, value);
+	if (value && how & TL_PUT_EXPANDING && g->type == TL_STRING)
+		tl_value_set_string(c, value, tl_string_receive(c, g, &string, false));
+	else if (value)
+		tl_entry_combine(c, g, value, entry);
+	c->top = top;
+}
+
+bool tl_rows_put(struct tl_context *c, struct tl_store *s, const u64 *words, u64 count,
+		 unsigned how)
+{
 	while (count && !c->error) {
 		const struct tl_entry *entry = tl_entry_check(s->global, words, count);
 
@@ -134,20 +97,9 @@ static bool entries_put(struct tl_context *c, struct tl_store *s, const u64 *wor
 			tl_raise(c, TL_ERROR_LIMIT, TL_STR("a global's rows arrived malformed"));
 			break;
 		}
-		entry_put(c, s, entry, expands);
-		c->top = top;
+		tl_entry_put(c, s, entry, how);
 		words += entry->words;
 		count -= entry->words;
 	}
 	return !c->error;
-}
-
-bool tl_rows_apply(struct tl_context *c, struct tl_store *s, const u64 *words, u64 count)
-{
-	return entries_put(c, s, words, count, false);
-}
-
-bool tl_rows_import(struct tl_context *c, struct tl_store *s, const u64 *words, u64 count)
-{
-	return entries_put(c, s, words, count, true);
 }

@@ -4,7 +4,6 @@ CORE_FILES = \
 	runtime/core/bytes.h \
 	runtime/core/context.c \
 	runtime/core/decimal.c \
-	runtime/core/diff.c \
 	runtime/core/entry.h \
 	runtime/core/errno.c \
 	runtime/core/error.c \
@@ -15,6 +14,8 @@ CORE_FILES = \
 	runtime/core/filter_run.c \
 	runtime/core/frame.c \
 	runtime/core/frame.h \
+	runtime/core/freeze.c \
+	runtime/core/freeze.h \
 	runtime/core/histogram.c \
 	runtime/core/import.c \
 	runtime/core/key.c \
@@ -25,6 +26,7 @@ CORE_FILES = \
 	runtime/core/put.h \
 	runtime/core/real.c \
 	runtime/core/real.h \
+	runtime/core/row.h \
 	runtime/core/rows.h \
 	runtime/core/scan.h \
 	runtime/core/setup.h \

@@ -22,6 +22,8 @@ u64 tl_table_bytes(const struct tl_global *g);
  */
 bool tl_store_init(struct tl_context *c, struct tl_store *s, const struct tl_global *g,
 		   void *table);
+/* Likewise, but with no initial value. */
+void tl_store_init_empty(struct tl_store *s, const struct tl_global *g, void *table);
 /* Gives back all that came from tl_alloc(). It accepts a store that is still zeroed. */
 void tl_store_deinit(struct tl_context *c, struct tl_store *s);
 /* The number of rows in an array. */

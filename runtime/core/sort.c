@@ -1,17 +1,19 @@
 /* Ranking rows, keeping the first few in a heap, and an introsort that needs no memory. */
 #include "core/sort.h"
 #include "abi/tally.h"
+#include "core/error.h"
 #include "core/key.h"
 
 #define SMALL_RUN 12
 
-struct tl_sorter tl_sorter_for(const struct tl_global *g, struct tl_order order)
+struct tl_sorter tl_sorter_for(struct tl_context *c, const struct tl_global *g,
+			       struct tl_order order)
 {
 	bool by_string = order.column == TL_BY_VALUE
 				 ? g->type == TL_STRING
 				 : order.column > 0 && tl_column_is_string(g, order.column - 1);
 
-	return (struct tl_sorter){ g, order, by_string };
+	return (struct tl_sorter){ c, g, order, by_string };
 }
 
 static u64 number_rank(u64 number)
@@ -45,7 +47,7 @@ static u64 column_rank(const struct tl_global *g, const struct tl_row *row, u32 
 					      : number_rank(*at);
 }
 
-static u64 value_rank(struct tl_context *c, const struct tl_sorter *sorter, const u64 *value)
+static u64 value_rank(const struct tl_sorter *sorter, const u64 *value)
 {
 	const struct tl_global *g = sorter->global;
 
@@ -53,18 +55,18 @@ static u64 value_rank(struct tl_context *c, const struct tl_sorter *sorter, cons
 		return string_rank(tl_value_string(value));
 	/* A statistic is empty only if its first sample found no memory. It then counts as 0. */
 	if (g->type == TL_STAT && *value)
-		return number_rank(tl_stat_extract(c, g, value, sorter->order.extractor));
+		return number_rank(
+			tl_stat_extract(sorter->context, g, value, sorter->order.extractor));
 	return number_rank(*value);
 }
 
-struct tl_ranked tl_rank(struct tl_context *c, const struct tl_sorter *sorter, struct tl_row *row,
-			 u64 position)
+struct tl_ranked tl_rank(const struct tl_sorter *sorter, struct tl_row *row, u64 position)
 {
 	const struct tl_global *g = sorter->global;
 	struct tl_ranked item = { .tiebreak = position, .row = row };
 
 	if (sorter->order.column == TL_BY_VALUE)
-		item.rank = value_rank(c, sorter, row->words);
+		item.rank = value_rank(sorter, row->words);
 	else if (sorter->order.column != TL_UNSORTED)
 		item.rank = column_rank(g, row, sorter->order.column - 1);
 	if (sorter->order.descending)
@@ -105,6 +107,7 @@ static bool tie_precedes(const struct tl_sorter *sorter, const struct tl_ranked 
 TL_INLINE bool precedes(const struct tl_sorter *sorter, const struct tl_ranked *a,
 			const struct tl_ranked *b)
 {
+	tl_breathe(sorter->context);
 	return a->rank != b->rank ? a->rank < b->rank : tie_precedes(sorter, a, b);
 }
 

@@ -12,15 +12,16 @@ struct tl_ranked {
 };
 
 struct tl_sorter {
+	struct tl_context *context;
 	const struct tl_global *global;
 	struct tl_order order;
 	bool by_string; /* so equal ranks say only that the first bytes are equal */
 };
 
-struct tl_sorter tl_sorter_for(const struct tl_global *g, struct tl_order order);
+struct tl_sorter tl_sorter_for(struct tl_context *c, const struct tl_global *g,
+			       struct tl_order order);
 /* `position` counts the rows that were inserted before it. */
-struct tl_ranked tl_rank(struct tl_context *c, const struct tl_sorter *sorter, struct tl_row *row,
-			 u64 position);
+struct tl_ranked tl_rank(const struct tl_sorter *sorter, struct tl_row *row, u64 position);
 
 /* A heap has on top the item that comes last. An offer takes its place if it comes earlier. */
 void tl_heap_make(const struct tl_sorter *sorter, struct tl_ranked *items, u64 count);

@@ -44,6 +44,16 @@ void tl_tally_merge(u8 fields, u64 *tally, const u64 *other)
 		tl_wide_add(tally + at, other + at, 3);
 }
 
+void tl_stat_combine(struct tl_context *c, const struct tl_global *g, u64 *value, const u64 *tally,
+		     struct tl_bucket_list buckets)
+{
+	if (!tl_buckets_reserve(c, g, value, buckets.count))
+		return;
+	for (u64 i = 0; i < buckets.count; i++)
+		tl_buckets_add(g, value, buckets.items[i].id, buckets.items[i].count);
+	tl_tally_merge(g->fields, value, tally);
+}
+
 /* Gives the size of the sum in two words, and returns whether it is negative. */
 static bool sum_magnitude(u8 fields, const u64 *tally, u64 *size)
 {

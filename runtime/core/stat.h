@@ -40,5 +40,8 @@ void tl_buckets_add(const struct tl_global *g, u64 *value, u64 id, u64 count);
 void tl_buckets_release(struct tl_context *c, const struct tl_global *g, u64 *value);
 
 void tl_tally_merge(u8 fields, u64 *tally, const u64 *other);
+/* Adds another statistic, wholly or not at all. May fail. */
+void tl_stat_combine(struct tl_context *c, const struct tl_global *g, u64 *value, const u64 *tally,
+		     struct tl_bucket_list buckets);
 
 #endif

@@ -5,6 +5,7 @@ CORE_TEST_LIBS = testsuite/unit/libcore_support.a libcore.a
 
 check_PROGRAMS += \
 	testsuite/unit/core_filter \
+	testsuite/unit/core_freeze \
 	testsuite/unit/core_merge \
 	testsuite/unit/core_real \
 	testsuite/unit/core_regex \
@@ -22,3 +23,6 @@ testsuite_unit_core_text_LDADD = $(CORE_TEST_LIBS)
 testsuite_unit_core_table_kernel_SOURCES = \
 	testsuite/unit/core_table.c testsuite/lib/core_support.c $(CORE_FILES)
 testsuite_unit_core_table_kernel_CPPFLAGS = $(AM_CPPFLAGS) -DTL_KERNEL
+testsuite_unit_core_freeze_SOURCES = \
+	testsuite/unit/core_freeze.c testsuite/lib/core_support.c $(CORE_FILES)
+testsuite_unit_core_freeze_CPPFLAGS = $(AM_CPPFLAGS) -DTL_KERNEL

@@ -54,16 +54,12 @@ void tl_value_clear(struct tl_context *c, const struct tl_global *g, u64 *value)
 	memset(value, 0, tl_value_words(g) * sizeof(u64));
 }
 
-bool tl_value_equal(const struct tl_global *g, const u64 *a, const u64 *b)
+void tl_value_combine(struct tl_context *c, const struct tl_global *g, u64 *value, const u64 *other)
 {
-	struct tl_bucket_list in_a, in_b;
-
 	if (g->type == TL_LONG)
-		return *a == *b;
-	if (g->type == TL_STRING)
-		return tl_equal(tl_value_string(a), tl_value_string(b));
-	in_a = tl_buckets_all(g, a);
-	in_b = tl_buckets_all(g, b);
-	return !memcmp(a, b, TL_TALLY_WORDS(g->fields) * sizeof(u64)) && in_a.count == in_b.count &&
-	       (!in_a.count || !memcmp(in_a.items, in_b.items, in_a.count * sizeof(*in_a.items)));
+		value[0] += other[0];
+	else if (g->type == TL_STAT)
+		tl_stat_combine(c, g, value, other, tl_buckets_all(g, other));
+	else
+		tl_value_set_string(c, value, tl_value_string(other));
 }

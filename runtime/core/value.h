@@ -6,7 +6,9 @@
 
 /* Frees what the value owns, and zeroes it. */
 void tl_value_clear(struct tl_context *c, const struct tl_global *g, u64 *value);
-bool tl_value_equal(const struct tl_global *g, const u64 *a, const u64 *b);
+/* Adds a number or a statistic to a value, or sets its string. May fail. */
+void tl_value_combine(struct tl_context *c, const struct tl_global *g, u64 *value,
+		      const u64 *other);
 
 /* The pointer that a value's word holds. */
 TL_INLINE void *tl_word_pointer(u64 word)

@@ -7,6 +7,9 @@
  * more. A burst may keep the worker off the CPU as well, so a context that is about to lose an
  * update takes a buffer from a reserve, which all CPUs share. BUFFERSIZE fixes only the point at
  * which a buffer is sealed when there is a spare.
+ *
+ * A handler that has taken locks cannot put a cut off. So where there are locks, a context has one
+ * more buffer, and only such a handler takes its last spare. The cut gives it one back.
  */
 #include "kernel/runtime.h"
 
@@ -152,6 +155,7 @@ int tl_buffers_create(struct tl_lane *lane, u32 depth)
 
 	if (!tl_module.index_count && !tl_module.fixed_words)
 		return 0;
+	count += tl_module.has_locks;
 	while (count-- && !err)
 		err = buffer_install(lane, slot_claim(lane), capacity);
 	lane->context.buffer = lane->shelves[0].buffer;
@@ -229,28 +233,31 @@ static bool buffer_is_spare(const struct tl_lane *lane, u32 slot)
 }
 
 /* Of equals it takes the first, which leaves those that were added in need for the last. */
-static int buffer_largest_spare(const struct tl_lane *lane)
+static int buffer_largest_spare(const struct tl_lane *lane, bool urgent)
 {
-	int best = -1;
+	int best = -1, count = 0;
 
-	for (u32 slot = 0; slot < TL_SLOTS; slot++)
-		if (buffer_is_spare(lane, slot) &&
-		    (best < 0 || lane->shelves[slot].room > lane->shelves[best].room))
+	for (u32 slot = 0; slot < TL_SLOTS; slot++) {
+		if (!buffer_is_spare(lane, slot))
+			continue;
+		count++;
+		if (best < 0 || lane->shelves[slot].room > lane->shelves[best].room)
 			best = slot;
-	return best;
+	}
+	return count > 1 || urgent || !tl_module.has_locks ? best : -1;
 }
 
-static bool buffer_seal(struct tl_lane *lane, bool full)
+static bool buffer_seal(struct tl_lane *lane, bool full, bool urgent)
 {
 	struct tl_slot *slot = &lane->channel->slots[lane->active];
-	int spare = buffer_largest_spare(lane);
+	int spare = buffer_largest_spare(lane, urgent);
 
 	if (spare < 0)
 		return false;
 	lane->shelves[lane->active].filled_quickly =
 		full && time_before(jiffies, lane->active_since + BUFFER_QUICK_JIFFIES);
 	slot->bytes = lane->context.buffer->next - offsetof(struct tl_buffer, fixed);
-	slot->epoch = lane->epoch;
+	slot->epoch = lane->channel->epoch;
 	/* Contents before the flag; pairs with the acquire by which staprun reads it. */
 	smp_store_release(&slot->sealed, 1);
 	lane->active = spare;
@@ -259,14 +266,14 @@ static bool buffer_seal(struct tl_lane *lane, bool full)
 	return true;
 }
 
-bool tl_buffer_flush(struct tl_lane *lane)
+bool tl_buffer_flush(struct tl_lane *lane, bool urgent)
 {
 	const struct tl_buffer *b = lane->context.buffer;
 
 	if (!b || (b->next == buffer_log_start() && !memcmp(b->fixed, tl_module.fixed_partials,
 							    tl_module.fixed_words * sizeof(u64))))
 		return true;
-	return buffer_seal(lane, false);
+	return buffer_seal(lane, false, urgent);
 }
 
 /* staprun is behind if it has not copied one buffer by the time that the next is sealed. */
@@ -276,7 +283,7 @@ static void buffer_ask_for_spare(struct tl_lane *lane)
 
 	for (u32 slot = 0; slot < TL_SLOTS; slot++)
 		sealed += READ_ONCE(lane->channel->slots[slot].sealed);
-	if (sealed < 2 && buffer_largest_spare(lane) >= 0)
+	if (sealed < 2 && buffer_largest_spare(lane, false) >= 0)
 		return;
 	WRITE_ONCE(lane->short_of_spares, true);
 	tl_cpu_signal(&lane->context, TL_NEED_REFILL);
@@ -293,8 +300,9 @@ TL_ASIDE u64 tl_buffer_replace(struct tl_context *c, u64 bytes)
 	struct tl_lane *lane = tl_lane_of(c);
 
 	if (bytes <= TL_PARTIAL_MAX_WORDS * sizeof(u64)) {
-		if (buffer_seal(lane, true) || (!buffer_can_take(lane, bytes) &&
-						reserve_draw(lane) && buffer_seal(lane, true))) {
+		if (buffer_seal(lane, true, false) ||
+		    (!buffer_can_take(lane, bytes) && reserve_draw(lane) &&
+		     buffer_seal(lane, true, false))) {
 			buffer_ask_for_spare(lane);
 			tl_cpu_signal(c, TL_NEED_DRAIN);
 		}

@@ -1,8 +1,8 @@
 /*
  * A model of entry.h, handler.c, buffer.c and cut.c, for spin. One CPU runs handlers in a task and
  * in an NMI, and between those two levels the cut's interrupt. staprun drains and cuts from other
- * CPUs. CPUs share only the epoch, so one is enough. Each statement is one access to shared memory,
- * in the order that the code's barriers keep.
+ * CPUs. Without locks, which step.pml has, CPUs share only the epoch, so one is enough.
+ * Each statement is one access to shared memory, in the order that the code's barriers keep.
  *
  * It checks that no context has two users, that nobody writes a sealed buffer, and that a report
  * sees every update of the handlers that began before its cut, or its loss, and no other.
@@ -20,7 +20,7 @@ byte busy[LANES], active_slot[LANES], lane_epoch[LANES];
 bool attention[LANES];
 byte fill[LANES * SLOTS], slot_epoch[LANES * SLOTS];
 bool sealed[LANES * SLOTS];
-byte epoch;
+byte epoch, announced;
 bool in_ipi, in_nmi, ipi_sent;
 
 /* Only the checks know these. `owed` counts by the epoch in which the handler began. */
@@ -61,7 +61,7 @@ inline attend(lane)
 	:: done ->
 		attention[lane] = false;
 		if
-		:: epoch != seen -> attention[lane] = true
+		:: announced != seen -> attention[lane] = true
 		:: else
 		fi
 	:: else
@@ -186,10 +186,11 @@ active proctype reporter()
 	do
 	:: epoch == CUTS -> break
 	:: else ->
-		epoch++;
+		announced = epoch + 1;
 		attention[0] = true;
 		attention[1] = true;
 		attention[2] = true;
+		epoch = announced;
 		do
 		:: lane_epoch[0] == epoch && lane_epoch[1] == epoch && lane_epoch[2] == epoch -> break
 		:: else -> ipi_sent = true; !ipi_sent

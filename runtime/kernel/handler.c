@@ -9,6 +9,7 @@ u32 tl_stop_cause;
 bool tl_fired[TL_WATCHES + 1] __read_mostly;
 
 static struct tl_failure first_failure;
+static u64 failure_epoch;
 static u32 failure_claimed, failure_ready;
 
 static __always_inline u32 interrupt_level_of(u32 count)
@@ -126,34 +127,30 @@ void tl_stop(enum tl_stop cause)
 
 void tl_exit(struct tl_context *c)
 {
+	tl_lane_of(c)->has_exited = true;
 	tl_stop(TL_STOP_EXIT);
 	tl_cpu_signal(c, TL_NEED_NEWS);
 }
 
-void tl_failure_take(struct tl_context *c, struct tl_failure *failure)
+static void failure_publish(u32 error, u32 site, struct tl_str message)
 {
-	struct tl_str message = c->message;
-
-	failure->error = c->error;
-	failure->site = c->site;
-	if (!c->error)
-		return;
-	c->error = TL_OK;
-	message = tl_expand(c, message);
-	message.length = min_t(u64, message.length, sizeof(failure->message) - 1);
-	memcpy(failure->message, message.bytes, message.length);
-	failure->message[message.length] = '\0';
-	c->error = TL_OK;
-	c->site = 0;
+	first_failure.error = error;
+	first_failure.site = site;
+	memcpy(first_failure.message, message.bytes,
+	       min_t(u64, message.length, TL_MESSAGE_BYTES - 1));
+	failure_epoch = tl_cut_epoch();
+	/* Pairs with tl_status_get(). */
+	smp_store_release(&failure_ready, 1);
 }
 
 /* Ends the run with this error, unless another came first. */
 static void handler_end_run(struct tl_context *c)
 {
 	if (!xchg(&failure_claimed, 1)) {
-		tl_failure_take(c, &first_failure);
-		/* Pairs with tl_status_get(). */
-		smp_store_release(&failure_ready, 1);
+		u32 error = c->error, site = c->site;
+
+		c->error = TL_OK;
+		failure_publish(error, site, tl_expand(c, c->message));
 	}
 	tl_stop(TL_STOP_ERROR);
 	tl_cpu_signal(c, TL_NEED_NEWS);
@@ -161,12 +158,8 @@ static void handler_end_run(struct tl_context *c)
 
 void tl_stop_with_error(u32 site, const char *message)
 {
-	if (!xchg(&failure_claimed, 1)) {
-		first_failure.error = TL_ERROR_LIMIT;
-		first_failure.site = site;
-		memcpy(first_failure.message, message, strnlen(message, TL_MESSAGE_BYTES - 1));
-		smp_store_release(&failure_ready, 1);
-	}
+	if (!xchg(&failure_claimed, 1))
+		failure_publish(TL_ERROR_LIMIT, site, (struct tl_str){ message, strlen(message) });
 	tl_stop(TL_STOP_ERROR);
 	tl_cpu_signal(this_cpu_read(tl_first_context), TL_NEED_NEWS);
 }
@@ -214,8 +207,10 @@ void tl_status_get(struct tl_status *status)
 	int cpu;
 
 	status->stop = READ_ONCE(tl_stop_cause);
-	if (smp_load_acquire(&failure_ready))
+	if (smp_load_acquire(&failure_ready)) {
 		status->failure = first_failure;
+		status->failure_epoch = failure_epoch;
+	}
 	for_each_possible_cpu(cpu)
 		for (u32 depth = 0; depth < TL_DEPTHS; depth++)
 			status_add_losses(status, &tl_cpus[cpu]->lanes[depth].context);

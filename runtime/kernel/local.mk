@@ -3,6 +3,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/arguments.c \
 	runtime/kernel/buffer.c \
 	runtime/kernel/call.c \
+	runtime/kernel/commit.c \
 	runtime/kernel/compat.h \
 	runtime/kernel/container.c \
 	runtime/kernel/cpu.c \
@@ -34,12 +35,16 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/procfs.c \
 	runtime/kernel/provider.h \
 	runtime/kernel/registers_x86_64.c \
-	runtime/kernel/resident.c \
 	runtime/kernel/ring.c \
 	runtime/kernel/runtime.h \
 	runtime/kernel/snapshot_x86_64.c \
 	runtime/kernel/stack_room_x86_64.c \
 	runtime/kernel/stack_x86_64.c \
+	runtime/kernel/stamp.c \
+	runtime/kernel/stay.c \
+	runtime/kernel/stay.h \
+	runtime/kernel/step.c \
+	runtime/kernel/stores.c \
 	runtime/kernel/subject.c \
 	runtime/kernel/subject.h \
 	runtime/kernel/symbol.c \
@@ -47,6 +52,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/target.c \
 	runtime/kernel/task.c \
 	runtime/kernel/timing.c \
+	runtime/kernel/tray.c \
+	runtime/kernel/tray.h \
 	runtime/kernel/visit.h \
 	runtime/kernel/provider/calls.h \
 	runtime/kernel/provider/ftrace.h \

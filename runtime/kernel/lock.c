@@ -15,11 +15,16 @@ struct waiter {
 	u64 tries, patience;
 };
 
+u64 tl_lock_patience_ns(void)
+{
+	return (u64)tl_limits.lock_tries * tl_limits.lock_delay_us * NSEC_PER_USEC;
+}
+
 static struct waiter waiter_describe(struct tl_context *c)
 {
 	struct waiter waiter = { .lock_id = c->lock_id, .tries = tl_limits.lock_tries };
 
-	waiter.patience = waiter.tries * tl_limits.lock_delay_us * NSEC_PER_USEC;
+	waiter.patience = tl_lock_patience_ns();
 	for (const struct tl_lane *outer = tl_cpus[c->cpu]->lanes; outer < tl_lane_of(c); outer++)
 		waiter.interrupted_reader |= READ_ONCE(outer->context.reading);
 	if (tl_in_true_nmi()) {
@@ -29,22 +34,29 @@ static struct waiter waiter_describe(struct tl_context *c)
 	return waiter;
 }
 
-/* The first of the holds on the lowest lock above `previous`, or NULL. */
-static const struct tl_hold *lock_next(const struct tl_hold *holds, u32 count, const u32 *previous)
+/* The first of the holds on the lowest lock above that of `previous`, or NULL. */
+static const struct tl_hold *lock_next(const struct tl_hold *holds, u32 count, bool sorted,
+				       const struct tl_hold *previous)
 {
-	const struct tl_hold *next = NULL;
+	const struct tl_hold *next = previous ? previous + 1 : holds;
 
+	if (sorted)
+		return next < holds + count ? next : NULL;
+	next = NULL;
 	for (u32 i = 0; i < count; i++)
-		if (holds[i].lock > previous && (!next || holds[i].lock < next->lock))
+		if ((!previous || holds[i].lock > previous->lock) &&
+		    (!next || holds[i].lock < next->lock))
 			next = &holds[i];
 	return next;
 }
 
-/* Returns 0, -EBUSY, or -EDEADLK if we have interrupted a holder, so that waiting cannot help. */
+/* Waiting can help only after -EBUSY. With -EDEADLK, we have interrupted a holder. */
 static int lock_attempt(const struct waiter *waiter, struct tl_hold hold)
 {
 	u32 seen = READ_ONCE(*hold.lock), readers = seen & ~TL_LOCK_WANTED;
 
+	if (seen == TL_LOCK_LASTING)
+		return -ETIME;
 	if (seen & TL_LOCK_ALONE)
 		return seen == waiter->lock_id ? -EDEADLK : -EBUSY;
 	if (hold.shared) {
@@ -86,22 +98,22 @@ static int lock_spin(const struct waiter *waiter, struct tl_hold hold)
 	}
 }
 
-int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count)
+int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count, bool sorted)
 {
-	const struct tl_hold *hold = lock_next(holds, count, NULL), *taken;
+	const struct tl_hold *hold = lock_next(holds, count, sorted, NULL), *taken;
 	struct waiter waiter = waiter_describe(c);
 	int err = 0;
 
 	tl_note_reading(c, holds, count, true);
 	while (hold && !(err = lock_spin(&waiter, *hold)))
-		hold = lock_next(holds, count, hold->lock);
+		hold = lock_next(holds, count, sorted, hold);
 	if (!hold)
 		return 0;
 	/* Any other writer that is waiting will say so again. */
 	if (!hold->shared)
 		__atomic_fetch_and(hold->lock, ~TL_LOCK_WANTED, __ATOMIC_RELAXED);
-	for (taken = lock_next(holds, count, NULL); taken != hold;
-	     taken = lock_next(holds, count, taken->lock))
+	for (taken = lock_next(holds, count, sorted, NULL); taken != hold;
+	     taken = lock_next(holds, count, sorted, taken))
 		tl_unlock(*taken);
 	tl_note_reading(c, holds, count, false);
 	return err;
@@ -109,7 +121,7 @@ int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count)
 
 TL_ASIDE u64 tl_lock_wait(struct tl_context *c, const struct tl_holds *holds)
 {
-	int err = tl_locks_take(c, holds->holds, holds->count);
+	int err = tl_locks_take(c, holds->holds, holds->count, false);
 
 	if (!err)
 		return 1;

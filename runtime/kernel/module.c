@@ -13,6 +13,7 @@
 
 #include "abi/task.h"
 #include "kernel/filter.h"
+#include "kernel/tray.h"
 
 struct tl_limits tl_limits;
 DECLARE_WAIT_QUEUE_HEAD(tl_pollers);
@@ -26,7 +27,11 @@ union control_argument {
 	struct tl_arm arm;
 	struct tl_status status;
 	struct tl_cut cut;
-	struct tl_transfer transfer;
+	struct tl_step_request step;
+	struct tl_pull pull;
+	struct tl_push push;
+	struct tl_commit commit;
+	struct tl_answer answer;
 	struct tl_run run;
 	struct tl_procfs_file file;
 	struct tl_procfs_message message;
@@ -48,7 +53,7 @@ static int session_start(struct tl_start *start)
 	start_tried = true;
 	tl_limits = start->limits;
 	tl_memory_set_budget(tl_limits.kernel_bytes);
-	tl_stamp_choose();
+	tl_stamps_start();
 	tl_pid_namespace = task_active_pid_ns(current);
 	rcu_read_lock();
 	tl_target_pid = start->target ? pid_nr(find_vpid(start->target)) ?: start->target : 0;
@@ -62,7 +67,7 @@ static int session_start(struct tl_start *start)
 	start->own_pid = current->tgid;
 	start->cpus = nr_cpu_ids;
 	start->streams = tl_module.prints || tl_module.index_count;
-	start->slice_words = tl_stores_slice_words();
+	start->slice_words = tl_tray_slice_words();
 	/* Pairs with session_started(). */
 	smp_store_release(&started, true);
 	return 0;
@@ -98,12 +103,20 @@ static int session_control(unsigned int command, union control_argument *argumen
 	case TL_IOC_CUT:
 		return tl_cut(&argument->cut);
 	case TL_IOC_STAMP:
-		argument->stamp = tl_stamp();
+		argument->stamp = tl_stamp_checked();
 		return 0;
+	case TL_IOC_STEP:
+		return tl_step(&argument->step);
 	case TL_IOC_PULL:
-		return tl_stores_pull(&argument->transfer);
+		return tl_store_pull(&argument->pull);
+	case TL_IOC_THAW:
+		return tl_step_thaw(&argument->commit);
 	case TL_IOC_PUSH:
-		return tl_stores_push(&argument->transfer);
+		return tl_store_push(&argument->push);
+	case TL_IOC_COMMIT:
+		return tl_stores_commit(&argument->commit);
+	case TL_IOC_FETCH:
+		return tl_tray_answer(&argument->answer);
 	case TL_IOC_CALL:
 		return tl_run_call(&argument->run);
 	case TL_IOC_REPORT:
@@ -211,7 +224,10 @@ static void session_destroy(struct work_struct *unused)
 	tl_lineage_destroy();
 	tl_timing_destroy();
 	tl_cpus_destroy();
+	tl_standbys_destroy();
 	tl_stores_destroy();
+	tl_tray_destroy();
+	tl_stamps_stop();
 	tl_pool_destroy();
 }
 

@@ -5,6 +5,7 @@
  * more than it allocates passes whole batches on through a depot.
  */
 #include "kernel/pool.h"
+#include "kernel/stay.h"
 
 #include <linux/sizes.h>
 #include <linux/smp.h>
@@ -166,7 +167,7 @@ static noinline bool pool_stretch_take(struct tl_context *c, struct tl_cache *ca
 	return true;
 }
 
-void *tl_alloc(struct tl_context *c, u64 size)
+static __always_inline void *pool_take(struct tl_context *c, u64 size)
 {
 	struct tl_cache *cache = tl_lane_of(c)->cache;
 	u32 class, bytes;
@@ -183,6 +184,18 @@ void *tl_alloc(struct tl_context *c, u64 size)
 		return NULL;
 	cache->next += bytes;
 	return cache->next - bytes;
+}
+
+void *tl_alloc(struct tl_context *c, u64 size)
+{
+	void *block = pool_take(c, size);
+
+	if (likely(block) || !c->stay)
+		return block;
+	tl_stay_pause(c->stay);
+	tl_pool_refill(size);
+	tl_stay_resume(c->stay);
+	return pool_take(c, size);
 }
 
 void tl_free(struct tl_context *c, void *block, u64 size)

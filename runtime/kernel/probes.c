@@ -34,8 +34,8 @@ bool tl_script_has_stopped(void)
 	return READ_ONCE(tl_stop_cause);
 }
 
-/* staprun cannot run the handler of a signal, and so stop the script, until arming returns. */
-bool tl_arming_is_over(void)
+/* staprun cannot run the handler of a signal, and so stop the script, until its request returns. */
+bool tl_stop_is_due(void)
 {
 	unsigned long pending = READ_ONCE(current->pending.signal.sig[0]) |
 				READ_ONCE(current->signal->shared_pending.signal.sig[0]);
@@ -104,7 +104,7 @@ int tl_probes_arm(struct tl_arm *arm)
 	for (u32 i = 0; i < tl_module.probe_count && !err; i++) {
 		const struct tl_provider *provider = tl_module.probes[i].provider;
 
-		if (provider && !group_exists(provider) && !tl_arming_is_over())
+		if (provider && !group_exists(provider) && !tl_stop_is_due())
 			err = group_arm(provider);
 	}
 	*arm = arm_outcome;

@@ -48,8 +48,8 @@ struct tl_provider {
  * changed, and -ENOMEM are never overlooked.
  */
 int tl_hook_failed(const struct tl_hook *hook, int error);
-/* Whether the run is ending. arm() asks before each probe, and then leaves the rest. */
-bool tl_arming_is_over(void);
+/* Whether the run is ending, for a long request: arm() asks before each probe. May sleep. */
+bool tl_stop_is_due(void);
 /* The same, for one who arms in another task. */
 bool tl_script_has_stopped(void);
 

@@ -1,35 +1,16 @@
-/* A context's output ring, and the stamps that put the records of all rings in order. */
+/* A context's output ring. */
 #include "kernel/runtime.h"
 
 #include <linux/log2.h>
 #include <linux/sizes.h>
-#include <linux/timekeeping.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
-#include <asm/tsc.h>
 
 #define RING_DEFAULT_BYTES SZ_1M
 #define RING_ALL_DEFAULT_BYTES SZ_64M
 #define RING_MIN_BYTES SZ_16K
 #define RING_NESTED_SHARE 8
 #define RING_WAKES_PER_TURN 4
-
-bool tl_stamp_is_tsc __read_mostly;
-
-void tl_stamp_choose(void)
-{
-	tl_stamp_is_tsc = boot_cpu_has(X86_FEATURE_TSC) && !check_tsc_unstable();
-}
-
-/* The clock may be coarse, and a CPU's stores may be merged in any order, so no two are equal. */
-TL_ASIDE u64 tl_stamp_slow(void)
-{
-	static DEFINE_PER_CPU(u64, latest);
-	u64 stamp = max(ktime_get_mono_fast_ns(), this_cpu_read(latest) + 1);
-
-	this_cpu_write(latest, stamp);
-	return stamp;
-}
 
 static size_t ring_size(u32 depth)
 {
@@ -96,14 +77,31 @@ int tl_ring_take(struct tl_lane *lane, const struct tl_take *take)
 	return 0;
 }
 
+static struct tl_record *ring_record(const struct tl_context *c, u64 at)
+{
+	return (struct tl_record *)(c->ring + (at & c->ring_mask));
+}
+
 u64 tl_ring_take_back(struct tl_context *c)
 {
 	u64 count = 0;
 
 	for (u64 at = *c->ring_head; at < c->ring_next; count++)
-		at += ((struct tl_record *)(c->ring + (at & c->ring_mask)))->bytes;
+		at += ring_record(c, at)->bytes;
 	c->ring_next = *c->ring_head;
 	return count;
+}
+
+void tl_ring_restamp(struct tl_context *c)
+{
+	struct tl_lane *lane = tl_lane_of(c);
+	u64 stamp = tl_stamp();
+
+	if (lane->dropped_stamp == c->stamp)
+		lane->dropped_stamp = stamp;
+	c->stamp = stamp;
+	for (u64 at = *c->ring_head; at < c->ring_next; at += ring_record(c, at)->bytes)
+		ring_record(c, at)->stamp = stamp;
 }
 
 TL_ASIDE u64 tl_ring_make_room(struct tl_context *c, u64 bytes)

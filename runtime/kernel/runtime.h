@@ -58,7 +58,6 @@ struct tl_lane {
 	bool short_of_spares;
 	bool saturated; /* even a buffer of the largest size fills quickly */
 	unsigned long active_since;
-	u64 epoch; /* of the active buffer */
 
 	void *ring_memory; /* which the context sees twice in a row */
 	u64 ring_tail;
@@ -70,6 +69,7 @@ struct tl_lane {
 
 	struct tl_sighting sightings[TL_SIGHTINGS];
 	u64 snapshots, snapshot_stamp;
+	bool has_exited; /* its handler has called exit(), and goes on to its end */
 } ____cacheline_aligned;
 
 enum tl_need {
@@ -163,8 +163,6 @@ void tl_stop(enum tl_stop cause);
 /* For an error that no handler raised. Preemption has to be off. */
 void tl_stop_with_error(u32 site, const char *message);
 void tl_attend_everywhere(void);
-/* Moves the context's error into `failure`. */
-void tl_failure_take(struct tl_context *c, struct tl_failure *failure);
 /* A context for a task, even after a stop. Interrupts are off until it leaves. */
 struct tl_context *tl_task_enter(unsigned long *interrupts);
 void tl_task_leave(struct tl_context *c, unsigned long interrupts);
@@ -175,8 +173,8 @@ void tl_lanes_visit_idle(struct tl_cpu *cpu, void (*visit)(struct tl_lane *lane)
 /* buffer.c */
 int tl_buffers_create(struct tl_lane *lane, u32 depth);
 void tl_buffers_destroy(struct tl_lane *lane);
-/* Seals the active buffer unless it is empty. False if there is no spare. */
-bool tl_buffer_flush(struct tl_lane *lane);
+/* Seals the active buffer unless it is empty. False if there is no spare for it. */
+bool tl_buffer_flush(struct tl_lane *lane, bool urgent);
 /*
  * Adds a spare if the context has asked for one. It fills only a slot that it has claimed, and must
  * not wait for take_lock: spares are needed most while its holder sleeps in a page fault.
@@ -192,6 +190,10 @@ void tl_reserve_destroy(void);
 /* cut.c */
 /* Makes the cut that is due, if any, on a context that the caller has entered. */
 void tl_cut_attend(struct tl_lane *lane);
+u64 tl_cut_epoch(void);
+/* These two end an epoch. Once the second has begun, any handler that takes a lock can tell. */
+void tl_cut_announce(void);
+void tl_cut_advance(void);
 int tl_cut(struct tl_cut *cut);
 
 /* ring.c */
@@ -200,11 +202,23 @@ void tl_ring_destroy(struct tl_lane *lane);
 int tl_ring_take(struct tl_lane *lane, const struct tl_take *take);
 /* Drops the running handler's records, and returns how many there were. */
 u64 tl_ring_take_back(struct tl_context *c);
-void tl_stamp_choose(void);
+/* Gives the running handler a new stamp, and so the records that it has made. */
+void tl_ring_restamp(struct tl_context *c);
+
+/* stamp.c */
+void tl_stamps_start(void);
+void tl_stamps_stop(void);
+/* For staprun, which asks often enough to notice that the counter has become unfit. */
+u64 tl_stamp_checked(void);
 
 /* lock.c */
-/* Takes all or none. Fails with -EBUSY at the limits, or -EDEADLK if this CPU is in the way. */
-int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count);
+/* How long a handler waits for a lock. */
+u64 tl_lock_patience_ns(void);
+/*
+ * Takes all or none. Fails with -EBUSY at the limits, or -EDEADLK if this CPU is in the way. If
+ * they are `sorted`, by address, none may repeat.
+ */
+int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count, bool sorted);
 
 /* pool.c */
 int tl_pool_create(void);
@@ -214,17 +228,31 @@ void tl_pool_destroy(void);
 /* Tops the reserve up, with `extra` bytes to spare, as far as the budget goes. May sleep. */
 void tl_pool_refill(size_t extra);
 
-/* resident.c */
+/* stores.c */
 int tl_stores_create(void);
 void tl_stores_destroy(void);
-/* How many words of a transfer are moved at once, with interrupts off. */
-u32 tl_stores_slice_words(void);
-int tl_stores_pull(struct tl_transfer *transfer);
-int tl_stores_push(struct tl_transfer *transfer);
+/* NULL if the kernel has no such global. */
+struct tl_store *tl_store_find(u64 id);
+int tl_store_pull(struct tl_pull *pull);
+/* Ends any freeze, and frees the rows that were kept. */
+int tl_store_thaw(struct tl_store *s);
+
+/* commit.c */
+int tl_store_push(struct tl_push *push);
+int tl_stores_commit(struct tl_commit *commit);
+void tl_standbys_destroy(void);
+
+/* step.c */
+int tl_step(struct tl_step_request *step);
+int tl_step_thaw(const struct tl_commit *thaw);
 
 /* call.c */
 int tl_run_call(struct tl_run *run);
 int tl_run_report(struct tl_run *run);
+/* NULL unless the kernel half has a report's handler, or its step, under that number. */
+const struct tl_probe *tl_report_find(u64 index);
+/* Runs it on the bytes of its value, such as a procfs file's. */
+void tl_report_run(struct tl_context *c, const struct tl_probe *probe, struct tl_str value);
 
 /* probes.c */
 int tl_probes_arm(struct tl_arm *arm);

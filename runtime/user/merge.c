@@ -143,14 +143,38 @@ static bool update_locate(struct tl_context *c, const struct form *form, struct 
 	return true;
 }
 
-/* Of one CPU's equal stamps, the later is the newer. */
+/* The word that follows a stored value's stamp. */
+struct store_order {
+	u32 turn;
+	u32 cpu : 24, epoch : 8;
+};
+
+/*
+ * Epochs are merged in order, and a handler of a later one is later whatever its stamp. If their
+ * low bits are equal and they are not, they are far enough apart for the stamps to tell.
+ */
+static bool store_is_older(u64 stamp, struct store_order order, const u64 *value)
+{
+	struct store_order other;
+
+	memcpy(&other, &value[2], sizeof(other));
+	if (!value[1] || order.epoch != other.epoch)
+		return false;
+	if (stamp != value[1])
+		return stamp < value[1];
+	return order.cpu != other.cpu ? order.cpu < other.cpu : (s32)(order.turn - other.turn) < 0;
+}
+
 static void store_merge(struct tl_context *c, const struct update *u, u64 *value, u32 cpu)
 {
 	const struct tl_global *g = u->store->global;
 	u64 stamp = u->tally[TL_TALLY_AT(g->fields, TL_TALLY_STAMP)];
+	struct store_order order = { .cpu = cpu, .epoch = c->epoch };
 	const u64 *rest = u->rest;
 
-	if (stamp < value[1] || (stamp && stamp == value[1] && cpu < value[2]))
+	if (g->fields & TL_TALLY_TURN)
+		order.turn = u->tally[TL_TALLY_AT(g->fields, TL_TALLY_TURN)];
+	if (store_is_older(stamp, order, value))
 		return;
 	if (g->type == TL_STRING) {
 		struct tl_str s = tl_string_receive(c, g, &rest, g->name_columns & TL_VALUE_COLUMN);
@@ -163,7 +187,7 @@ static void store_merge(struct tl_context *c, const struct update *u, u64 *value
 		value[0] = u->tally[TL_TALLY_AT(g->fields, TL_TALLY_STORED)];
 	}
 	value[1] = stamp;
-	value[2] = cpu;
+	memcpy(&value[2], &order, sizeof(order));
 }
 
 static void stat_merge(struct tl_context *c, const struct update *u, u64 *value)
@@ -366,6 +390,7 @@ u64 tl_merge_shared(const struct tl_merge *m, u64 *words, u64 count, u32 cpu)
 
 	tl_context_init(&context, scratch, sizeof(scratch), NULL, 0);
 	context.in_company = true;
+	context.epoch = m->context->epoch;
 	do {
 		before = count;
 		tl_merge_partials(&own, words, count, cpu);

@@ -68,19 +68,33 @@ bool drain_partials(struct drain *drain, u64 urgent_epochs)
 	return all;
 }
 
-static bool ring_drain(struct drain *drain, struct stream *stream, bool urgent)
+static bool ring_drain_to(struct drain *drain, struct stream *stream, u64 end, bool urgent)
 {
-	u64 head = __atomic_load_n(&stream->channel->ring_head, __ATOMIC_ACQUIRE);
 	struct chunk *chunk;
 
-	if (head == stream->tail)
+	if (end <= stream->tail)
 		return true;
-	chunk = stream_take(drain, stream, TL_SLOTS, head - stream->tail, urgent);
+	chunk = stream_take(drain, stream, TL_SLOTS, end - stream->tail, urgent);
 	if (!chunk)
 		return false;
+	chunk->epoch = stream->epoch;
 	chunk_list_append(&stream->arrived, chunk);
-	stream->tail = head;
+	stream->tail = end;
 	return true;
+}
+
+/* The epoch is read after the head, so no record up to that is of a later one. */
+static bool ring_drain(struct drain *drain, struct stream *stream, bool urgent)
+{
+	const struct tl_channel *channel = stream->channel;
+	u64 head = __atomic_load_n(&channel->ring_head, __ATOMIC_ACQUIRE);
+	u64 epoch = __atomic_load_n(&channel->epoch, __ATOMIC_ACQUIRE);
+
+	if (epoch != stream->epoch &&
+	    !ring_drain_to(drain, stream, tl_once(channel->epoch_start), urgent))
+		return false;
+	stream->epoch = epoch;
+	return ring_drain_to(drain, stream, head, urgent);
 }
 
 bool drain_records(struct drain *drain, bool urgent)

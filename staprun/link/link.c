@@ -113,8 +113,7 @@ void link_close(struct link *link, bool hurried)
 	descriptor_close(link->bell);
 	descriptor_close(link->device);
 	keeper_finish(link, hurried && link->lingers);
-	free(link->pulled);
-	free(link->text);
+	free(link->note.words);
 	free(link->written);
 	free(link);
 }
@@ -166,10 +165,8 @@ int link_start(struct link *link, const struct tl_script *script, const bool *pl
 	link->plain_printers = plain_printers;
 	link->cpu_count = start.cpus;
 	link->slice_words = start.slice_words;
-	link->text_room = script->limits.string_bytes;
-	link->written = malloc(link->text_room + 1);
-	link->text = malloc(link->text_room + 1);
-	if (!link->text || !link->written)
+	link->written = malloc(script->limits.string_bytes + 1);
+	if (!link->written)
 		return link_fail(ENOMEM, "out of memory; lower -DMAXSTRINGLEN");
 	return poller_create(link) ?: drains_create(link, start.streams) ?: procfs_files_add(link);
 }

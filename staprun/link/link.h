@@ -71,8 +71,12 @@ struct link_merger {
 
 /* Hands over what is queued. Call it between reports. */
 void link_merge(struct link *link, const struct link_merger *merger);
-/* Ends the epoch, and hands over all that was folded before its end and nothing from after. */
+/*
+ * Ends the epoch, and hands over all that was folded before its end and nothing from after. Later
+ * records are held back too, until link_pass_cut().
+ */
 int link_cut(struct link *link, const struct link_merger *merger);
+void link_pass_cut(struct link *link);
 
 /* Records come either as they are, or as the text that their plain printers have made. */
 struct link_printer {
@@ -94,21 +98,22 @@ static inline bool record_is_plain(const struct tl_script *script, const bool *p
  */
 void link_print(struct link *link, const struct link_printer *printer);
 
-/*
- * Resident globals travel in the encoding of core/rows.h, each global's after a struct tl_section.
- * One global may have several sections. A pull's result lasts until the next pull or call.
- */
-int link_pull(struct link *link, struct tl_id_list ids, const u64 **words, size_t *count);
-/* Empties those globals, which is allowed only before arming, and applies and spoils the words. */
-int link_push(struct link *link, struct tl_id_list ids, u64 *words, size_t count);
+/* What the kernel has answered. It starts zeroed, and keeps its room for the next time. */
+struct link_words {
+	u64 *words;
+	size_t count, room;
+};
 
-/*
- * These two run script code in the kernel. An error there is raised in `c`, with its site, and so
- * is a failure to get there. The string result is in c's scratch space.
- */
-void link_call(struct link *link, struct tl_context *c, u32 call, const u64 *words, size_t count,
-	       s64 *number, struct tl_str *string);
-void link_run_moved(struct link *link, struct tl_context *c, u32 probe);
+/* These five are abi/device.h's requests. link_cut() has to follow a step, to complete its cut. */
+int link_step(struct link *link, struct tl_step_request *step, struct link_words *answer);
+int link_pull(struct link *link, u16 id, struct link_words *entries);
+int link_thaw(struct link *link, struct tl_uses uses);
+int link_push(struct link *link, struct tl_context *c, struct tl_store *s);
+int link_commit(struct link *link, struct tl_uses uses);
+
+/* These two run script code in the kernel. The note lasts until the next, and NULL is a failure. */
+const struct tl_note *link_call(struct link *link, u32 call, const u64 *words, size_t count);
+const struct tl_note *link_run_moved(struct link *link, u32 probe, struct tl_str value);
 
 /* Somebody reads or writes a procfs file, and waits for link_answer(). */
 struct link_request {

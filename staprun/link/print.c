@@ -1,7 +1,8 @@
 /*
  * Printing the records of all rings in order. The stamp is taken before the rings are read, and
  * only records up to it are handed over. Whatever led to one of those was in its ring by then, so
- * an effect is never printed before its cause.
+ * an effect is never printed before its cause. Records from after a cut wait for all from before
+ * it.
  *
  * One thread cannot format what many CPUs make. So while the queue is long, each drain thread that
  * its CPU wakes takes slices of that queue and formats them. It waits for no other thread, since
@@ -62,9 +63,18 @@ void press_destroy(struct link *link)
 
 static void stream_gather(struct press *press, struct stream *stream)
 {
-	if (!stream->waiting.first && stream->arrived.first)
-		press->streams.all[press->streams.count++] = stream;
-	chunk_list_move(&stream->waiting, &stream->arrived);
+	while (stream->arrived.first && stream->arrived.first->epoch <= press->epoch) {
+		if (!stream->waiting.first)
+			press->streams.all[press->streams.count++] = stream;
+		chunk_list_append(&stream->waiting, chunk_list_pop(&stream->arrived));
+	}
+}
+
+void link_pass_cut(struct link *link)
+{
+	pthread_mutex_lock(&link->press.lock);
+	link->press.epoch = link->epoch;
+	pthread_mutex_unlock(&link->press.lock);
 }
 
 /*

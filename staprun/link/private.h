@@ -52,6 +52,7 @@ struct stream {
 	const struct tl_channel *channel;
 	u32 number;
 	u64 tail;
+	u64 epoch;		   /* of the records at the tail */
 	struct chunk_list arrived; /* records, under the drain's lock */
 	struct chunk_list waiting; /* records that the press has gathered */
 };
@@ -94,6 +95,7 @@ struct streams {
 /* Where records become text. */
 struct press {
 	pthread_mutex_t lock;
+	u64 epoch; /* records of a later one are left where they are */
 	u64 round;
 	u64 until; /* the round's newest stamp */
 	struct streams streams;
@@ -140,11 +142,8 @@ struct link {
 	u64 epoch;
 
 	size_t slice_words;
-	u64 *pulled;
-	size_t pulled_room;
+	struct link_words note;
 	char *written; /* to a procfs file */
-	char *text;    /* the result of a call */
-	size_t text_room;
 };
 
 /* link.c. Sets link_error(), and returns -error. */
@@ -188,7 +187,6 @@ struct chunk *chunk_create(struct chunk_pool *pool, enum traffic traffic, size_t
 void chunk_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk *chunk);
 void chunk_list_destroy(struct chunk_pool *pool, enum traffic traffic, struct chunk_list *list);
 void chunk_list_append(struct chunk_list *list, struct chunk *chunk);
-void chunk_list_move(struct chunk_list *to, struct chunk_list *from);
 struct chunk *chunk_list_pop(struct chunk_list *list);
 
 /* drain.c */

@@ -144,22 +144,11 @@ void chunk_list_destroy(struct chunk_pool *pool, enum traffic traffic, struct ch
 		chunk_destroy(pool, traffic, chunk_list_pop(list));
 }
 
-void chunk_list_move(struct chunk_list *to, struct chunk_list *from)
-{
-	if (!from->first)
-		return;
-	if (to->first)
-		to->last->next = from->first;
-	else
-		to->first = from->first;
-	to->last = from->last;
-	from->first = NULL;
-}
-
 void chunk_list_append(struct chunk_list *list, struct chunk *chunk)
 {
 	chunk->next = NULL;
-	chunk_list_move(list, &(struct chunk_list){ chunk, chunk });
+	*(list->first ? &list->last->next : &list->first) = chunk;
+	list->last = chunk;
 }
 
 struct chunk *chunk_list_pop(struct chunk_list *list)

@@ -1,4 +1,4 @@
-/* Reaching into the kernel half: its resident globals, its calls and its moved reports. */
+/* Reaching into the kernel half: its globals, its calls, and the reports and steps that it runs. */
 #include "staprun/link/private.h"
 
 #include <errno.h>
@@ -9,136 +9,139 @@
 #include "abi/strings.h"
 #include "core/rows.h"
 
-#define PULL_FIRST_WORDS (1 << 17)
-#define SECTION_WORDS (sizeof(struct tl_section) / sizeof(u64))
+#define FIRST_WORDS 1024
 
-static int pull_make_room(struct link *link, size_t words)
+static int words_reserve(struct link_words *words, size_t more)
 {
-	free(link->pulled);
-	link->pulled = calloc(words, sizeof(u64));
-	link->pulled_room = link->pulled ? words : 0;
-	return link->pulled ? 0 : link_fail(ENOMEM, "out of memory for the kernel's globals");
+	size_t room = 2 * words->count + more;
+	u64 *larger;
+
+	if (words->count + more <= words->room)
+		return 0;
+	larger = reallocarray(words->words, room, sizeof(u64));
+	if (!larger)
+		return link_fail(ENOMEM, "out of memory for the kernel's globals");
+	*words = (struct link_words){ larger, words->count, room };
+	return 0;
 }
 
-int link_pull(struct link *link, struct tl_id_list ids, const u64 **words, size_t *count)
+static void answer_aim(struct tl_answer *answer, const struct link_words *words)
 {
-	struct tl_transfer transfer = { .ids = (uintptr_t)ids.ids, .id_count = ids.count };
-	int err = link->pulled ? 0 : pull_make_room(link, PULL_FIRST_WORDS);
-
-	while (!err) {
-		transfer.words = (uintptr_t)link->pulled;
-		transfer.count = link->pulled_room;
-		err = link_control(link, TL_IOC_PULL, &transfer, "read the kernel's globals");
-		if (err != -ENOSPC)
-			break;
-		/* Pages that stay untouched cost nothing, and the tables may be growing. */
-		err = pull_make_room(link, 2 * transfer.count);
-	}
-	*words = link->pulled;
-	*count = transfer.count;
-	return err;
+	*answer = (struct tl_answer){ (uintptr_t)(words->words + words->count),
+				      words->room - words->count, 0 };
 }
 
-static int push_send(struct link *link, struct tl_id_list ids, const u64 *words, size_t count)
+/* Makes a request that has `answer` in it, and appends that to the words. */
+static int request_make(struct link *link, unsigned long command, void *request,
+			struct tl_answer *answer, struct link_words *words, const char *what)
 {
-	struct tl_transfer transfer = {
-		.ids = (uintptr_t)ids.ids,
-		.id_count = ids.count,
-		.words = (uintptr_t)words,
-		.count = count,
-	};
-	int err = link_control(link, TL_IOC_PUSH, &transfer, "write the kernel's globals");
+	int err = words_reserve(words, FIRST_WORDS);
 
-	if (err || !transfer.failure.error)
+	if (err)
 		return err;
-	return link_fail(ENOSPC, "cannot write the kernel's globals: %s", transfer.failure.message);
-}
-
-/* Shortens the section that a slice ends in, to whole entries and at least one. Returns its end. */
-static u64 *push_cut(u64 *start, const u64 *end, size_t room, struct tl_section *rest)
-{
-	u64 *next = start;
-
-	for (*rest = (struct tl_section){ 0 }; next < end && !rest->words;) {
-		struct tl_section *section = (struct tl_section *)next;
-		const u64 *section_end = next + SECTION_WORDS + section->words;
-
-		for (next += SECTION_WORDS; next < section_end;) {
-			u32 words = ((const struct tl_entry *)next)->words;
-
-			if (next > start + SECTION_WORDS && next + words > start + room)
-				break;
-			next += words;
-		}
-		*rest = (struct tl_section){ section->id, section_end - next };
-		section->words -= rest->words;
+	answer_aim(answer, words);
+	err = link_control(link, command, request, what);
+	if (!err && answer->words > answer->room) {
+		err = words_reserve(words, answer->words);
+		answer_aim(answer, words);
+		err = err ?: link_control(link, TL_IOC_FETCH, answer, what);
 	}
-	return next;
-}
-
-int link_push(struct link *link, struct tl_id_list ids, u64 *words, size_t count)
-{
-	const u64 *end = words + count;
-	struct tl_section rest;
-	int err;
-
-	do {
-		u64 *next = push_cut(words, end, link->slice_words, &rest);
-
-		err = push_send(link, ids, words, next - words);
-		ids.count = 0;
-		words = next - (rest.words ? SECTION_WORDS : 0);
-		if (rest.words)
-			memcpy(words, &rest, sizeof(rest));
-	} while (!err && words < end);
+	words->count += err ? 0 : answer->words;
 	return err;
 }
 
-/* The message has to outlive the call. */
-static void run_raise(struct tl_context *c, enum tl_error error, const char *message, u32 site)
+/* NULL after a failure. */
+static const struct tl_note *note_request(struct link *link, unsigned long command, void *request,
+					  struct tl_answer *answer, const char *what)
 {
-	struct tl_str copy = tl_copy(c, (struct tl_str){ message, strlen(message) });
-
-	tl_raise(c, error, copy);
-	c->site = site;
+	link->note.count = 0;
+	if (request_make(link, command, request, answer, &link->note, what))
+		return NULL;
+	return (const struct tl_note *)link->note.words;
 }
 
-static bool run_in_kernel(struct link *link, struct tl_context *c, unsigned long command,
-			  struct tl_run *run)
+static int globals_write(struct link *link, unsigned long command, void *request,
+			 struct tl_answer *answer)
 {
-	if (link_control(link, command, run, "run script code in the kernel"))
-		run_raise(c, TL_ERROR_LIMIT, link_error(), 0);
-	else if (run->failure.error)
-		run_raise(c, run->failure.error, run->failure.message, run->failure.site);
-	return !c->error;
+	const char *what = "write the kernel's globals";
+	const struct tl_note *note = note_request(link, command, request, answer, what);
+	const u64 *strings = note ? note->strings : NULL;
+	struct tl_str message;
+
+	if (!note || !note->error)
+		return note ? 0 : -EIO;
+	message = tl_unpack_string(&strings);
+	return link_fail(ENOSPC, "cannot %s: %.*s", what, (int)message.length, message.bytes);
 }
 
-void link_call(struct link *link, struct tl_context *c, u32 call, const u64 *words, size_t count,
-	       s64 *number, struct tl_str *string)
+int link_step(struct link *link, struct tl_step_request *step, struct link_words *answer)
 {
-	struct tl_run run = {
-		.index = call,
-		.words = (uintptr_t)words,
-		.count = count,
-		.string = (uintptr_t)link->text,
-		.length = link->text_room,
-	};
-	bool ok = run_in_kernel(link, c, TL_IOC_CALL, &run);
-
-	*number = ok ? run.number : 0;
-	*string = ok ? tl_copy(c, (struct tl_str){ link->text, run.length }) : TL_STR("");
+	answer->count = 0;
+	return request_make(link, TL_IOC_STEP, step, &step->run.answer, answer,
+			    "take a report's step in the kernel");
 }
 
-void link_run_moved(struct link *link, struct tl_context *c, u32 probe)
+int link_pull(struct link *link, u16 id, struct link_words *entries)
 {
-	struct tl_run run = {
-		.index = probe,
-		.words = (uintptr_t)c->value.bytes,
-		.count = c->value.length,
-		.string = (uintptr_t)link->text,
-		.length = link->text_room,
-	};
+	struct tl_pull pull = { .id = id };
+	int err = 0;
 
-	if (run_in_kernel(link, c, TL_IOC_REPORT, &run))
-		c->value = tl_copy(c, (struct tl_str){ link->text, run.length });
+	for (entries->count = 0; !err && !pull.done; pull.resumes = true)
+		err = request_make(link, TL_IOC_PULL, &pull, &pull.answer, entries,
+				   "read the kernel's globals");
+	return err;
+}
+
+int link_thaw(struct link *link, struct tl_uses uses)
+{
+	struct tl_commit thaw = { .uses = (uintptr_t)uses.items, .use_count = uses.count };
+
+	return link_control(link, TL_IOC_THAW, &thaw, "release the kernel's globals");
+}
+
+int link_push(struct link *link, struct tl_context *c, struct tl_store *s)
+{
+	struct link_words slice = { 0 };
+	struct tl_cursor cursor = { 0 };
+	int err = 0;
+
+	while (!err && !cursor.done) {
+		size_t room = cursor.needed > link->slice_words ? cursor.needed : link->slice_words;
+		struct tl_push push = { .id = s->global->id };
+
+		err = words_reserve(&slice, room);
+		if (err)
+			break;
+		push.entries = (uintptr_t)slice.words;
+		push.words = tl_rows_export(c, s, &cursor, slice.words, room);
+		if (push.words)
+			err = globals_write(link, TL_IOC_PUSH, &push, &push.answer);
+	}
+	free(slice.words);
+	return err;
+}
+
+int link_commit(struct link *link, struct tl_uses uses)
+{
+	struct tl_commit commit = { .uses = (uintptr_t)uses.items, .use_count = uses.count };
+
+	return globals_write(link, TL_IOC_COMMIT, &commit, &commit.answer);
+}
+
+static const struct tl_note *code_run(struct link *link, unsigned long command, u32 index,
+				      const void *arguments, size_t bytes)
+{
+	struct tl_run run = { .index = index, .arguments = (uintptr_t)arguments, .bytes = bytes };
+
+	return note_request(link, command, &run, &run.answer, "run script code in the kernel");
+}
+
+const struct tl_note *link_call(struct link *link, u32 call, const u64 *words, size_t count)
+{
+	return code_run(link, TL_IOC_CALL, call, words, count * sizeof(u64));
+}
+
+const struct tl_note *link_run_moved(struct link *link, u32 probe, struct tl_str value)
+{
+	return code_run(link, TL_IOC_REPORT, probe, value.bytes, value.length);
 }

@@ -113,7 +113,7 @@ static bool rows_take(struct reader *r, struct cursor *cursor)
 		const struct tl_entry *entry =
 			tl_entry_check(s->global, cursor->next, cursor->left);
 
-		if (!entry || entry->words == 1 + entry->key_words)
+		if (!entry)
 			return malformed(r);
 		if (!totals_add_entry(r->totals, s, entry, time))
 			return memory_short(r);

@@ -46,8 +46,8 @@ static void store_round_trip(struct tl_store *s)
 	struct tl_cursor cursor = { 0 };
 
 	while (!cursor.done) {
-		CHECK(tl_rows_apply(c, copy, words,
-				    tl_rows_export(s, &cursor, words, EXPORT_WORDS)));
+		CHECK(tl_rows_put(c, copy, words,
+				  tl_rows_export(c, s, &cursor, words, EXPORT_WORDS), 0));
 		CHECK(!cursor.needed);
 	}
 	CHECK(stores_equal(c, s, copy));
@@ -61,7 +61,7 @@ static void words_receive(const struct tl_global *g, const u64 *words, u64 count
 	struct tl_merge merge = { .context = c, .stores = &s, .store_count = 1 };
 
 	tl_merge_partials(&merge, words, count, 0);
-	tl_rows_import(c, s, words, count);
+	tl_rows_put(c, s, words, count, TL_PUT_EXPANDING);
 	store_round_trip(s);
 	store_destroy(c, s);
 	CHECK(!allocated);

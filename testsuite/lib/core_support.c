@@ -3,6 +3,7 @@
 #include "core/bytes.h"
 #include "core/key.h"
 #include "core/setup.h"
+#include "core/stat.h"
 #include "core/token.h"
 #include "core/value.h"
 
@@ -47,6 +48,23 @@ void tl_free(struct tl_context *c __attribute__((unused)), void *block, u64 size
 	allocated -= size;
 	free(start);
 }
+
+#ifdef TL_KERNEL
+/* A report's step, which here never pauses. */
+void tl_stay_breathe(struct tl_context *c __attribute__((unused)))
+{
+}
+
+void *tl_stay_borrow(struct tl_context *c, u64 bytes)
+{
+	return tl_alloc(c, bytes);
+}
+
+void tl_stay_return(struct tl_context *c, void *memory, u64 bytes)
+{
+	tl_free(c, memory, bytes);
+}
+#endif
 
 static void token_name(struct tl_text *t, enum tl_token_kind kind, struct tl_str payload)
 {
@@ -107,6 +125,18 @@ struct tl_walk store_walk(struct tl_context *c, struct tl_store *s)
 	return tl_walk_begin(c, s, (struct tl_order){ 0 }, TL_S64_MAX, (struct tl_slice){ 0 });
 }
 
+static bool values_equal(const struct tl_global *g, const u64 *a, const u64 *b)
+{
+	struct tl_bucket_list in_a = tl_buckets_all(g, a), in_b = tl_buckets_all(g, b);
+
+	if (g->type == TL_LONG)
+		return *a == *b;
+	if (g->type == TL_STRING)
+		return tl_equal(tl_value_string(a), tl_value_string(b));
+	return !memcmp(a, b, TL_TALLY_WORDS(g->fields) * sizeof(u64)) && in_a.count == in_b.count &&
+	       (!in_a.count || !memcmp(in_a.items, in_b.items, in_a.count * sizeof(*in_a.items)));
+}
+
 bool stores_equal(struct tl_context *c, struct tl_store *a, struct tl_store *b)
 {
 	const struct tl_global *g = a->global;
@@ -114,14 +144,14 @@ bool stores_equal(struct tl_context *c, struct tl_store *a, struct tl_store *b)
 	bool equal;
 
 	if (!g->key_count)
-		return tl_value_equal(g, a->value, b->value);
+		return values_equal(g, a->value, b->value);
 	in_a = store_walk(c, a);
 	in_b = store_walk(c, b);
 	equal = !c->error && in_a.count == in_b.count;
 	for (u64 i = 0; equal && i < in_a.count; i++)
 		equal = !tl_key_compare(g, tl_row_key(g, in_a.rows[i]),
 					tl_row_key(g, in_b.rows[i])) &&
-			tl_value_equal(g, tl_row_value(in_a.rows[i]), tl_row_value(in_b.rows[i]));
+			values_equal(g, tl_row_value(in_a.rows[i]), tl_row_value(in_b.rows[i]));
 	tl_walk_end(&in_a);
 	return equal;
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# spin finds no fault in the model of the buffers and the cut, and does find one that is put in.
+# spin finds no fault in the models of the cut and of the step, and does find each that is put in.
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
@@ -10,12 +10,30 @@ verifies() {
 	./pan -m100000 > out
 }
 
-verifies "$SRCDIR/../runtime/kernel/cut.pml"
-holds out 'errors: 0$'
-! grep -E 'not completed|depth too small' out || fail "the search was cut short"
+# is_sound MODEL
+is_sound() {
+	verifies "$SRCDIR/../runtime/kernel/$1"
+	holds out 'errors: 0$'
+	! grep -E 'not completed|depth too small' out || fail "the search of $1 was cut short"
+}
 
-# An interrupt that seals a busy context splits its handler.
-sed 's/:: !busy\[depth\] -> claim(depth, IPI); attend(depth); leave(depth)/:: attend(depth)/' \
-	"$SRCDIR/../runtime/kernel/cut.pml" > broken.pml
-verifies broken.pml
-holds out 'assertion violated'
+# breaks MODEL EDIT
+breaks() {
+	sed "$2" "$SRCDIR/../runtime/kernel/$1" > broken.pml
+	verifies broken.pml
+	grep -q 'assertion violated' out || fail "$1 is not broken by $2"
+}
+
+is_sound cut.pml
+# An interrupt seals a busy context, and so splits its handler.
+breaks cut.pml 's/:: !busy\[depth\] -> claim(depth, IPI); attend(depth); leave(depth)/:: attend(depth)/'
+
+is_sound step.pml
+# A handler does not look again once it has its lock.
+breaks step.pml 's/catch_up(_pid, true)/skip/'
+# One CPU hears of the cut only after the epoch has advanced.
+breaks step.pml '/^\t\tattention\[1\] = true;/d; s/epoch = announced;/& attention[1] = true;/'
+# A full buffer takes the last spare.
+breaks step.pml 's/spares\[cpu\] > 1/spares[cpu] > 0/'
+# A frozen row changes, and is not kept.
+breaks step.pml 's/:: mark\[i\] < frozen -> kept.*/:: false/'

@@ -145,33 +145,28 @@ static void model_remove_slice(struct tl_context *c, struct model *m)
 }
 
 /* In small pieces, so that it has to resume often. */
-static u64 store_export(struct tl_store *s, u64 *words)
+static u64 store_export(struct tl_context *c, struct tl_store *s, u64 *words)
 {
 	struct tl_cursor cursor = { 0 };
 	u64 count = 0;
 
 	while (!cursor.done)
-		count +=
-			tl_rows_export(s, &cursor, words + count, cursor.needed + random_below(40));
+		count += tl_rows_export(c, s, &cursor, words + count,
+					cursor.needed + random_below(40));
 	return count;
 }
 
-static u64 store_push(struct tl_context *c, struct tl_store *from, struct tl_store *to,
-		      const u64 *pulled, u64 count)
+static void store_copy(struct tl_context *c, struct tl_store *from, struct tl_store *to)
 {
-	static u64 changes[ROOM];
-	struct tl_text out = { .start = (char *)changes, .end = (char *)(changes + ROOM) };
+	static u64 words[ROOM];
 
-	out.next = out.start;
-	CHECK(tl_rows_diff(c, from, pulled, count, &out));
-	CHECK(tl_rows_apply(c, to, changes, (u64 *)out.next - changes));
-	return (u64 *)out.next - changes;
+	tl_clear(c, to);
+	CHECK(tl_rows_put(c, to, words, store_export(c, from, words), 0));
 }
 
 static void test_model(u8 place, u8 flags, u64 size)
 {
 	static struct model m;
-	static u64 pulled[ROOM];
 	const struct tl_global g = { .name = "a",
 				     .place = place,
 				     .flags = flags,
@@ -184,17 +179,13 @@ static void test_model(u8 place, u8 flags, u64 size)
 
 	m = (struct model){ .store = store_create(c, &g) };
 	for (int report = 0; report < 40; report++) {
-		u64 count = store_export(resident, pulled);
-
-		tl_clear(c, m.store);
-		CHECK(tl_rows_import(c, m.store, pulled, count));
-		CHECK(store_push(c, m.store, resident, pulled, count) == 0);
+		store_copy(c, resident, m.store);
 		for (u64 steps = random_below(400); steps--;)
 			model_step(c, &m);
 		model_remove_slice(c, &m);
 		for (int i = 0; i < 5; i++)
 			model_check_walk(c, &m);
-		store_push(c, m.store, resident, pulled, count);
+		store_copy(c, m.store, resident);
 		CHECK(stores_equal(c, m.store, resident));
 	}
 	store_destroy(c, m.store);
@@ -206,7 +197,7 @@ static const struct tl_global numbers = {
 	.name = "n", .place = TL_STRIPED, .key_count = 1, .flags = TL_GLOBAL_BY_KEY
 };
 
-static void test_memory_runs_out(u8 place, u8 wraps)
+static void test_memory_runs_out(u8 place)
 {
 	struct tl_context *c = context_fresh();
 	struct tl_global g = numbers;
@@ -214,12 +205,11 @@ static void test_memory_runs_out(u8 place, u8 wraps)
 	u64 key = 0;
 
 	g.place = place;
-	g.flags |= wraps;
 	s = store_create(c, &g);
 	budget = 200000;
 	while (key < 20000 && tl_insert(c, &g, s, &key, 1))
 		key++;
-	CHECK(wraps ? key == 20000 : c->error == TL_ERROR_MEMORY && tl_store_count(s) == key);
+	CHECK(c->error == TL_ERROR_MEMORY && tl_store_count(s) == key);
 	key--;
 	CHECK(tl_store_count(s) > 2000 && tl_find(&g, s, &key, 1));
 	store_destroy(c, s);
@@ -239,7 +229,7 @@ static void test_export_while_growing(void)
 	for (; key < sizeof(seen); key++)
 		tl_insert(c, &numbers, s, &key, 1);
 	while (!cursor.done) {
-		u64 count = tl_rows_export(s, &cursor, words, cursor.needed + 1);
+		u64 count = tl_rows_export(c, s, &cursor, words, cursor.needed + 1);
 
 		for (u64 at = 0; at < count; at += 3)
 			if (words[at + 1] < sizeof(seen))
@@ -252,7 +242,7 @@ static void test_export_while_growing(void)
 	store_destroy(c, s);
 }
 
-/* Two addresses with one name are one row to a report, which can delete both. */
+/* Two addresses with one name are one row to a report. */
 static void test_token_keys(void)
 {
 	const struct tl_global g = { .name = "t",
@@ -267,14 +257,10 @@ static void test_token_keys(void)
 	for (u64 address = 16; address < 40; address += 8)
 		*tl_insert(c, &g, resident, key,
 			   tl_pack_string(key, token_make(c, address)) - key) = 5;
-	count = store_export(resident, pulled);
-	CHECK(tl_rows_import(c, copy, pulled, count) && tl_store_count(copy) == 2);
-	CHECK(store_push(c, copy, resident, pulled, count) == 0);
+	count = store_export(c, resident, pulled);
+	CHECK(tl_rows_put(c, copy, pulled, count, TL_PUT_EXPANDING) && tl_store_count(copy) == 2);
 	tl_pack_string(key, TL_STR("<1>"));
 	CHECK(*tl_find(&g, copy, key, 2) == 10);
-	tl_remove(c, &g, copy, key, 2);
-	store_push(c, copy, resident, pulled, count);
-	CHECK(tl_store_count(resident) == 1);
 	store_destroy(c, resident);
 	store_destroy(c, copy);
 }
@@ -294,22 +280,23 @@ static void test_values_cross(u8 type, u8 key_count)
 	struct tl_store *resident = store_create(c, &g), *copy = store_create(c, &g);
 
 	for (int report = 0; report < 300; report++) {
-		u64 count = store_export(resident, pulled), key = random_below(5), *value;
+		u64 count = store_export(c, resident, pulled), key = random_below(5), *value;
 
 		/* Whatever a damaged word makes of it, it is refused or taken without harm. */
 		memcpy(pulled + count, pulled, count * sizeof(u64));
 		pulled[count + random_below(count + 1)] = random_number();
-		tl_rows_import(c, copy, pulled + count, count);
+		tl_rows_put(c, copy, pulled + count, count, TL_PUT_EXPANDING);
 		c->error = TL_OK;
 		tl_clear(c, copy);
-		CHECK(tl_rows_import(c, copy, pulled, count) && stores_equal(c, copy, resident));
+		CHECK(tl_rows_put(c, copy, pulled, count, TL_PUT_EXPANDING) &&
+		      stores_equal(c, copy, resident));
 		value = key_count ? tl_insert(c, &g, copy, &key, 1) : copy->value;
 		if (type == TL_STAT)
 			tl_stat_add(c, &g, value, random_number());
 		else
 			tl_value_set_string(c, value,
 					    tl_c_string(names[random_below(TL_COUNT_OF(names))]));
-		store_push(c, copy, resident, pulled, count);
+		store_copy(c, copy, resident);
 		CHECK(stores_equal(c, copy, resident));
 	}
 	store_destroy(c, resident);
@@ -348,9 +335,8 @@ int main(void)
 	test_model(TL_SHARED, TL_GLOBAL_WRAPS | TL_GLOBAL_BY_KEY, 300);
 	test_model(TL_STRIPED, TL_GLOBAL_BY_KEY, 0);
 	test_model(TL_STRIPED, TL_GLOBAL_BY_KEY, 300);
-	test_memory_runs_out(TL_SHARED, 0);
-	test_memory_runs_out(TL_SHARED, TL_GLOBAL_WRAPS);
-	test_memory_runs_out(TL_STRIPED, TL_GLOBAL_WRAPS);
+	test_memory_runs_out(TL_SHARED);
+	test_memory_runs_out(TL_STRIPED);
 	test_export_while_growing();
 	test_token_keys();
 	for (u8 key_count = 0; key_count < 2; key_count++) {

@@ -22,6 +22,8 @@ struct numbering {
 struct settings {
 	struct tl_limits limits;
 	uint64_t depth[HALVES]; /* of recursion */
+	uint64_t wrap_rows;	/* of a wrapping array with no declared size */
+	uint64_t step_scratch;	/* in bytes */
 };
 
 struct emitter {
@@ -222,6 +224,9 @@ unsigned function_needs(const struct function *function, enum half half);
 struct value emit_call(struct frame *f, struct expr *e);
 void emit_next_overload(struct frame *f, struct range range);
 void emit_locals(struct frame *f, struct variable *const *locals, int count);
+
+/* Counts a loop's turn or a call. */
+void emit_action(struct frame *f, struct range range);
 
 /* handler.c */
 /* The `watch` of its struct tl_probe. */

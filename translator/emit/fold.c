@@ -32,7 +32,7 @@ static void update_tally(struct frame *f, const struct variable *global, enum op
 	const char *description = c_description(f->u, global);
 
 	if (global->plan->description.fields & TL_TALLY_STAMP)
-		code_line(f, "tl_fold_store(&%s, %s, %s);", description, tally,
+		code_line(f, "tl_fold_store(c, &%s, %s, %s);", description, tally,
 			  operand.form == FORM_NUMBER ? operand.code : "0");
 	else
 		code_line(f, "tl_tally_add(%s.fields, %s, %s%s);", description, tally,

@@ -106,6 +106,13 @@ void emit_next_overload(struct frame *f, struct range range)
 		code_line(f, "result = %s;", result.code);
 }
 
+void emit_action(struct frame *f, struct range range)
+{
+	f->needs |= NEED_ACTIONS;
+	code_line(f, "if (!%s(c))", f->routine->in_step ? "tl_step_act" : "tl_act");
+	code_line(f, "\t%s", code_fail(f, range));
+}
+
 static void emit_guards(struct frame *f)
 {
 	const struct routine *r = f->routine;
@@ -120,14 +127,11 @@ static void emit_guards(struct frame *f)
 		f->unchecked = 0;
 		f->needs |= NEED_STACK;
 		code_line(f, "if (!tl_descend(c, %" G_GUINT64_FORMAT "))",
-			  f->em->settings.depth[f->half]);
+			  f->em->settings.depth[r->in_step ? HALF_USER : f->half]);
 		code_line(f, "\t%s", code_fail(f, nowhere));
 	}
-	if (r->recursive || r->cost > FREE_CALLS) {
-		f->needs |= NEED_ACTIONS;
-		code_line(f, "if (!tl_act(c))");
-		code_line(f, "\t%s", code_fail(f, nowhere));
-	}
+	if (r->recursive || r->cost > FREE_CALLS)
+		emit_action(f, nowhere);
 }
 
 /* Frees the scratch space that the call used, unless the message of an error is in it. */

@@ -11,6 +11,22 @@ static bool uses_live_global(const struct expr *e)
 	return false;
 }
 
+/* What a handler folds or prints takes its place among others' only once it has its locks. */
+static void emit_placing(struct frame *f)
+{
+	const struct routine *handler = f->routine;
+	bool is_event = handler->kind == HANDLER_EVENT, prints = handler->deeds & DOES_PRINT;
+	bool matters = prints || f->u->plan->kernel_exits;
+
+	list_each(use, &handler->globals)
+		matters |= global_place(use->at->variable) == TL_FLUSHED;
+	if (!matters)
+		return;
+	code_line(f, "if (tl_unlikely(c->attention%s) && !tl_call_aside(tl_handler_locked, c, %d))",
+		  prints ? " || c->stamp" : "", is_event);
+	code_line(f, "\t%s", code_goto(f, &f->end));
+}
+
 void emit_locking(struct frame *f, struct expr *e)
 {
 	int count = f->routine->holds.count;
@@ -33,6 +49,7 @@ void emit_locking(struct frame *f, struct expr *e)
 	code_line(f, "if (!tl_lock_all(c, holds, %d, spill, &interrupts))", count);
 	code_line(f, "\t%s", code_goto(f, &f->end));
 	code_line(f, "locked = true;");
+	emit_placing(f);
 	code_close(f);
 	f->locked = true;
 }
@@ -58,16 +75,19 @@ static void emit_unlocking(struct frame *f)
 
 void emit_kernel_setup(struct frame *f, unsigned deeds)
 {
-	f->em->kernel_needs |= f->needs;
+	/* A step brings its own scratch space and actions. */
+	bool is_step = f->routine && f->routine->in_step;
+
+	f->em->kernel_needs |= is_step ? 0 : f->needs;
 	f->em->kernel_deeds |= deeds;
 	if (f->needs & NEED_SCRATCH)
 		code_line(f, "tl_reset_scratch(c);");
-	if (f->needs & NEED_ACTIONS)
+	if (f->needs & NEED_ACTIONS && !is_step)
 		code_line(f, "c->actions = %s;",
 			  c_number(f->u, (s64)f->em->settings.limits.kernel_actions));
 	if (f->needs & NEED_STACK)
 		code_line(f, "tl_reset_calls(c);");
-	if (deeds & DOES_PRINT)
+	if (deeds & (DOES_PRINT | DOES_SHARE_STAMP))
 		code_line(f, "c->stamp = 0;");
 	if (deeds & TRAIT_STATE)
 		code_line(f, "tl_state_reset(c);");
@@ -249,6 +269,7 @@ void emit_handler(struct emitter *em, struct routine *handler)
 	const char *text = code_take(f, outer);
 
 	code->number = numbering_add(&em->handlers[half], text, &fresh);
+	code->needs = f->needs;
 	handler->code[half] = code;
 	if (fresh)
 		g_string_append_printf(f->out, "static void probe%u%s}\n\n", code->number, text);

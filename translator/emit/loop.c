@@ -29,9 +29,7 @@ static void loop_begin(struct frame *f, struct loop *loop)
 
 static void loop_body(struct frame *f, struct loop *loop, struct stmt *s)
 {
-	f->needs |= NEED_ACTIONS;
-	code_line(f, "if (!tl_act(c))");
-	code_line(f, "\t%s", code_fail(f, s->range));
+	emit_action(f, s->range);
 	emit_stmt(f, s->body);
 	code_label(f, &loop->next);
 	f->locked = loop->locked;

@@ -2,7 +2,7 @@
  * Primitives, embedded C, memory accesses and printing. When one cannot be done in the half that
  * asks for it, its operands are packed for a service: a small function of the other half that
  * unpacks them and does it there. An event queues its services in the ring, where they are known as
- * printers, and a report calls the module and waits.
+ * printers, and a report calls the module and waits, unless its step has been there first.
  */
 #include "translator/emit/emit.h"
 
@@ -176,8 +176,6 @@ unsigned emit_service(struct emitter *em, enum half half, const struct expr *e,
 	GString *outer = code_divert(f);
 
 	emit_service_body(f, e, operands);
-	if (half == HALF_KERNEL && deeds & DOES_PRINT)
-		code_line(f, "tl_publish_records(c);");
 
 	const char *body = code_take(f, outer);
 	unsigned number = numbering_add(&em->services[half], body, &fresh);
@@ -218,28 +216,58 @@ static struct value queue_for_staprun(struct frame *f, const struct expr *e, str
 	return value_zero(FORM_VOID);
 }
 
-static struct value call_module(struct frame *f, const struct expr *e, struct value *operands)
+/* Has `function` get the result of `e` from the kernel. Its last two arguments are for that. */
+static struct value receive_result(struct frame *f, const struct expr *e, const char *function)
 {
-	unsigned call = emit_service(f->em, HALF_KERNEL, e, operands);
-	int count = drop_literals(operands, e->args.count);
-	struct packed arguments = pack_values(f, operands, count, UINT64_MAX, e->range);
 	enum form form = form_of_type(e->type);
 	struct value result = value_zero(form);
 
 	if (form != FORM_VOID)
 		result = value_compute(f, form, result.code);
-	code_line(f, "tl_call_kernel(c, %u, %s, %s, %s, %s);", call, arguments.words,
-		  arguments.count,
+	code_line(f, "%s, %s, %s);", function,
 		  form == FORM_NUMBER ? code_printf(f, "&%s", result.code) : "NULL",
 		  form == FORM_STRING ? code_printf(f, "&%s", result.code) : "NULL");
-	if (operation_is_embedded(e))
-		code_line(f, "tl_print_queued(c);");
 	code_uses_scratch(f);
 	code_check(f, e->range);
 	if (result_form(e) == FORM_NAME)
 		return value_compute(f, FORM_NAME, code_printf(f, "tl_name_of(%s)", result.code));
 	result.has_tokens = operation_traits(e) & TOKEN_TRAITS;
 	return value_expand(f, result, e->range);
+}
+
+static struct value call_module(struct frame *f, const struct expr *e, struct value *operands)
+{
+	unsigned call = emit_service(f->em, HALF_KERNEL, e, operands);
+	int count = drop_literals(operands, e->args.count);
+	struct packed arguments = pack_values(f, operands, count, UINT64_MAX, e->range);
+
+	return receive_result(f, e,
+			      code_printf(f, "tl_call_kernel(c, %u, %s, %s", call, arguments.words,
+					  arguments.count));
+}
+
+/* A step tells the report what it found, or how that failed. */
+static struct value perform_and_note(struct frame *f, const struct expr *e,
+				     const struct value *operands)
+{
+	struct label failed = { .name = code_fresh(f, "failed") }, *outer = f->on_error;
+	struct value v;
+
+	f->on_error = &failed;
+	v = perform(f, e, operands);
+	f->on_error = outer;
+	v = value_save(f, v, e->range);
+	code_line(f, "tl_note(c, %s, %s);", v.form == FORM_NUMBER ? v.code : "0",
+		  v.form == FORM_NUMBER || v.form == FORM_VOID ? "TL_STR(\"\")"
+							       : value_as_string(f, v).code);
+	if (!failed.used)
+		return v;
+	code_open(f, "if (0)");
+	code_label(f, &failed);
+	code_line(f, "tl_note(c, 0, TL_STR(\"\"));");
+	code_line(f, "%s", code_fail(f, e->range));
+	code_close(f);
+	return v;
 }
 
 static bool prints_one_histogram(const struct expr *e)
@@ -256,6 +284,9 @@ struct value emit_operation(struct frame *f, struct expr *e)
 	struct value *operands = emit_operands(f, e, 0);
 	unsigned traits = operation_traits(e);
 
+	if (e->noted)
+		return f->half == HALF_KERNEL ? perform_and_note(f, e, operands)
+					      : receive_result(f, e, "tl_recall(c");
 	if (f->half == HALF_KERNEL && traits & TRAIT_USER)
 		return queue_for_staprun(f, e, operands);
 	if (f->half == HALF_USER && traits & TRAIT_KERNEL)

@@ -60,7 +60,7 @@ static const char *assemble_user(struct emitter *em)
 static bool has_residents(const struct unit *u)
 {
 	list_each(global, &u->globals)
-		if (global_is_resident(global))
+		if (global_has_kernel_store(global))
 			return true;
 	return false;
 }
@@ -138,6 +138,9 @@ bool emit_program(struct unit *u, struct generated *out)
 
 	if (!settings_read(u, &em.settings))
 		return false;
+	list_each(global, &u->globals)
+		if (global->wraps && !global->size)
+			global->plan->description.size = em.settings.wrap_rows;
 	numbering_init(&em.sites);
 	numbering_init(&em.watches);
 	for (int half = 0; half < HALVES; half++) {

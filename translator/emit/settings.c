@@ -24,6 +24,7 @@ enum setting {
 	MAXTRYLOCK,
 	TRYLOCKDELAY,
 	MAXBACKTRACE,
+	MAXMAPENTRIES,
 	SETTINGS,
 };
 
@@ -42,6 +43,7 @@ static const struct {
 	[MAXTRYLOCK] = { "MAXTRYLOCK", 1, INT32_MAX },
 	[TRYLOCKDELAY] = { "TRYLOCKDELAY", 1, 1000000 },
 	[MAXBACKTRACE] = { "MAXBACKTRACE", 1, INT32_MAX },
+	[MAXMAPENTRIES] = { "MAXMAPENTRIES", 1, INT64_MAX },
 };
 
 /* Sets the entry of `given` that this -D names, if any. Other names are for embedded C. */
@@ -121,6 +123,7 @@ bool settings_read(struct unit *u, struct settings *settings)
 		.backtrace = MIN(given_or(given[MAXBACKTRACE], 64), 256),
 		.flags = limit_flags(options),
 	};
+	settings->wrap_rows = given_or(given[MAXMAPENTRIES], 2048);
 	settings->depth[HALF_KERNEL] = given_or(given[MAXNESTING], 32);
 	settings->depth[HALF_USER] =
 		MIN(given_or(given[MAXNESTING], DEEPEST_RECURSION), DEEPEST_RECURSION);
@@ -130,11 +133,13 @@ bool settings_read(struct unit *u, struct settings *settings)
 void settings_size_scratch(struct settings *settings, unsigned kernel_needs)
 {
 	struct tl_limits *limits = &settings->limits;
+	uint64_t strings_bytes = SCRATCH_STRINGS * MAX(limits->string_bytes, 4 * KIB);
 
+	settings->step_scratch = given_or(limits->scratch_bytes, strings_bytes);
 	if (!(kernel_needs & NEED_SCRATCH)) {
 		limits->scratch_bytes = 0;
 	} else if (!limits->scratch_bytes) {
-		limits->scratch_bytes = SCRATCH_STRINGS * MAX(limits->string_bytes, 4 * KIB);
+		limits->scratch_bytes = strings_bytes;
 		/* Room for two nested loops, each over as many rows as it could have turns. */
 		if (kernel_needs & NEED_LISTS)
 			limits->scratch_bytes += 2 * sizeof(void *) *

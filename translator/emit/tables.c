@@ -8,12 +8,12 @@
 
 static bool has_store(const struct variable *global, enum half half)
 {
-	return half == HALF_USER || global_is_resident(global);
+	return half == HALF_USER || global_has_kernel_store(global);
 }
 
 static bool has_description(const struct variable *global, enum half half)
 {
-	return half == HALF_USER || global_place(global) != TL_LOCAL;
+	return half == HALF_USER || global_place(global) != TL_LOCAL || global->plan->is_lent;
 }
 
 static void add_field(GString *out, const char *name, uint64_t value)
@@ -81,12 +81,14 @@ static void emit_probe(struct emitter *em, enum half half, int number, GString *
 {
 	const struct probe *probe = em->u->probes.items[number];
 	const struct routine *handler = probe->plan;
+	const struct routine_code *code =
+		(half == HALF_KERNEL && handler->step ? handler->step : handler)->code[half];
 	const struct site *site = probe->site;
 	struct unit *u = em->u;
 
 	add(out, "\t{ ");
-	if (handler->code[half])
-		add(out, "(void (*)(void))probe%u, ", handler->code[half]->number);
+	if (code)
+		add(out, "(void (*)(void))probe%u, ", code->number);
 	else
 		add(out, "NULL, ");
 	if (half == HALF_KERNEL && handler->kind == HANDLER_EVENT)
@@ -141,45 +143,32 @@ static void emit_plain_printers(const struct emitter *em, GString *out)
 	add(out, "};\n\n");
 }
 
-/* The resident globals that a report uses in one of these ways. */
-static void emit_id_list(const struct routine *report, unsigned how, GString *out)
+static void emit_report(const struct emitter *em, int number, GString *out)
 {
-	unsigned count = 0;
+	const struct routine *r = em->u->probes.items[number]->plan;
+	unsigned step_needs = r->step ? r->step->code[HALF_KERNEL]->needs : 0;
 
-	add(out, "{ (const u16[]){");
-	list_each(use, &report->globals) {
-		if (use->how & how && global_is_resident(use->at->variable)) {
-			add(out, " %u,", use->at->variable->plan->number);
-			count++;
-		}
-	}
-	add(out, " }, %u }", count);
+	add(out, "\t{\n\t.probe = %d,\n", number);
+	add_field(out, "trigger", r->probe->site->trigger);
+	add_field(out, "moved", r->kind == HANDLER_MOVED);
+	add_field(out, "cuts", r->cuts);
+	add_field(out, "prints", (r->deeds & DOES_PRINT) != 0);
+	add_field(out, "step_walks", (step_needs & NEED_LISTS) != 0);
+	add_field(out, "step_scratch", step_needs & NEED_SCRATCH ? em->settings.step_scratch : 0);
+	add(out, "\t.uses = { (const struct tl_use[]){");
+	list_each(role, &r->roles)
+		add(out, " { %u, %#x },", role->global->plan->number, role->roles);
+	add(out, " }, %d },\n\t},\n", r->roles.count);
 }
 
-static bool uses_flushed(const struct routine *report)
-{
-	list_each(use, &report->globals)
-		if (global_place(use->at->variable) == TL_FLUSHED)
-			return true;
-	return false;
-}
-
-static void emit_reports(const struct unit *u, GString *out)
+static void emit_reports(const struct emitter *em, GString *out)
 {
 	add(out, "static const struct tl_report reports[] = {\n");
-	for (int i = 0; i < u->probes.count; i++) {
-		const struct routine *r = u->probes.items[i]->plan;
+	for (int i = 0; i < em->u->probes.count; i++) {
+		enum handler_kind kind = em->u->probes.items[i]->plan->kind;
 
-		if (r->kind != HANDLER_REPORT && r->kind != HANDLER_MOVED)
-			continue;
-		add(out, "\t{ .probe = %d, .trigger = %d, .moved = %d, .cuts = %d, .prints = %d,\n",
-		    i, r->probe->site->trigger, r->kind == HANDLER_MOVED,
-		    r->kind == HANDLER_REPORT && uses_flushed(r), (r->deeds & DOES_PRINT) != 0);
-		add(out, "\t  .pulls = ");
-		emit_id_list(r, USE_READ | USE_WRITES, out);
-		add(out, ", .pushes = ");
-		emit_id_list(r, USE_WRITES, out);
-		add(out, " },\n");
+		if (kind == HANDLER_REPORT || kind == HANDLER_MOVED)
+			emit_report(em, i, out);
 	}
 	add(out, "};\n\n");
 }
@@ -257,7 +246,7 @@ void emit_script(struct emitter *em, GString *out)
 
 	emit_stores(em->u, HALF_USER, out);
 	emit_probes(em, HALF_USER, out);
-	emit_reports(em->u, out);
+	emit_reports(em, out);
 	emit_services(em, HALF_USER, out);
 	emit_plain_printers(em, out);
 	emit_strings(em->u, "sites", "\tNULL,\n", em->sites.texts, out);
@@ -287,6 +276,14 @@ static void emit_fixed_partials(const struct unit *u, GString *out)
 	add(out, "};\n\n");
 }
 
+static bool has_locks(const struct unit *u)
+{
+	list_each(handler, &u->plan->handlers)
+		if (handler->holds.count)
+			return true;
+	return false;
+}
+
 void emit_module(struct emitter *em, GString *out)
 {
 	struct unit *u = em->u;
@@ -311,6 +308,7 @@ void emit_module(struct emitter *em, GString *out)
 	add_field(out, "fixed_words", u->plan->fixed_words);
 	add_field(out, "index_count", u->plan->index_count);
 	add_field(out, "prints", (em->kernel_deeds & DOES_PRINT) != 0);
+	add_field(out, "has_locks", has_locks(u));
 	add_field(out, "uses_state", (em->kernel_deeds & TRAIT_STATE) != 0);
 	add(out, "};\n");
 }

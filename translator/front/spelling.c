@@ -39,9 +39,9 @@ const char *const extractor_spellings[] = {
 };
 
 const char *const trait_spellings[] = {
-	"pure",	       "fails",	 "kernel",   "user",	 "guru",  "task",
-	"fixed",       "probe",	 "state",    "pages",	 "name",  "symbol",
-	"user_symbol", "opaque", "snapshot", "fleeting", "wakes", NULL,
+	"pure",	    "fails",	"kernel", "user",  "guru",   "task",	    "fixed",
+	"probe",    "state",	"pages",  "name",  "symbol", "user_symbol", "opaque",
+	"snapshot", "fleeting", "wakes",  "exits", "varies", NULL,
 };
 
 int spelling_find(const char *const *table, const char *word)

@@ -1,6 +1,7 @@
 /* stap --explain: each decision of placement, with the line that forced it. */
 #include "translator/passes.h"
 #include "translator/place/plan.h"
+#include "translator/tree.h"
 
 #include <string.h>
 
@@ -39,6 +40,60 @@ static void print_holds(const struct routine *handler, FILE *out)
 		fputc('\n', out);
 }
 
+static void print_roles(const struct routine *report, const char *verb, unsigned wanted,
+			unsigned unwanted, FILE *out)
+{
+	int count = 0;
+
+	list_each(role, &report->roles)
+		if (role->roles & wanted && !(role->roles & unwanted))
+			fprintf(out, count++ ? "%.0s, %s" : "    its step %s%s", verb,
+				role->global->name);
+	if (count)
+		fputc('\n', out);
+}
+
+struct step_lines {
+	struct unit *u;
+	FILE *out;
+	struct range last;
+};
+
+static bool print_step_line(struct stmt *s, void *data)
+{
+	struct step_lines *lines = data;
+	struct range range = range_in_script(s->range);
+
+	if (s->kind == STMT_BLOCK || !range.source ||
+	    (range.source == lines->last.source &&
+	     range_position(lines->u, range).line == range_position(lines->u, lines->last).line))
+		return true;
+	lines->last = range;
+	fputs("    ", lines->out);
+	print_source_line(lines->u, range, lines->out);
+	return true;
+}
+
+static void print_step(struct unit *u, const struct routine *report, FILE *out)
+{
+	print_roles(report, "locks ", TL_ROLE_LOCKED, 0, out);
+	print_roles(report, "is lent ", TL_ROLE_LENT, 0, out);
+	print_roles(report, "freezes, for the report, ", TL_ROLE_COPIED, 0, out);
+	print_roles(report, "freezes, in case the run ends, ", TL_ROLE_FROZEN, TL_ROLE_COPIED, out);
+	if (report->step) {
+		fputs("    its step runs, in the kernel, what its writes need of:\n", out);
+		stmt_walk(report->step->body,
+			  &(struct visitor){ .before_stmt = print_step_line,
+					     .data = &(struct step_lines){ .u = u, .out = out } });
+	}
+	list_each(late, &report->late_writes) {
+		fprintf(out,
+			"    it writes %s as a second handler, at its end, because that needs %s\n    ",
+			late->use->at->variable->name, late->need.text);
+		print_source_line(u, late->need.range, out);
+	}
+}
+
 static void explain_handler(struct unit *u, const struct routine *handler, FILE *out)
 {
 	static const char *const kinds[] = {
@@ -54,6 +109,8 @@ static void explain_handler(struct unit *u, const struct routine *handler, FILE 
 	fputc('\n', out);
 	print_source_line(u, handler->reason.range, out);
 	print_holds(handler, out);
+	if (handler->cuts)
+		print_step(u, handler, out);
 }
 
 static void explain_global(struct unit *u, const struct variable *global, FILE *out)
@@ -74,7 +131,8 @@ static void explain_global(struct unit *u, const struct variable *global, FILE *
 void place_explain(struct unit *u, FILE *out)
 {
 	list_each(handler, &u->plan->handlers)
-		explain_handler(u, handler, out);
+		if (handler->kind != HANDLER_STEP)
+			explain_handler(u, handler, out);
 	list_each(global, &u->globals)
 		explain_global(u, global, out);
 }

@@ -30,7 +30,8 @@ static unsigned tally_fields(const struct variable *global)
 	if (global_place(global) != TL_FLUSHED)
 		return 0;
 	if (how == USE_STORE)
-		return TL_TALLY_STAMP | (global->type == TYPE_LONG ? TL_TALLY_STORED : 0);
+		return TL_TALLY_STAMP | (global->type == TYPE_LONG ? TL_TALLY_STORED : 0) |
+		       (global->plan->has_turns ? TL_TALLY_TURN : 0);
 	return how & USE_ADD ? TL_TALLY_SUM : 0;
 }
 

@@ -2,9 +2,14 @@ libtranslator_a_SOURCES += \
 	translator/place/explain.c \
 	translator/place/layout.c \
 	translator/place/names.c \
+	translator/place/order.c \
 	translator/place/place.c \
 	translator/place/retry.c \
 	translator/place/plan.h \
+	translator/place/slice.c \
+	translator/place/slice.h \
+	translator/place/slice_split.c \
+	translator/place/steps.c \
 	translator/place/stripes.c \
 	translator/place/survey.c \
 	translator/place/tokens.c

@@ -39,14 +39,6 @@ static void classify_handler(struct routine *handler)
 			       routine_deed_range(handler, DOES_CALL_BACK));
 }
 
-static bool runs_while_armed(const struct routine *report)
-{
-	enum tl_trigger trigger = report->probe->site->trigger;
-
-	return trigger != TL_TRIGGER_BEGIN && trigger != TL_TRIGGER_END &&
-	       trigger != TL_TRIGGER_ERROR;
-}
-
 static void enter_kernel(struct unit *u, struct routine *r)
 {
 	if (r->in_kernel)
@@ -87,9 +79,40 @@ static void global_decide(struct variable *global, enum tl_place place, const ch
 	global->plan->reason = (struct reason){ why, range };
 }
 
-static bool folds_one_way(unsigned how)
+bool global_may_flush(const struct variable *global)
 {
-	return how == USE_STORE || how == USE_SAMPLE || !(how & ~(USE_COUNT | USE_ADD));
+	unsigned how = global->plan->kernel_how;
+
+	return !global->plan->ordered_write &&
+	       (how == USE_STORE || how == USE_SAMPLE || !(how & ~(USE_COUNT | USE_ADD)));
+}
+
+static void classify_untouched(struct variable *global)
+{
+	const struct use *step_use = global->plan->step_use;
+
+	if (!step_use)
+		global_decide(global, TL_LOCAL, "no kernel handler touches it", global->range);
+	else if (global->plan->late_write)
+		global_decide(global, TL_LOCAL,
+			      "no event handler touches it, and a report's step is lent a copy",
+			      step_use->at->range);
+	else
+		global_decide(global, TL_CONSTANT, "a report's step reads it", step_use->at->range);
+}
+
+static void classify_folded(struct variable *global, bool in_kernel, struct range first)
+{
+	const struct variable_plan *plan = global->plan;
+
+	if (plan->step_use)
+		global_decide(global, TL_SHARED,
+			      "a report's step reads it, to compute a write to what events use",
+			      plan->step_use->at->range);
+	else if (in_kernel && !plan->stays_flushed)
+		global_decide(global, TL_SHARED, "--in-kernel keeps it there", first);
+	else
+		global_decide(global, TL_FLUSHED, "kernel handlers only fold into it", first);
 }
 
 /* Settles all but the choice between striped and shared, for which it says shared. */
@@ -100,13 +123,17 @@ static void classify_global(struct variable *global, bool in_kernel)
 	struct range first = kernel_use_range(global, ~0u);
 
 	if (!how)
-		global_decide(global, TL_LOCAL, "no kernel handler touches it", global->range);
+		classify_untouched(global);
 	else if (global->aggregate)
 		global_decide(global, TL_FLUSHED, "it is an aggregation", first);
-	else if (folds_one_way(how) && in_kernel)
-		global_decide(global, TL_SHARED, "--in-kernel keeps it there", first);
-	else if (folds_one_way(how))
-		global_decide(global, TL_FLUSHED, "kernel handlers only fold into it", first);
+	else if (global_may_flush(global))
+		classify_folded(global, in_kernel, first);
+	else if (plan->ordered_write)
+		global_decide(global, TL_SHARED,
+			      global->wraps
+				      ? "the order of events decides which rows it drops"
+				      : "the order of events decides which of them find it full",
+			      plan->ordered_write->at->range);
 	else if (!(how & USE_WRITES) && !plan->late_write)
 		global_decide(global, TL_CONSTANT, "kernel handlers only read it", first);
 	else if (!(how & USE_WRITES))
@@ -122,72 +149,6 @@ static void classify_global(struct variable *global, bool in_kernel)
 			      kernel_use_range(global, how & USE_CHANGE ? USE_CHANGE : USE_STORE));
 }
 
-/* What ties a report to staprun, as a phrase, or NULL. */
-static const char *reason_to_stay(const struct routine *report)
-{
-	if (report->deeds & TRAIT_USER_SYMBOL)
-		return "it names user-space code";
-	if (report->deeds & DOES_ASK_STAPRUN)
-		return "it calls a function that only staprun has";
-	list_each(use, &report->globals) {
-		const struct variable *global = use->at->variable;
-
-		if (global->aggregate && use->how != USE_SAMPLE)
-			return "it uses an aggregation";
-		if (use->how & USE_READ &&
-		    (global->plan->key_tokens || global->plan->tokens & TRAIT_USER_SYMBOL))
-			return "it reads symbols or stacks that staprun names";
-	}
-	return NULL;
-}
-
-/* A report's write to a resident global that kernel handlers write too, or NULL. */
-static const struct use *contested_write(const struct routine *report)
-{
-	if (report->kind != HANDLER_REPORT || !runs_while_armed(report))
-		return NULL;
-	list_each(use, &report->globals)
-		if (use->how & USE_WRITES && global_is_resident(use->at->variable) &&
-		    use->at->variable->plan->kernel_how & USE_WRITES)
-			return use;
-	return NULL;
-}
-
-static void move_report(struct unit *u, struct routine *report, const struct use *write)
-{
-	const char *why =
-		arena_printf(u->arena, "it writes '%s', which events write and keep resident",
-			     write->at->variable->name);
-
-	handler_decide(report, HANDLER_MOVED, why, write->at->range);
-	enter_kernel(u, report);
-	list_each(use, &report->globals) {
-		const struct variable *global = use->at->variable;
-
-		if (global_place(global) == TL_FLUSHED && !folds_one_way(global->plan->kernel_how))
-			diag_verbose(u, 1, "'%s' is not flushed, since %s runs in the kernel: %s",
-				     global->name, report->probe->site->point, why);
-	}
-}
-
-static void move_reports(struct unit *u, bool in_kernel)
-{
-	for (bool moved = true; moved;) {
-		moved = false;
-		tokens_trace(u);
-		list_each(global, &u->globals)
-			classify_global(global, in_kernel);
-		list_each(report, &u->plan->handlers) {
-			const struct use *write = contested_write(report);
-
-			if (write && !reason_to_stay(report)) {
-				move_report(u, report, write);
-				moved = true;
-			}
-		}
-	}
-}
-
 static void note_live_uses(struct unit *u, struct routine *r)
 {
 	list_each(use, &r->uses)
@@ -199,9 +160,8 @@ static unsigned stripe_candidates(const struct variable *global)
 {
 	unsigned columns = 0;
 
-	/* Dropping the oldest row needs one order for the whole array. */
 	if (global_place(global) != TL_SHARED || global->plan->kernel_how & USE_WHOLE ||
-	    (global->wraps && global->size))
+	    global->wraps || global->plan->ordered_write)
 		return 0;
 	for (int i = 0; i < global->key_count; i++)
 		columns |= (global->key_types[i] == TYPE_LONG) << i;
@@ -232,7 +192,10 @@ static void choose_stripe(struct unit *u, struct variable *global)
 
 static void place_globals(struct unit *u, bool in_kernel)
 {
-	move_reports(u, in_kernel);
+	do {
+		list_each(global, &u->globals)
+			classify_global(global, in_kernel);
+	} while (steps_plan(u));
 	list_each(r, &u->plan->functions)
 		note_live_uses(u, r);
 	list_each(global, &u->globals) {
@@ -284,13 +247,6 @@ static void check_aggregation_uses(struct routine *r, void *data)
 
 static void check_handler(struct unit *u, struct routine *handler)
 {
-	const struct use *write = contested_write(handler);
-
-	if (write)
-		diag_warning(u, write->at->range,
-			     "events may change '%s' while this handler runs, and its write takes "
-			     "effect only when it ends: it stays in staprun because %s",
-			     write->at->variable->name, reason_to_stay(handler));
 	if (!handler_is_in_kernel(handler))
 		return;
 	routine_search(u, handler, DOES_USE_GLOBAL, check_aggregation_uses,
@@ -314,9 +270,12 @@ bool place_program(struct unit *u)
 		classify_handler(handler);
 		if (handler_is_in_kernel(handler))
 			enter_kernel(u, handler);
-		else if (handler->kind == HANDLER_REPORT && runs_while_armed(handler))
+		else if (handler->kind == HANDLER_REPORT && report_runs_while_armed(handler))
 			note_late_writes(handler);
 	}
+
+	tokens_trace(u);
+	order_find_writes(u);
 
 	/* The order of rows follows the default placement, so that --in-kernel prints the same. */
 	place_globals(u, false);
@@ -328,12 +287,21 @@ bool place_program(struct unit *u)
 
 	list_each(handler, &u->plan->handlers) {
 		check_handler(u, handler);
-		if (handler->kind == HANDLER_REPORT)
-			enter_user(handler);
 		if (handler->in_kernel)
 			holds_collect(u, handler);
+		u->plan->kernel_exits |= handler->in_kernel && handler->deeds & TRAIT_EXITS;
 	}
+	order_find_stamps(u);
 	retries_decide(u);
+
+	steps_build(u);
+	list_each(handler, &u->plan->handlers) {
+		if (handler->kind == HANDLER_REPORT)
+			enter_user(handler);
+		else if (handler->kind == HANDLER_STEP)
+			enter_kernel(u, handler);
+	}
+	tokens_trace(u);
 	tokens_check(u);
 	layout_globals(u);
 	return u->errors == errors;

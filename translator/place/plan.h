@@ -21,7 +21,8 @@ enum use_kind {
 struct use {
 	struct expr *at; /* has the variable, and the keys as its operands */
 	unsigned how;
-	struct expr *stored; /* by a USE_STORE */
+	struct expr *stored;  /* by a USE_STORE */
+	bool in_loop, in_try; /* of its own routine */
 };
 
 /* What a routine does, itself or through calls. These continue enum trait. */
@@ -32,6 +33,9 @@ enum deed {
 	DOES_USE_LIVE_GLOBAL = 1 << 23, /* one that is not constant */
 	DOES_STORE = 1 << 24,		/* to the traced program's memory */
 	DOES_CALL_BACK = 1 << 25,	/* from embedded C into the script */
+	DOES_FAIL = 1 << 26,		/* may raise an error that can be caught */
+	DOES_CHANGE_KERNEL = 1 << 27,	/* or anything else outside the script, from there */
+	DOES_SHARE_STAMP = 1 << 28,	/* between its plain stores, and with its records */
 };
 
 #define TOKEN_TRAITS (TRAIT_SYMBOL | TRAIT_USER_SYMBOL)
@@ -40,7 +44,8 @@ enum handler_kind {
 	HANDLER_NEVER,
 	HANDLER_EVENT,
 	HANDLER_REPORT,
-	HANDLER_MOVED, /* a report that runs in the kernel */
+	HANDLER_MOVED, /* a report that runs wholly in the kernel */
+	HANDLER_STEP,  /* the part of a report that does */
 };
 
 /* Why something was decided: a phrase, and the place that forced it. */
@@ -57,6 +62,17 @@ struct hold {
 	bool writes;
 };
 
+/* A report's write to a resident global that its step cannot make. */
+struct late_write {
+	const struct use *use;
+	struct reason need; /* what only staprun has */
+};
+
+struct casting {
+	struct variable *global;
+	unsigned roles; /* enum tl_role */
+};
+
 /* A handler or a function. */
 struct routine {
 	struct probe *probe;
@@ -64,14 +80,18 @@ struct routine {
 	struct stmt *body; /* NULL for C */
 	LIST(struct use) uses;
 	LIST(struct expr) calls;
+	LIST(struct expr) tried_calls;	/* those of them that are inside a `try` */
+	LIST(struct expr) looped_calls; /* and those inside a loop */
 	LIST(struct routine) callers;
 	unsigned deeds;
-	unsigned mark; /* of the last search that reached it */
+	unsigned stamps; /* the plain stores that one run may flush, up to 2 */
+	unsigned mark;	 /* of the last search that reached it */
 	bool in_kernel, in_user;
+	bool in_step; /* it is a report's step, or a copy of a function for one */
 	bool retried; /* it may run in a handler that can be abandoned and run again */
 
 	/* Functions. Every cycle of calls has a recursive one in it. */
-	bool recursive, on_path;
+	bool recursive, on_path, is_listed;
 	unsigned cost; /* the calls that one call of it makes, leaving loops aside */
 	unsigned result_tokens;
 	bool returns_name;
@@ -85,6 +105,12 @@ struct routine {
 	LIST(struct use) globals; /* through calls too: one for each global, with `how` combined */
 	LIST(struct hold) holds;
 	LIST(const char) texts; /* emit/: the strings that its site supplies */
+
+	/* Reports. */
+	bool cuts;
+	struct routine *step; /* NULL if that has no code */
+	LIST(struct late_write) late_writes;
+	LIST(struct casting) roles; /* by the globals' numbers */
 };
 
 struct variable_plan {
@@ -100,7 +126,12 @@ struct variable_plan {
 	struct reason reason;
 	unsigned kernel_how; /* what kernel handlers do with it */
 	LIST(struct use) kernel_uses;
-	struct use *late_write;	  /* by a report, while probes are armed */
+	struct use *late_write;	   /* by a report, while probes are armed */
+	struct use *ordered_write; /* by a kernel handler, whose result depends on those before */
+	struct use *step_use;
+	bool stays_flushed;	  /* even if a step would want it */
+	bool has_turns;		  /* a handler that stores to it shares its stamp */
+	bool is_lent;		  /* it is local, and a step gets a copy */
 	unsigned stripe_columns;  /* the keys that every kernel handler knows in time */
 	unsigned varying_columns; /* those that are not always a literal */
 	struct expr *unknown_key; /* an access that left no such key */
@@ -116,10 +147,19 @@ struct plan {
 	unsigned tokens; /* that kernel code makes */
 	unsigned naming; /* enum tl_naming, as far as kernel code decides it */
 	unsigned fixed_words, index_count;
+	bool kernel_exits;
 };
 
 /* survey.c: the routines, their uses of globals and the graph of calls. */
 void survey_program(struct unit *u);
+/* These three add to that. A copy shares its variables with the original. */
+void survey_copy(struct unit *u, struct function *copy, const struct routine *original);
+void survey_step(struct unit *u, struct routine *step);
+void survey_callees(struct unit *u, struct routine *handler);
+/* What this node does, leaving aside its operands and the script's own functions. */
+unsigned expr_own_deeds(const struct expr *e);
+/* Whether its first operand decides which of the others are evaluated. */
+bool expr_is_choice(const struct expr *e);
 /* Gives a deed to a routine and to all that call it. */
 void routine_add_deeds(struct unit *u, struct routine *r, unsigned deeds);
 /* Calls `each` once for `r` and each routine below it that has one of `deeds`, or any if 0. */
@@ -146,6 +186,17 @@ void holds_collect(struct unit *u, struct routine *handler);
 /* Of two trees, one of which is a stripe's key. */
 bool expr_same(const struct expr *a, const struct expr *b);
 
+/* place.c: whether events could do without having it in the kernel. */
+bool global_may_flush(const struct variable *global);
+
+/* steps.c. The first returns whether globals have to be placed again. */
+bool steps_plan(struct unit *u);
+void steps_build(struct unit *u);
+
+/* order.c: what depends on the order of kernel handlers. The second is for placed globals. */
+void order_find_writes(struct unit *u);
+void order_find_stamps(struct unit *u);
+
 /* retry.c */
 void retries_decide(struct unit *u);
 
@@ -154,7 +205,15 @@ void layout_globals(struct unit *u);
 
 static inline bool handler_is_in_kernel(const struct routine *handler)
 {
-	return handler->kind == HANDLER_EVENT || handler->kind == HANDLER_MOVED;
+	return handler->kind != HANDLER_NEVER && handler->kind != HANDLER_REPORT;
+}
+
+static inline bool report_runs_while_armed(const struct routine *report)
+{
+	enum tl_trigger trigger = report->probe->site->trigger;
+
+	return trigger != TL_TRIGGER_BEGIN && trigger != TL_TRIGGER_END &&
+	       trigger != TL_TRIGGER_ERROR;
 }
 
 static inline enum tl_place global_place(const struct variable *global)
@@ -165,6 +224,11 @@ static inline enum tl_place global_place(const struct variable *global)
 static inline bool global_is_resident(const struct variable *global)
 {
 	return global_place(global) >= TL_CONSTANT;
+}
+
+static inline bool global_has_kernel_store(const struct variable *global)
+{
+	return global_is_resident(global) || global->plan->is_lent;
 }
 
 #endif

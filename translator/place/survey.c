@@ -7,13 +7,14 @@
 /* The traits that a caller takes over from what it calls. */
 enum {
 	INHERITED = TRAIT_KERNEL | TRAIT_TASK | TRAIT_PROBE | TRAIT_STATE | TRAIT_PAGES |
-		    TRAIT_FLEETING | TRAIT_WAKES | TOKEN_TRAITS,
+		    TRAIT_FLEETING | TRAIT_WAKES | TRAIT_EXITS | TOKEN_TRAITS,
 	COST_LIMIT = 1 << 20,
 };
 
 struct survey {
 	struct unit *u;
 	struct routine *routine;
+	bool in_loop, in_try;
 };
 
 static void survey_expr(struct survey *s, struct expr *e, bool used);
@@ -46,7 +47,7 @@ static void survey_variable(struct survey *s, struct expr *e, unsigned how, stru
 
 	if (e->args.count < v->key_count || has_wildcard(e))
 		how |= USE_WHOLE;
-	*use = (struct use){ .at = e, .how = how, .stored = stored };
+	*use = (struct use){ e, how, stored, s->in_loop, s->in_try };
 	list_add(s->u->arena, &s->routine->uses, use);
 	s->routine->deeds |= DOES_USE_GLOBAL;
 }
@@ -69,18 +70,59 @@ static unsigned access_deeds(const struct expr *e)
 {
 	if (e->access.space == SPACE_FRAME)
 		return TRAIT_KERNEL | TRAIT_TASK;
-	return TRAIT_KERNEL | (e->access.space == SPACE_USER ? TRAIT_PAGES : 0);
+	return TRAIT_KERNEL | DOES_FAIL | (e->access.space == SPACE_USER ? TRAIT_PAGES : 0);
 }
 
-static unsigned embedded_deeds(const char *code)
+static unsigned embedded_deeds(const char *code, bool is_pure)
 {
 	/* C can do anything; looking at the task has to be guessed, or every timer would sample. */
-	return TRAIT_KERNEL | TRAIT_PROBE | DOES_PRINT | (strstr(code, "current") ? TRAIT_TASK : 0);
+	return TRAIT_KERNEL | TRAIT_PROBE | DOES_PRINT | DOES_FAIL |
+	       (is_pure ? 0 : DOES_CHANGE_KERNEL) | (strstr(code, "current") ? TRAIT_TASK : 0);
 }
 
-static unsigned own_deeds(const struct expr *e)
+static unsigned function_own_deeds(const struct function *f)
+{
+	unsigned deeds = (f->traits & INHERITED) | (f->traits & TRAIT_FAILS ? DOES_FAIL : 0);
+
+	if (f->embedded)
+		return deeds | embedded_deeds(f->embedded, f->traits & TRAIT_PURE);
+	if (f->traits & TRAIT_SNAPSHOT)
+		return deeds | TRAIT_SNAPSHOT | DOES_PRINT;
+	if (f->traits & TRAIT_USER)
+		return deeds | (f->type == TYPE_VOID ? DOES_PRINT : DOES_ASK_STAPRUN);
+	return deeds |
+	       ((f->traits & (TRAIT_KERNEL | TRAIT_PURE)) == TRAIT_KERNEL ? DOES_CHANGE_KERNEL : 0);
+}
+
+static bool may_divide_by_zero(const struct expr *e)
+{
+	const struct expr *divisor = e->args.items[1];
+
+	return (e->op == OP_DIVIDE || e->op == OP_REMAINDER) &&
+	       (divisor->kind != EXPR_NUMBER || !divisor->number);
+}
+
+static bool may_be_full(const struct variable *v)
+{
+	return v->size && !v->wraps;
+}
+
+unsigned expr_own_deeds(const struct expr *e)
 {
 	switch (e->kind) {
+	case EXPR_CALL:
+		return function_own_deeds(e->function);
+	case EXPR_BINARY:
+		return may_divide_by_zero(e) ? DOES_FAIL : 0;
+	case EXPR_ASSIGN:
+	case EXPR_SAMPLE:
+		return may_divide_by_zero(e) || may_be_full(e->args.items[0]->variable) ? DOES_FAIL
+											: 0;
+	case EXPR_EXTRACT:
+		return e->lenient || e->extractor == TL_COUNT ? 0 : DOES_FAIL;
+	case EXPR_HISTOGRAM:
+	case EXPR_BUCKET:
+		return DOES_FAIL;
 	case EXPR_PRINT:
 		return e->type == TYPE_STRING ? 0 : DOES_PRINT;
 	case EXPR_TABLE:
@@ -92,28 +134,25 @@ static unsigned own_deeds(const struct expr *e)
 	case EXPR_LOAD:
 		return access_deeds(e);
 	case EXPR_STORE:
-		return access_deeds(e) | DOES_STORE;
+		return access_deeds(e) | DOES_STORE | DOES_CHANGE_KERNEL;
 	case EXPR_EMBEDDED:
-		return embedded_deeds(e->text);
+		return embedded_deeds(e->text, strstr(e->text, "/* pure */"));
 	default:
 		return 0;
 	}
 }
 
-/* How many of the first operands matter even when the result does not. */
-static int conditions_of(const struct expr *e)
+bool expr_is_choice(const struct expr *e)
 {
-	if (e->kind == EXPR_TERNARY ||
-	    (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR)))
-		return 1;
-	return e->args.count;
+	return e->kind == EXPR_TERNARY ||
+	       (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR));
 }
 
 static void survey_expr(struct survey *s, struct expr *e, bool used)
 {
 	if (!e)
 		return;
-	s->routine->deeds |= own_deeds(e);
+	s->routine->deeds |= expr_own_deeds(e);
 	switch (e->kind) {
 	case EXPR_VARIABLE:
 	case EXPR_TABLE:
@@ -133,11 +172,15 @@ static void survey_expr(struct survey *s, struct expr *e, bool used)
 		break;
 	case EXPR_CALL:
 		list_add(s->u->arena, &s->routine->calls, e);
+		if (s->in_loop)
+			list_add(s->u->arena, &s->routine->looped_calls, e);
+		if (s->in_try)
+			list_add(s->u->arena, &s->routine->tried_calls, e);
 		survey_operands(s, e, 0);
 		break;
 	default:
 		for (int i = 0; i < e->args.count; i++)
-			survey_expr(s, e->args.items[i], used || i < conditions_of(e));
+			survey_expr(s, e->args.items[i], used || !i || !expr_is_choice(e));
 	}
 }
 
@@ -156,8 +199,13 @@ static void survey_foreach(struct survey *s, struct stmt *st)
 
 static void survey_stmt(struct survey *s, struct stmt *st)
 {
+	const struct survey outer = *s;
+
 	if (!st)
 		return;
+	s->in_loop |= st->kind == STMT_LOOP || st->kind == STMT_FOREACH;
+	if (st->kind == STMT_NEXT && s->routine->function)
+		s->routine->deeds |= DOES_FAIL;
 	if (st->kind == STMT_FOREACH) {
 		survey_foreach(s, st);
 	} else if (st->kind == STMT_DELETE || st->kind == STMT_TRY) {
@@ -170,7 +218,9 @@ static void survey_stmt(struct survey *s, struct stmt *st)
 	}
 	list_each(inner, &st->stmts)
 		survey_stmt(s, inner);
+	s->in_try |= st->kind == STMT_TRY;
 	survey_stmt(s, st->body);
+	*s = outer;
 	survey_stmt(s, st->other);
 }
 
@@ -180,22 +230,10 @@ static void variable_prepare(struct unit *u, struct variable *v, unsigned number
 	v->plan->number = number;
 }
 
-static unsigned function_own_deeds(const struct function *f)
-{
-	unsigned deeds = f->traits & INHERITED;
-
-	if (f->embedded)
-		return deeds | embedded_deeds(f->embedded);
-	if (f->traits & TRAIT_SNAPSHOT)
-		return deeds | TRAIT_SNAPSHOT | DOES_PRINT;
-	if (f->traits & TRAIT_USER)
-		return deeds | (f->type == TYPE_VOID ? DOES_PRINT : DOES_ASK_STAPRUN);
-	return deeds;
-}
-
 /* `next` is a call of the next overload, with the arguments as they came. */
-static void survey_overload(struct unit *u, struct function *f, unsigned number)
+static void survey_overload(struct unit *u, struct function *f)
 {
+	unsigned number = f->parameters.count + f->locals.count;
 	struct expr *call = expr_new(u, EXPR_CALL, f->range);
 
 	call->type = f->type;
@@ -214,20 +252,23 @@ static void survey_overload(struct unit *u, struct function *f, unsigned number)
 	list_add(u->arena, &f->plan->calls, call);
 }
 
-static void survey_function(struct unit *u, struct function *f)
+static void locals_prepare(struct unit *u, const struct function *f)
 {
-	struct survey s = { u, f->plan };
 	unsigned number = 0;
 
-	*f->plan = (struct routine){ .function = f, .body = f->body };
-	f->plan->deeds = function_own_deeds(f);
 	list_each(v, &f->parameters)
 		variable_prepare(u, v, number++);
 	list_each(v, &f->locals)
 		variable_prepare(u, v, number++);
-	survey_stmt(&s, f->body);
+}
+
+static void survey_function(struct unit *u, struct function *f)
+{
+	*f->plan = (struct routine){ .function = f, .body = f->body };
+	f->plan->deeds = function_own_deeds(f);
+	survey_stmt(&(struct survey){ .u = u, .routine = f->plan }, f->body);
 	if (f->next_overload)
-		survey_overload(u, f, number);
+		survey_overload(u, f);
 	list_each(call, &f->accesses)
 		list_add(u->arena, &f->plan->calls, call);
 	if (f->embedded && f->plan->calls.count)
@@ -236,7 +277,7 @@ static void survey_function(struct unit *u, struct function *f)
 
 static void survey_probe(struct unit *u, struct probe *p)
 {
-	struct survey s = { u, arena_new(u->arena, struct routine) };
+	struct survey s = { .u = u, .routine = arena_new(u->arena, struct routine) };
 	unsigned number = 0;
 
 	p->plan = s.routine;
@@ -253,15 +294,14 @@ static void survey_probe(struct unit *u, struct probe *p)
 /* Lists the functions below `r`, callees first, and measures the chains of calls. */
 static void order_callees(struct unit *u, struct routine *r)
 {
-	r->mark = u->plan->marks;
-	r->on_path = true;
+	r->is_listed = r->on_path = true;
 	list_each(call, &r->calls) {
 		struct routine *callee = call->function->plan;
 
 		list_add(u->arena, &callee->callers, r);
 		if (callee->on_path)
 			callee->recursive = true;
-		else if (callee->mark != u->plan->marks)
+		else if (!callee->is_listed)
 			order_callees(u, callee);
 		if (callee->body || callee->calls.count)
 			r->cost = MIN(r->cost + callee->cost + 1, COST_LIMIT);
@@ -343,14 +383,15 @@ void survey_program(struct unit *u)
 	u->plan = arena_new(u->arena, struct plan);
 	list_each(v, &u->globals)
 		variable_prepare(u, v, number++);
-	list_each(f, &u->functions)
+	list_each(f, &u->functions) {
 		f->plan = arena_new(u->arena, struct routine);
+		locals_prepare(u, f);
+	}
 	list_each(f, &u->functions)
 		survey_function(u, f);
 	list_each(p, &u->probes)
 		survey_probe(u, p);
 
-	u->plan->marks++;
 	list_each(handler, &u->plan->handlers)
 		order_callees(u, handler);
 	list_each(r, &u->plan->functions)
@@ -358,10 +399,30 @@ void survey_program(struct unit *u)
 
 	list_each(handler, &u->plan->handlers) {
 		routine_search(u, handler, DOES_USE_GLOBAL, collect_globals,
-			       &(struct survey){ u, handler });
+			       &(struct survey){ .u = u, .routine = handler });
 		list_each(use, &handler->globals)
 			use->at->variable->plan->summary = NULL;
 	}
+}
+
+void survey_copy(struct unit *u, struct function *copy, const struct routine *original)
+{
+	survey_function(u, copy);
+	copy->plan->returns_name = original->returns_name;
+}
+
+void survey_callees(struct unit *u, struct routine *handler)
+{
+	order_callees(u, handler);
+	list_each(r, &u->plan->functions)
+		pass_deeds_up(u, r);
+}
+
+void survey_step(struct unit *u, struct routine *step)
+{
+	survey_stmt(&(struct survey){ .u = u, .routine = step }, step->body);
+	list_add(u->arena, &u->plan->handlers, step);
+	survey_callees(u, step);
 }
 
 bool expr_is_live_use(const struct expr *e)

@@ -270,7 +270,7 @@ static int hooks_attach(void)
 {
 	int err = returns_prepare(all_hooks, hook_count);
 
-	for (u32 turn = 0; turn < 2 * hook_count && !err && !tl_arming_is_over(); turn++) {
+	for (u32 turn = 0; turn < 2 * hook_count && !err && !tl_stop_is_due(); turn++) {
 		struct tl_hook *hook = hook_in_turn(turn);
 
 		err = hook ? hook_attach(hook) : 0;
@@ -280,7 +280,7 @@ static int hooks_attach(void)
 		if (err)
 			err = tl_hook_failed(hook, err);
 	}
-	if (err || tl_arming_is_over())
+	if (err || tl_stop_is_due())
 		return err;
 	err = functions_prepare(all_hooks, hook_count);
 	if (err)

@@ -185,7 +185,7 @@ static int processes_arm(struct tl_hook *hooks, u32 count)
 	for (u32 i = 0; i < count && !err && !claims; i++)
 		if (hooks[i].probe->parameters[0] == TL_PROCESS_BEGIN)
 			err = census_prepare();
-	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_arming_is_over();
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_stop_is_due();
 	     hook++) {
 		err = tl_subject_open(hook->state, hook->probe, NULL)
 			      ?: sources_attach(hook->probe->parameters[0]);

@@ -130,7 +130,7 @@ static bool process_hold(struct task_struct *process)
 	unsigned long deadline = jiffies + EXEC_PATIENCE;
 
 	for (;; msleep(1)) {
-		bool late = time_after(jiffies, deadline) || tl_arming_is_over();
+		bool late = time_after(jiffies, deadline) || tl_stop_is_due();
 
 		if (down_read_trylock(&process->signal->exec_update_lock)) {
 			if (late || !process_is_execing(process))
@@ -189,7 +189,7 @@ static void census_take(void (*greet)(struct tl_visit *visit))
 	WRITE_ONCE(census_time, U64_MAX);
 	smp_mb();
 	WRITE_ONCE(census_time, ktime_get_ns());
-	while (!tl_arming_is_over() && (process = process_next(&id))) {
+	while (!tl_stop_is_due() && (process = process_next(&id))) {
 		if (!(process->flags & PF_KTHREAD) && process_is_old(process) &&
 		    tl_lineage_has(process))
 			process_call_on(process, greet);

@@ -124,7 +124,7 @@ static int hook_attach(struct tl_hook *hook)
 
 static int watches_arm(struct tl_hook *hooks, u32 count)
 {
-	for (struct tl_hook *hook = hooks; hook < hooks + count && !tl_arming_is_over(); hook++) {
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !tl_stop_is_due(); hook++) {
 		int err = hook_attach(hook);
 
 		if (err && tl_hook_failed(hook, err))

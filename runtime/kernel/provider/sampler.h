@@ -197,7 +197,7 @@ static int samplers_arm(struct tl_hook *hooks, u32 count, int (*describe)(struct
 	if (hotplug_state < 0)
 		return hotplug_state;
 	mutex_lock(&samplers_lock);
-	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_arming_is_over();
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !err && !tl_stop_is_due();
 	     hook++) {
 		err = describe(hook) ?: sampler_start(hook);
 		if (err)

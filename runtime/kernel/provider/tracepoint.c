@@ -50,7 +50,7 @@ static void tracepoint_offer(struct tracepoint *tracepoint, struct module *owner
 
 static void kernel_tracepoint_offer(struct tracepoint *tracepoint, void *unused)
 {
-	if (!tl_arming_is_over())
+	if (!tl_stop_is_due())
 		tracepoint_offer(tracepoint, NULL);
 }
 
@@ -110,7 +110,7 @@ static int tracepoints_arm(struct tl_hook *hooks, u32 count)
 	hook_count = count;
 	for_each_kernel_tracepoint(kernel_tracepoint_offer, NULL);
 	mutex_unlock(&hooks_lock);
-	if (hooks_all_armed() || tl_arming_is_over())
+	if (hooks_all_armed() || tl_stop_is_due())
 		return 0;
 
 	/* Registering announces the modules that are there already. */

@@ -115,7 +115,7 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 	calls_init();
 	/* Of the consumers at one address the latest runs first, and this gives the script's order.
 	 */
-	for (u32 i = count; i-- && !err && !tl_arming_is_over();) {
+	for (u32 i = count; i-- && !err && !tl_stop_is_due();) {
 		struct tl_hook *hook = &hooks[i];
 		struct user_point *point = hook->state;
 

@@ -9,6 +9,7 @@
 #include <sys/sysinfo.h>
 
 #include "abi/device.h"
+#include "abi/script.h"
 
 #define REFUSED(error, call) refusal_check(error, (long)(call), #call)
 #define CONTROL(command, type, ...) ioctl(device, command, &(struct type){ __VA_ARGS__ })
@@ -38,8 +39,8 @@ static void mappings_check(void)
 
 static void arguments_check(void)
 {
-	const u64 overlong_entry[] = { 0, 1, 100 };
-	const u16 unknown_global = 1000;
+	const struct tl_use unknown[] = { { 1000, TL_ROLE_LOCKED } };
+	const struct tl_use twice[] = { { 0, TL_ROLE_LOCKED }, { 0, TL_ROLE_LOCKED } };
 
 	REFUSED(ENOTTY, ioctl(device, _IO(TL_IOC_TYPE, 200), 0));
 	REFUSED(EFAULT, ioctl(device, TL_IOC_CUT, NULL));
@@ -52,11 +53,28 @@ static void arguments_check(void)
 	REFUSED(EINVAL, CONTROL(TL_IOC_CALL, tl_run, .index = 1000));
 	REFUSED(EINVAL, CONTROL(TL_IOC_REPORT, tl_run, .index = 0));
 	REFUSED(EINVAL, CONTROL(TL_IOC_TIMING, tl_timing, .probe = 1000));
-	REFUSED(EINVAL, CONTROL(TL_IOC_PULL, tl_transfer, .ids = (uintptr_t)&unknown_global,
-				.id_count = 1));
+	REFUSED(EINVAL, CONTROL(TL_IOC_PULL, tl_pull, .id = 1000));
+	REFUSED(EINVAL, CONTROL(TL_IOC_PUSH, tl_push, .id = 1000));
 	REFUSED(EINVAL,
-		CONTROL(TL_IOC_PUSH, tl_transfer, .words = (uintptr_t)overlong_entry, .count = 3));
+		CONTROL(TL_IOC_STEP, tl_step_request, .uses = (uintptr_t)unknown, .use_count = 1));
+	REFUSED(EINVAL,
+		CONTROL(TL_IOC_STEP, tl_step_request, .uses = (uintptr_t)twice, .use_count = 2));
+	REFUSED(EINVAL,
+		CONTROL(TL_IOC_THAW, tl_commit, .uses = (uintptr_t)unknown, .use_count = 1));
+	REFUSED(EINVAL,
+		CONTROL(TL_IOC_COMMIT, tl_commit, .uses = (uintptr_t)unknown, .use_count = 1));
 	REFUSED(EINVAL, CONTROL(TL_IOC_PROCFS_ADD, tl_procfs_file, .path = "../up"));
+}
+
+static void rows_check(void)
+{
+	const u64 overlong_entry[] = { 100 };
+	u64 answer[64] = { 0 };
+
+	if (CONTROL(TL_IOC_PUSH, tl_push, .entries = (uintptr_t)overlong_entry, .words = 1,
+		    .answer = { (uintptr_t)answer, 64, 0 }) ||
+	    ((struct tl_note *)answer)->error != TL_ERROR_LIMIT)
+		errx(1, "a malformed entry was not refused");
 }
 
 int main(int argc, char **argv)
@@ -74,5 +92,6 @@ int main(int argc, char **argv)
 	REFUSED(EBUSY, CONTROL(TL_IOC_START, tl_start, .abi_version = TL_ABI_VERSION));
 	mappings_check();
 	arguments_check();
+	rows_check();
 	return 0;
 }
