@@ -142,8 +142,8 @@ static void terminals_check(void)
 	COUNTS(masters[1], TERMINAL, terminal, 0, 1, 0, 1);
 }
 
-/* Makes one request of a ring of its own, and waits for it unless it asks for no completion. */
-static void ring_request(int op, int fd, unsigned size, int flags)
+/* Makes requests of a ring of their own, and waits for one unless they ask for no completion. */
+static void ring_request(int op, int fd, unsigned size, int flags, unsigned count)
 {
 	struct io_uring_params layout = { 0 };
 	int ring = MUST(syscall(SYS_io_uring_setup, 1, &layout));
@@ -155,9 +155,11 @@ static void ring_request(int op, int fd, unsigned size, int flags)
 	*request = (struct io_uring_sqe){
 		.opcode = op, .flags = flags, .fd = fd, .addr = (uintptr_t)bytes, .len = size
 	};
-	*(unsigned *)(queue + layout.sq_off.tail) = 1;
-	MUST(syscall(SYS_io_uring_enter, ring, 1, !(flags & IOSQE_CQE_SKIP_SUCCESS),
-		     IORING_ENTER_GETEVENTS, NULL, 0));
+	for (unsigned made = 1; made <= count; made++) {
+		*(unsigned *)(queue + layout.sq_off.tail) = made;
+		MUST(syscall(SYS_io_uring_enter, ring, 1, !(flags & IOSQE_CQE_SKIP_SUCCESS),
+			     IORING_ENTER_GETEVENTS, NULL, 0));
+	}
 }
 
 static void asynchronous_check(void)
@@ -167,8 +169,8 @@ static void asynchronous_check(void)
 	aio_context_t context = 0;
 	struct stapstat_file file;
 
-	ring_request(IORING_OP_WRITE, fd, 100, 0);
-	ring_request(IORING_OP_READ, fd, 200, IOSQE_ASYNC);
+	ring_request(IORING_OP_WRITE, fd, 100, 0, 1);
+	ring_request(IORING_OP_READ, fd, 200, IOSQE_ASYNC, 1);
 	MUST(syscall(SYS_io_setup, 2, &context));
 	MUST(syscall(SYS_io_submit, context, 1, &(struct iocb *){ &block }));
 	block.aio_lio_opcode = IOCB_CMD_PWRITE;
@@ -176,11 +178,14 @@ static void asynchronous_check(void)
 	COUNTS(fd, FILE, file, 2, 2, 103, 103);
 
 	MUST(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
-	ring_request(IORING_OP_SEND, ends[0], 5, 0);
-	ring_request(IORING_OP_RECV, ends[1], 9, 0);
+	ring_request(IORING_OP_SEND, ends[0], 5, 0, 1);
+	ring_request(IORING_OP_RECV, ends[1], 9, 0, 1);
 	COUNTS(ends[0], SOCKET, socket, 0, 1, 0, 5);
 	COUNTS(ends[1], SOCKET, socket, 1, 0, 5, 0);
-	ring_request(IORING_OP_SEND, ends[0], 5, IOSQE_CQE_SKIP_SUCCESS);
+	/* The ring has room for two completions, and the rest overflow. */
+	ring_request(IORING_OP_SEND, ends[0], 10, 0, 6);
+	COUNTS(ends[0], SOCKET, socket, 0, 7, 0, 65);
+	ring_request(IORING_OP_SEND, ends[0], 5, IOSQE_CQE_SKIP_SUCCESS, 1);
 	EQUAL(stapstat_object(handle, getpid(), ends[0], STAPSTAT_LEVEL_FILE, &file, sizeof(file)),
 	      -ENODATA);
 }
