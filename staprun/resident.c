@@ -8,6 +8,8 @@
 #include "staprun/session.h"
 #include "user/context.h"
 
+#define LEAST_NUMBERED_WORDS 4 /* a serial number, a header, a key and a value */
+
 /* An entry, after the serial number of its row. */
 struct numbered {
 	u64 serial;
@@ -46,61 +48,56 @@ static int numbered_compare(const void *left, const void *right)
 	return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-/* Returns the number of entries, or -1 if one is malformed. */
-static s64 entries_count(const struct tl_global *g, const struct link_words *pulled)
+/* The entry that starts `at`, or NULL at the end. If it is malformed, that is a failure too. */
+static const struct tl_entry *entry_at(const struct tl_use *use, const struct link_words *pulled,
+				       size_t at)
 {
-	const size_t before = tl_has_serials(g);
-	s64 count = 0;
+	const struct tl_entry *entry;
 
-	for (size_t at = before; at < pulled->count + before; count++) {
-		const struct tl_entry *entry =
-			tl_entry_check(g, pulled->words + at, pulled->count - at);
-
-		if (!entry)
-			return -1;
-		at += entry->words + before;
-	}
-	return count;
+	if (at >= pulled->count)
+		return NULL;
+	entry = tl_entry_check(store_of(use)->global, pulled->words + at, pulled->count - at);
+	if (!entry)
+		rows_fail("a global's rows arrived malformed");
+	return entry;
 }
 
 /* Rows that changed while they were frozen come last. */
-static bool numbered_visit(const struct tl_use *use, const u64 *at, size_t count,
+static bool numbered_visit(const struct tl_use *use, const struct link_words *pulled,
 			   resident_visit_fn *visit)
 {
-	const struct numbered **all = reallocarray(NULL, count + 1, sizeof(void *));
+	const struct numbered **all =
+		reallocarray(NULL, pulled->count / LEAST_NUMBERED_WORDS + 1, sizeof(void *));
 	bool ok = true, sorted = true;
+	size_t count = 0, at = 0;
 
 	if (!all)
 		return rows_fail("out of memory for a copy of the kernel's globals");
-	for (size_t i = 0; i < count; at += 1 + all[i++]->entry.words) {
-		all[i] = (const struct numbered *)at;
-		sorted &= !i || all[i - 1]->serial < all[i]->serial;
+	for (; entry_at(use, pulled, at + 1); at += 1 + all[count++]->entry.words) {
+		all[count] = (const struct numbered *)(pulled->words + at);
+		sorted &= !count || all[count - 1]->serial < all[count]->serial;
 	}
 	if (!sorted)
 		qsort((void *)all, count, sizeof(void *), numbered_compare);
 	for (size_t i = 0; i < count && ok; i++)
 		ok = visit(use, &all[i]->entry);
 	free((void *)all);
-	return ok;
+	return ok && at == pulled->count;
 }
 
 bool resident_visit(const struct tl_use *use, resident_visit_fn *visit)
 {
 	static struct link_words pulled;
-	const struct tl_global *g = store_of(use)->global;
-	s64 count;
+	size_t at = 0;
 
 	if (!session_check(link_pull(session.link, use->id, &pulled)))
 		return false;
-	count = entries_count(g, &pulled);
-	if (count < 0)
-		return rows_fail("a global's rows arrived malformed");
-	if (tl_has_serials(g))
-		return numbered_visit(use, pulled.words, count, visit);
-	for (const u64 *at = pulled.words; count--; at += ((const struct tl_entry *)at)->words)
-		if (!visit(use, (const struct tl_entry *)at))
+	if (tl_has_serials(store_of(use)->global))
+		return numbered_visit(use, &pulled, visit);
+	for (const struct tl_entry *entry; (entry = entry_at(use, &pulled, at)); at += entry->words)
+		if (!visit(use, entry))
 			return false;
-	return true;
+	return at == pulled.count;
 }
 
 bool resident_take(struct tl_uses uses, unsigned roles)

@@ -45,6 +45,7 @@ struct tl_table {
 	struct tl_row *oldest, *newest;
 	struct tl_row *bookmark; /* where an export goes on */
 	u64 freezes, serial;
+	bool is_frozen; /* until its export starts; a shard that was empty then may not be */
 };
 
 /*

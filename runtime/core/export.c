@@ -64,7 +64,7 @@ static bool export_has_serials(const struct export *e)
 /* Of the rows that the array has now. */
 static bool row_is_wanted(const struct export *e, const struct tl_shard *shard, struct tl_row *row)
 {
-	return !shard->frozen || tl_row_is_owed(e->store->global, shard, row);
+	return !e->cursor->frozen || tl_row_is_owed(e->store->global, shard, row);
 }
 
 static u64 row_words(const struct export *e, const struct tl_row *row)
@@ -170,10 +170,13 @@ static bool kept_export(struct export *e, struct tl_shard *shard)
 static void array_export(struct export *e)
 {
 	const struct tl_global *g = e->store->global;
+	struct tl_table *table = e->store->table;
 	struct tl_cursor *cursor = e->cursor;
 
+	cursor->frozen |= table->is_frozen;
+	table->is_frozen = false;
 	do {
-		struct tl_shard *shard = &e->store->table->shards[cursor->shard];
+		struct tl_shard *shard = &table->shards[cursor->shard];
 
 		if (!cursor->scanned)
 			cursor->scanned =
@@ -181,7 +184,9 @@ static void array_export(struct export *e)
 		if (!cursor->scanned || !kept_export(e, shard))
 			return;
 		cursor->scanned = tl_keeps_order(g);
-		cursor->done = ++cursor->shard == TL_SHARDS;
+		do
+			cursor->done = ++cursor->shard == TL_SHARDS;
+		while (!cursor->done && cursor->frozen && tl_shard_is_thawed(++shard));
 	} while (!cursor->done && !tl_is_striped(g));
 }
 

@@ -14,8 +14,10 @@ struct tl_remains {
 void tl_table_freeze(struct tl_store *s)
 {
 	s->table->freezes++;
+	s->table->is_frozen = true;
 	for (u32 i = 0; i < TL_SHARDS; i++)
-		s->table->shards[i].frozen = s->table->freezes;
+		if (s->table->shards[i].count || tl_keeps_order(s->global))
+			s->table->shards[i].frozen = s->table->freezes;
 }
 
 bool tl_row_preserve(struct tl_context *c, struct tl_store *s, struct tl_shard *shard,

@@ -20,6 +20,12 @@ void tl_table_adopt(struct tl_store *s, struct tl_store *from);
 /* Ends a shard's freeze, and frees up to `most` kept rows. */
 void tl_shard_thaw(struct tl_context *c, struct tl_store *s, struct tl_shard *shard, u64 most);
 
+/* While it is not frozen, handlers leave these fields alone, so this needs no lock. */
+TL_INLINE bool tl_shard_is_thawed(const struct tl_shard *shard)
+{
+	return !shard->frozen && !shard->kept && !shard->remains;
+}
+
 TL_INLINE void tl_kept_add(struct tl_shard *shard, struct tl_row *row)
 {
 	row->next = shard->kept;

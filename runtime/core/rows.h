@@ -21,6 +21,7 @@ struct tl_cursor {
 	u64 rows_left;
 	u64 needed; /* if not 0, the last call stopped at something of this many words */
 	bool started;
+	bool frozen;
 	bool scanned; /* only the rows that were kept are left, of this shard or of an ordered array
 		       */
 	bool done;

@@ -105,7 +105,7 @@ int tl_locks_take(struct tl_context *c, const struct tl_hold *holds, u32 count, 
 	int err = 0;
 
 	tl_note_reading(c, holds, count, true);
-	while (hold && !(err = lock_spin(&waiter, *hold)))
+	while (hold && (tl_try_lock(c->lock_id, *hold) || !(err = lock_spin(&waiter, *hold))))
 		hold = lock_next(holds, count, sorted, hold);
 	if (!hold)
 		return 0;

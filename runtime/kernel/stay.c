@@ -57,17 +57,21 @@ int tl_stay_begin(struct tl_stay *stay)
 {
 	stay->own.stay = stay;
 	stay->actions_left = tl_limits.user_actions;
-	migrate_disable();
+	if (stay->may_pause)
+		migrate_disable();
 	while (!fatal_signal_pending(current)) {
 		cond_resched();
 		stay_enter(stay);
 		if (!tl_locks_take(stay->context, stay->holds, stay->count, true)) {
-			stay->pause_due = ktime_get_mono_fast_ns() + tl_lock_patience_ns() / 2;
+			if (stay->may_pause)
+				stay->pause_due =
+					ktime_get_mono_fast_ns() + tl_lock_patience_ns() / 2;
 			return 0;
 		}
 		stay_leave(stay);
 	}
-	migrate_enable();
+	if (stay->may_pause)
+		migrate_enable();
 	return -EINTR;
 }
 
@@ -77,7 +81,8 @@ void tl_stay_end(struct tl_stay *stay)
 		tl_unlock(stay->holds[i]);
 	tl_note_reading(stay->context, stay->holds, stay->count, false);
 	stay_leave(stay);
-	migrate_enable();
+	if (stay->may_pause)
+		migrate_enable();
 }
 
 void tl_stay_pause(struct tl_stay *stay)
@@ -152,31 +157,36 @@ static u32 store_lock_count(const struct tl_store *s)
 	return tl_is_striped(s->global) ? TL_SHARDS : 1;
 }
 
-static int hold_compare(const void *left, const void *right)
+/* A store's locks are together, and in order. */
+static int store_compare(const void *left, const void *right)
 {
-	const struct tl_hold *a = left, *b = right;
+	const u32 *a = tl_shard_lock(*(struct tl_store *const *)left, 0);
+	const u32 *b = tl_shard_lock(*(struct tl_store *const *)right, 0);
 
-	return (a->lock > b->lock) - (a->lock < b->lock);
+	return (a > b) - (a < b);
 }
 
 static int roster_list_holds(struct tl_roster *roster, unsigned roles)
 {
+	size_t bytes = roster->use_count * sizeof(struct tl_store *);
+	struct tl_store **stores = tl_memory_borrow(bytes, 0);
 	struct tl_stay *stay = &roster->stay;
 	struct tl_hold *hold;
+	u32 count = 0;
 
-	tl_roster_each(use, roster, roles)
-		stay->count += store_lock_count(tl_store_find(use->id));
-	hold = stay->holds = tl_memory_borrow(stay->count * sizeof(*hold), 0);
-	if (!hold)
+	if (!stores)
 		return -ENOMEM;
 	tl_roster_each(use, roster, roles) {
-		struct tl_store *s = tl_store_find(use->id);
-
-		for (u32 i = 0; i < store_lock_count(s); i++)
-			(hold++)->lock = tl_shard_lock(s, i);
+		stores[count] = tl_store_find(use->id);
+		stay->count += store_lock_count(stores[count++]);
 	}
-	sort(stay->holds, stay->count, sizeof(*hold), hold_compare, NULL);
-	return 0;
+	sort((void *)stores, count, sizeof(*stores), store_compare, NULL);
+	hold = stay->holds = tl_memory_borrow(stay->count * sizeof(*hold), 0);
+	for (u32 i = 0; hold && i < count; i++)
+		for (u32 shard = 0; shard < store_lock_count(stores[i]); shard++)
+			(hold++)->lock = tl_shard_lock(stores[i], shard);
+	tl_memory_free((void *)stores, bytes);
+	return hold ? 0 : -ENOMEM;
 }
 
 int tl_roster_open(struct tl_roster *roster, u64 uses, u64 count, unsigned roles)

@@ -108,12 +108,14 @@ int tl_store_thaw(struct tl_store *s)
 	struct tl_stay stay = {};
 	struct tl_hold hold;
 
-	for (u32 i = 0; s->table && i < TL_SHARDS;) {
+	if (!s->table)
+		return 0;
+	s->table->is_frozen = false;
+	for (u32 i = 0; i < TL_SHARDS;) {
 		struct tl_shard *shard = &s->table->shards[i];
 		int err;
 
-		/* While it is not frozen, handlers leave these three alone. */
-		if (!shard->frozen && !shard->kept && !shard->remains) {
+		if (tl_shard_is_thawed(shard)) {
 			i++;
 			continue;
 		}

@@ -44,6 +44,9 @@ int tl_tray_reserve(u64 words)
 
 int tl_tray_begin(void)
 {
+	/* What one long answer took is neither kept, nor filled with interrupts off. */
+	if (tl_tray.room > tl_tray_slice_words() + note_words())
+		tl_tray_destroy();
 	tl_tray.used = 0;
 	tl_tray.overflowed = false;
 	return tl_tray_reserve(tl_tray_slice_words());
