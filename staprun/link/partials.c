@@ -161,6 +161,8 @@ int link_cut(struct link *link, const struct link_merger *merger)
 
 		if (err)
 			return err;
+		if (!cut.pending)
+			press_close_epoch(link);
 		if (!buffers_merge(link, &ending))
 			return link_fail(ENOMEM, "out of memory for the CPUs' buffers");
 		if (!cut.pending)

@@ -70,13 +70,6 @@ static void stream_gather(struct press *press, struct stream *stream)
 	}
 }
 
-void link_pass_cut(struct link *link)
-{
-	pthread_mutex_lock(&link->press.lock);
-	link->press.epoch = link->epoch;
-	pthread_mutex_unlock(&link->press.lock);
-}
-
 /*
  * Under the lock, begins a round, which ends at the present. A drain thread gives up at a CPU whose
  * lock is taken or whose ring does not fit the budget.
@@ -86,6 +79,8 @@ static bool round_begin(struct link *link, bool urgent)
 	struct press *press = &link->press;
 	u64 now = ~0ULL;
 
+	/* Even if it gives up, what it has gathered is no part of the last round. */
+	press->round++;
 	if (!(urgent && atomic_load(&link->disarmed)))
 		link_control(link, TL_IOC_STAMP, &now, NULL);
 	for (struct drain *drain = link->drains; drain < link->drains + link->cpu_count; drain++) {
@@ -101,7 +96,6 @@ static bool round_begin(struct link *link, bool urgent)
 			return false;
 	}
 	press->until = now;
-	press->round++;
 	return true;
 }
 
@@ -251,14 +245,35 @@ static bool round_step(struct link *link, u64 round, const struct link_printer *
 	return true;
 }
 
+/* Drain threads may go on to later records at once, since they only format them. */
+void press_close_epoch(struct link *link)
+{
+	struct press *press = &link->press;
+
+	if (!link->channels->ring_bytes)
+		return;
+	pthread_mutex_lock(&press->lock);
+	round_begin(link, true);
+	press->closing_round = press->round;
+	press->epoch = link->epoch;
+	pthread_mutex_unlock(&press->lock);
+}
+
+void link_pass_cut(struct link *link)
+{
+	link->press.closing_round = 0;
+}
+
 void link_print(struct link *link, const struct link_printer *printer)
 {
-	u64 round;
+	u64 round = link->press.closing_round;
 
-	pthread_mutex_lock(&link->press.lock);
-	round_begin(link, true);
-	round = link->press.round;
-	pthread_mutex_unlock(&link->press.lock);
+	if (!round) {
+		pthread_mutex_lock(&link->press.lock);
+		round_begin(link, true);
+		round = link->press.round;
+		pthread_mutex_unlock(&link->press.lock);
+	}
 	do
 		pace_step(link, TRAFFIC_RECORDS);
 	while (round_step(link, round, printer));

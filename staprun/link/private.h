@@ -97,7 +97,8 @@ struct press {
 	pthread_mutex_t lock;
 	u64 epoch; /* records of a later one are left where they are */
 	u64 round;
-	u64 until; /* the round's newest stamp */
+	u64 closing_round; /* the last before a cut that has yet to be passed, or 0 */
+	u64 until;	   /* the round's newest stamp */
 	struct streams streams;
 	struct chunk_list claims; /* a slice in each, oldest first */
 	atomic_uint unfinished;	  /* those of them that have been left to the main thread */
@@ -224,6 +225,8 @@ void slice_advance(struct slice *slice, const char *to);
 /* print.c */
 bool press_init(struct link *link);
 void press_destroy(struct link *link);
+/* Every context has been cut. */
+void press_close_epoch(struct link *link);
 /* A drain thread formats one slice, if it is wanted. Returns whether to try another. */
 bool press_help(struct link *link);
 
