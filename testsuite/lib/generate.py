@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""usage: generate.py host|kernel FIRST_SEED COUNT
+"""usage: generate.py host|kernel|report FIRST_SEED COUNT
 
 Prints a well-typed script that holds one random program for each seed. Each program has a handler
 that runs EVENTS times, and a report at the end. With `host` the handlers run in begin probes. With
-`kernel` they run at the events that `turns $((COUNT * 8))` makes. All must print the same.
+`kernel` they run at the events that `turns $((COUNT * 8))` makes. With `report` they run in a
+timer, whose step makes the writes that events could see. All must print the same.
 """
 import random
 import sys
@@ -206,22 +207,27 @@ class Program:
         return '\n'.join(lines + [self.handler()] + [self.report(g) for g in self.globals])
 
 
+def call(program, first):
+    return f'if (turn >= {first} && turn < {first + EVENTS}) {program.prefix}event(turn - {first});'
+
+
 def trigger(half, program, first):
     if half == 'host':
         return f'probe begin {{ for (n = 0; n < {EVENTS}; n++) {program.prefix}event(n) }}'
-    return (f'probe turn {{ if (turn >= {first} && turn < {first + EVENTS}) '
-            f'{program.prefix}event(turn - {first}) }}')
+    return f'probe turn {{ {call(program, first)} }}'
 
 
 def main():
-    if len(sys.argv) != 4 or sys.argv[1] not in ('host', 'kernel'):
+    if len(sys.argv) != 4 or sys.argv[1] not in ('host', 'kernel', 'report'):
         sys.exit(__doc__)
     half, first, count = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-    print('@define owner %(', '1' if half == 'host' else 'tid()', '%)')
+    print('@define owner %(', 'tid()' if half == 'kernel' else '1', '%)')
+    calls = []
     for index in range(count):
         program = Program(first + index)
         print(program.text())
         print(trigger(half, program, index * EVENTS))
+        calls.append(call(program, index * EVENTS))
     print('global rows\nprobe end(1) { foreach (row+ in rows) println(row) }')
     if half == 'host':
         print('probe begin(1) { exit() }')
@@ -229,6 +235,9 @@ def main():
         print('probe turn = kernel.trace("sys_enter") {\n'
               '\tif ($regs->si != 0x7475726e) next\n\tturn = $regs->dx\n}\n'
               f'probe turn {{ if (turn == {count * EVENTS - 1}) exit() }}')
+    if half == 'report':
+        print(f'global ticks\nprobe timer.ms(2) {{ turn = ticks++; {" ".join(calls)}\n'
+              f'\tif (turn == {count * EVENTS}) exit() }}')
 
 
 if __name__ == '__main__':
