@@ -252,7 +252,8 @@ static int counts_read(struct script *script, struct object *object, enum stapst
 		return error_set(
 			ENODATA,
 			"the I/O of descriptor %d of process %d cannot be counted, since io_uring "
-			"has made a multishot request, a splice or one with no completion on it",
+			"has made a multishot request, a splice or one with no completion on it, or its "
+			"completions have overflowed",
 			object->fd, object->pid);
 	object->file_io = (struct stapstat_io){ n[0], n[1], n[2], n[3] };
 	object->inner_io = (struct stapstat_io){ n[4], n[5], n[6], n[7] };
