@@ -91,6 +91,8 @@ static int session_control(unsigned int command, union control_argument *argumen
 	case TL_IOC_START:
 		return session_start(&argument->start);
 	case TL_IOC_ARM:
+		/* Until a report needs it, its memory is the tables'. */
+		tl_tray_destroy();
 		return tl_probes_arm(&argument->arm);
 	case TL_IOC_DISARM:
 		session_disarm();
