@@ -11,6 +11,9 @@ for name in one two; do
 noinline void ${name}_work(void);
 noinline void ${name}_work(void) { asm volatile("nop"); }
 
+/* Linux 7.3 cannot make the BTF of a module that has no type of its own. */
+struct ${name}_state { int unused; } ${name}_state;
+
 static unsigned long address = (unsigned long)${name}_work;
 module_param(address, ulong, 0444);
 MODULE_LICENSE("GPL");

@@ -125,28 +125,32 @@ static void parts_assign(struct search *s, int line)
 
 /*
  * A line's last statements may have no instructions, and so share the address of what follows. A
- * jump to that address does not pass through them.
+ * jump to that address does not pass through them. A call before such a target is not known to
+ * return, and then only a later column shows that the line goes on.
  */
 static void tails_drop(struct search *s)
 {
-	bool in_line = false, joins = false;
-	int tail = NO_NODE;
+	bool in_line = false, after_call = false, joins = false;
+	int tail = NO_NODE, column = 0;
 
 	for (int i = 0; i < (int)s->graph->nodes->len; i++) {
 		const struct node *node = graph_node(s->graph, i);
 
 		joins |= node->is_target;
 		if (!node->line) {
+			after_call = in_line && node->instruction.kind == INSTRUCTION_CALL;
 			in_line &= node->next != NO_NODE;
 			joins = false;
 			tail = NO_NODE;
 		} else if (s->parts[i] == PART_INNER) {
+			in_line |= after_call && node->column > column;
 			tail = tail == NO_NODE && in_line && joins ? i : tail;
 			in_line = true;
+			column = node->column;
 		} else if (s->parts[i] != PART_NEUTRAL) {
 			if (tail != NO_NODE)
 				memset(s->parts + tail, PART_NEUTRAL, i - tail);
-			in_line = false;
+			in_line = after_call = false;
 			tail = NO_NODE;
 		}
 	}
