@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define READER_IDLE_MS 400
@@ -16,7 +17,7 @@ static struct {
 	bool colour;
 } settings;
 
-static bool status_shown;
+static bool status_shown, was_ready = true;
 static volatile sig_atomic_t waiting_is_limited;
 
 void message_limit_waiting(void)
@@ -24,15 +25,23 @@ void message_limit_waiting(void)
 	waiting_is_limited = true;
 }
 
+void message_note_stalled(int fd)
+{
+	struct stat other, own;
+
+	if (waiting_is_limited && !fstat(fd, &other) && !fstat(STDERR_FILENO, &own) &&
+	    other.st_dev == own.st_dev && other.st_ino == own.st_ino)
+		was_ready = false;
+}
+
 /* A reader that has let one message wait too long is not waited for again, until it reads. */
 static bool reader_is_ready(void)
 {
-	static bool ready = true;
 	struct pollfd reader = { .fd = STDERR_FILENO, .events = POLLOUT };
 
 	if (waiting_is_limited)
-		ready = TEMP_FAILURE_RETRY(poll(&reader, 1, ready ? READER_IDLE_MS : 0));
-	return ready;
+		was_ready = TEMP_FAILURE_RETRY(poll(&reader, 1, was_ready ? READER_IDLE_MS : 0));
+	return was_ready;
 }
 
 void message_erase_status(void)

@@ -20,5 +20,7 @@ MESSAGE_FORMAT(1) void message_progress(const char *format, ...);
 
 /* From now on a message is dropped if nothing reads it soon. A signal handler may call this. */
 void message_limit_waiting(void);
+/* Its reader has taken too long. If that is the messages' reader too, they wait no more for it. */
+void message_note_stalled(int fd);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/bytes.h"
+#include "staprun/message.h"
 #include "staprun/signals.h"
 #include "user/clock.h"
 
@@ -33,8 +34,10 @@ static int reader_await(struct patience *p, int fd)
 		p->waited_ns += waited;
 		if (ready > 0)
 			return 0;
-		if (signals_insisted() || p->idle_ns >= p->most_idle_ms * NS_PER_MS)
+		if (signals_insisted() || p->idle_ns >= p->most_idle_ms * NS_PER_MS) {
+			message_note_stalled(fd);
 			return ETIMEDOUT;
+		}
 		if (reader_is_slow(p, LINE_END_MS) && p->idle_ns < p->waited_ns)
 			return ETIME;
 	}
