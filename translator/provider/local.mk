@@ -11,6 +11,7 @@ libtranslator_a_SOURCES += \
 	translator/provider/process_event.c \
 	translator/provider/process_function.c \
 	translator/provider/process_plt_x86_64.c \
+	translator/provider/process_scope.c \
 	translator/provider/process_site.c \
 	translator/provider/netfilter.c \
 	translator/provider/perf.c \

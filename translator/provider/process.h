@@ -44,6 +44,14 @@ const char *subject_point_text(struct unit *u, const struct subject *subject, co
 struct site *subject_site_add(struct unit *u, struct resolution *out, const char *point,
 			      const struct subject *subject, const char *runtime, const char *name);
 
+/*
+ * process_scope.c. At an entry the handler's registers and stack are as the caller left them, and
+ * at a return as the caller gets them. TL_USER_PLACE is where the place's address is in the
+ * process.
+ */
+struct scope *user_scope_make(struct unit *u, struct program *program,
+			      const struct user_place *place);
+
 /* process_site.c. NULL if the address is not in the file's code. */
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place);
