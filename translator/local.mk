@@ -1,6 +1,6 @@
 # What stap, and any test of its parts, links with.
 TRANSLATOR_LIBS = libtranslator.a libcore.a $(GLIB_LIBS) $(ELFUTILS_LIBS) $(LIBBPF_LIBS) \
-	$(LIBARCHIVE_LIBS) $(XXHASH_LIBS) $(ZYDIS_LIBS)
+	$(LIBARCHIVE_LIBS) $(XXHASH_LIBS) $(ZYDIS_LIBS) $(IBERTY_LIBS)
 
 libtranslator_a_SOURCES += \
 	translator/ast.h \

@@ -48,7 +48,8 @@ CORE_FILES = \
 	runtime/core/wide.c \
 	runtime/core/wide.h
 
-libcore_a_SOURCES += $(CORE_FILES) runtime/user/merge.c runtime/user/merge.h
+libcore_a_SOURCES += $(CORE_FILES) runtime/user/go_table.c runtime/user/go_table.h \
+	runtime/user/merge.c runtime/user/merge.h
 nobase_dist_pkgdata_DATA += $(CORE_FILES)
 
 include runtime/core/tests.mk

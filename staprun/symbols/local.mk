@@ -9,7 +9,6 @@ SYMBOLS_FILES = \
 	staprun/symbols/expand.c \
 	staprun/symbols/frames.c \
 	staprun/symbols/frames.h \
-	staprun/symbols/go.c \
 	staprun/symbols/heap.c \
 	staprun/symbols/heap.h \
 	staprun/symbols/jit.c \

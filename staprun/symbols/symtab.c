@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "staprun/symbols/array.h"
+#include "user/go_table.h"
 
 void symtab_destroy(struct symtab *table)
 {
@@ -80,6 +81,11 @@ static void symtab_drop_labels(struct symtab *table)
 	table->count = kept;
 }
 
+static void go_function_add(const struct go_function *function, void *table)
+{
+	symtab_add(table, function->start, function->size, function->name, UINT32_MAX);
+}
+
 static void symtab_load(struct symtab *table, const struct object *object)
 {
 	int count = dwfl_module_getsymtab(object->module);
@@ -97,7 +103,7 @@ static void symtab_load(struct symtab *table, const struct object *object)
 			symtab_add(table, address, symbol.st_size, name,
 				   symbol_rank(&symbol, name));
 	}
-	go_functions_add(object, table);
+	go_table_read(object->elf, go_function_add, table);
 	if (!binary_confirm(object->binary, object->fd))
 		table->count = 0;
 	symtab_sort(table);

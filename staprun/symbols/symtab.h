@@ -32,7 +32,4 @@ void jit_unload(struct binary *binary);
 /* plt_x86_64.c */
 bool plt_function(const struct object *object, u64 address, struct function *function);
 
-/* go.c: adds the table that Go's runtime keeps, even in a stripped program. */
-void go_functions_add(const struct object *object, struct symtab *table);
-
 #endif

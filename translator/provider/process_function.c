@@ -1,6 +1,7 @@
 /* process.function, .statement and .label: by DWARF where there is some, and by symbols. */
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process.h"
+#include "translator/types/spelling.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,39 +15,102 @@ struct request {
 
 	GHashTable *addresses; /* of the entries that have been seen */
 	GHashTable *whole;     /* the names of the functions whose start is probed */
+	GHashTable *relays;    /* the addresses of those that only call another that is probed */
 	const char *refusal;
 };
 
-/* The function that a symbol is, or is a clone or a piece of. Go's own names have dots. */
+/* The function that a symbol is, or is a clone or a piece of. Rust writes "::" as two dots. */
 static const char *symbol_function(const struct request *r, const char *symbol)
 {
-	if (r->subject->file->is_go || !strchr(symbol, '.') || strchr(r->pattern.function, '.'))
+	const char *dot = strchr(symbol, '.');
+
+	while (dot && dot[1] == '.')
+		dot = strchr(dot + strspn(dot, "."), '.');
+	if (!dot || strchr(r->pattern.function, '.'))
 		return symbol;
-	return arena_strndup(r->u->arena, symbol, strcspn(symbol, "."));
+	return arena_strndup(r->u->arena, symbol, dot - symbol);
 }
 
-/* "ns::Class::method" for a plain mangled name. Templates and operators need DWARF. */
-static const char *symbol_qualified(struct unit *u, const char *symbol)
+/* As the source spells it, with its namespaces. */
+static const char *symbol_spelling(const struct request *r, const char *symbol)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
-	char *at;
+	if (r->subject->file->is_go)
+		return spelling_go(r->u, symbol);
+	return spelling_demangle(r->u, symbol_function(r, symbol));
+}
 
-	if (!g_str_has_prefix(symbol, "_Z"))
-		return symbol;
-	at = (char *)symbol + 2 + strspn(symbol + 2, "NKLVRO");
-	while (g_ascii_isdigit(*at) && (!name->len || symbol[2] == 'N')) {
-		size_t length = g_ascii_strtoull(at, &at, 10);
+/* The name of a template or a generic function stands for each of its instances. */
+static bool spelling_matches(const struct request *r, const char *name)
+{
+	const char *pattern = r->pattern.function, *generic = spelling_generic(r->u, name);
 
-		if (length > strlen(at))
-			return symbol;
-		/* Rust ends each name with a hash. */
-		if (length != 17 || *at != 'h' || strcmp(at + length, "E") != 0)
-			g_string_append_printf(name, "%s%.*s", name->len ? "::" : "", (int)length,
-					       at);
-		at += length + (at[length] == 'L');
+	return pattern_matches(pattern, name) || !strcmp(pattern, name) ||
+	       (generic != name && pattern_matches(pattern, generic));
+}
+
+static bool symbol_matches(const struct request *r, const struct program_symbol *symbol)
+{
+	const char *spelling;
+
+	if (symbol->type == STT_OBJECT || (r->exported && !symbol->exported))
+		return false;
+	spelling = symbol_spelling(r, symbol->name);
+	if (r->subject->file->is_go)
+		return spelling_matches(r, spelling) ||
+		       pattern_matches(r->pattern.function, symbol->name);
+	return spelling_matches(r, spelling) || spelling_matches(r, spelling_last(spelling)) ||
+	       !strcmp(r->pattern.function, symbol_function(r, symbol->name));
+}
+
+/*
+ * Go has a wrapper for callers of its other convention, and for each type that a generic function
+ * is called with. Those have the name of the function that they call.
+ */
+static void go_relays_find(struct request *r)
+{
+	g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
+	const GArray *symbols = program_symbols(r->u, r->subject->file);
+
+	for (int wrappers = 0; wrappers < 2; wrappers++) {
+		for (unsigned i = 0; i < symbols->len; i++) {
+			const struct program_symbol *symbol =
+				&g_array_index(symbols, struct program_symbol, i);
+			const char *name;
+
+			if (symbol->is_wrapper != wrappers || !symbol_matches(r, symbol))
+				continue;
+			name = spelling_generic(r->u, symbol_spelling(r, symbol->name));
+			if (!wrappers)
+				g_hash_table_add(bodies, (char *)name);
+			else if (g_hash_table_contains(bodies, name))
+				g_hash_table_add(r->relays, GSIZE_TO_POINTER(symbol->address));
+		}
 	}
-	return name->len && (symbol[2] != 'N' || *at == 'E') ? arena_strdup(u->arena, name->str)
-							     : symbol;
+}
+
+/* Brackets are a wildcard only if no function has them in its name. */
+static void go_pattern_adapt(struct request *r)
+{
+	const GArray *symbols = program_symbols(r->u, r->subject->file);
+	g_autoptr(GString) written = g_string_new(r->pattern.function);
+
+	/* Tracebacks write any arguments of a generic function so. */
+	g_string_replace(written, "[...]", "[*]", 0);
+	r->pattern.function = spelling_go_pattern(r->u, written->str, true);
+	for (unsigned i = 0; i < symbols->len; i++)
+		if (symbol_matches(r, &g_array_index(symbols, struct program_symbol, i)))
+			return;
+	if (!strstr(written->str, "[*]") && !strstr(written->str, "[go.shape."))
+		r->pattern.function = spelling_go_pattern(r->u, written->str, false);
+}
+
+static const char *pattern_parse(struct request *r, const char *text)
+{
+	const char *failure = code_pattern_parse(r->u, text, &r->pattern);
+
+	if (!failure && r->subject->file->is_go)
+		go_pattern_adapt(r);
+	return failure;
 }
 
 /*
@@ -56,13 +120,14 @@ static const char *symbol_qualified(struct unit *u, const char *symbol)
 static void entry_add(struct request *r, const char *symbol, const char *text,
 		      struct user_place place)
 {
-	bool is_piece = !strchr(r->pattern.function, '.') &&
+	bool is_piece = !r->subject->file->is_go && !strchr(r->pattern.function, '.') &&
 			(strstr(symbol, ".cold") ||
 			 (strstr(symbol, ".part.") && g_hash_table_contains(r->whole, place.name)));
 	const char *danger =
 		r->returns ? user_return_danger(r->subject->file, symbol, place.address) : NULL;
 
-	if (!g_hash_table_add(r->addresses, GSIZE_TO_POINTER(place.address)) || is_piece)
+	if (!g_hash_table_add(r->addresses, GSIZE_TO_POINTER(place.address)) || is_piece ||
+	    g_hash_table_contains(r->relays, GSIZE_TO_POINTER(place.address)))
 		return;
 	place.returns = r->returns;
 	if (danger)
@@ -104,20 +169,18 @@ static void codes_search(struct request *r, struct debug *debug)
 
 static void symbol_consider(struct request *r, const struct program_symbol *symbol)
 {
-	const char *name = symbol_function(r, symbol->name);
-	const char *qualified = symbol_qualified(r->u, name), *last = strrchr(qualified, ':');
+	const char *qualified, *last;
 
-	last = last && qualified != name ? last + 1 : qualified;
-	if (symbol->type == STT_OBJECT || (r->exported && !symbol->exported) ||
-	    !(pattern_matches(r->pattern.function, qualified) ||
-	      pattern_matches(r->pattern.function, last) || !strcmp(r->pattern.function, name)))
+	if (!symbol_matches(r, symbol))
 		return;
+	qualified = symbol_spelling(r, symbol->name);
+	last = spelling_last(qualified);
 	if (symbol->type == STT_GNU_IFUNC) {
 		r->refusal = arena_printf(
 			r->u->arena,
 			"it only chooses among versions for different processors; probe its calls "
 			"with .plt(\"%s\"), or those versions, which may be called \"__%s_*\"",
-			name, name);
+			last, last);
 		return;
 	}
 	entry_add(r, symbol->name, qualified,
@@ -174,6 +237,7 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 	const char *text = point_find(point, "function")->parameter->text;
 	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) whole = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) relays = g_hash_table_new(NULL, NULL);
 	struct request r = { .u = u,
 			     .subject = subject,
 			     .wants_called = !point_find(point, "inline"),
@@ -181,14 +245,17 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 			     .exported = point_find(point, "exported"),
 			     .out = out,
 			     .addresses = addresses,
-			     .whole = whole };
-	const char *failure = code_pattern_parse(u, text, &r.pattern);
+			     .whole = whole,
+			     .relays = relays };
+	const char *failure = pattern_parse(&r, text);
 	struct debug *debug = program_debug(u, subject->file);
 
 	if (failure)
 		return failure;
 	if (r.returns && subject->file->is_go)
 		return user_return_danger(subject->file, text, 0);
+	if (subject->file->is_go)
+		go_relays_find(&r);
 	r.wants_inlined = !r.returns && !r.exported && !point_find(point, "call");
 	if (debug)
 		codes_search(&r, debug);
@@ -223,17 +290,17 @@ static const char *statements_search(struct unit *u, const struct subject *subje
 		point_find(subject->point, label ? "function" : "statement")->parameter->text;
 	struct debug *debug = program_debug(u, subject->file);
 	struct code_points functions = { 0 }, found = { 0 };
-	struct code_pattern pattern;
-	const char *failure = code_pattern_parse(u, text, &pattern), *hint = "";
+	struct request r = { .u = u, .subject = subject };
+	const char *failure = pattern_parse(&r, text), *hint = "";
 
 	if (failure)
 		return failure;
 	if (!debug)
 		return program_debug_lacking(u, subject->file, "statements need");
 	if (label)
-		debug_functions(debug, &pattern, &functions);
+		debug_functions(debug, &r.pattern, &functions);
 	else
-		hint = debug_statements(debug, &pattern, point_find(subject->point, "nearest"),
+		hint = debug_statements(debug, &r.pattern, point_find(subject->point, "nearest"),
 					&found);
 	list_each(function, &functions.points)
 		debug_labels(function, label->parameter->text, &found);

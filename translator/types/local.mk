@@ -52,6 +52,8 @@ libtranslator_a_SOURCES += \
 	translator/types/scope.h \
 	translator/types/sources.c \
 	translator/types/sources.h \
+	translator/types/spelling.c \
+	translator/types/spelling.h \
 	translator/types/symbols.c \
 	translator/types/symbols.h \
 	translator/types/tracepoints.c \

@@ -4,6 +4,7 @@
 #include "abi/user_probe.h"
 #include "translator/types/die.h"
 #include "translator/types/sources.h"
+#include "user/go_table.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -189,6 +190,46 @@ const char *program_debug_lacking(struct unit *u, const struct program *program,
 			    what, program->path);
 }
 
+struct go_reading {
+	GArray *symbols;
+	GHashTable *indexes; /* of the functions that have symbols, by address */
+};
+
+static void go_function_add(const struct go_function *function, void *data)
+{
+	const struct go_reading *reading = data;
+	struct program_symbol symbol = { .name = function->name,
+					 .address = function->start,
+					 .size = function->size,
+					 .type = STT_FUNC,
+					 .exported = true,
+					 .is_wrapper = function->is_wrapper };
+	void *index;
+
+	if (g_hash_table_lookup_extended(reading->indexes, GSIZE_TO_POINTER(function->start), NULL,
+					 &index))
+		g_array_index(reading->symbols, struct program_symbol, GPOINTER_TO_UINT(index))
+			.is_wrapper = function->is_wrapper;
+	else
+		g_array_append_val(reading->symbols, symbol);
+}
+
+static void go_functions_add(struct program *program)
+{
+	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+
+	for (unsigned i = 0; i < program->symbols->len; i++) {
+		const struct program_symbol *symbol =
+			&g_array_index(program->symbols, struct program_symbol, i);
+
+		if (symbol->type == STT_FUNC && symbol->size)
+			g_hash_table_insert(indexes, GSIZE_TO_POINTER(symbol->address),
+					    GUINT_TO_POINTER(i));
+	}
+	go_table_read(program->binary->elf, go_function_add,
+		      &(struct go_reading){ program->symbols, indexes });
+}
+
 const GArray *program_symbols(struct unit *u, struct program *program)
 {
 	Dwfl_Module *module;
@@ -218,6 +259,8 @@ const GArray *program_symbols(struct unit *u, struct program *program)
 		};
 		g_array_append_val(program->symbols, symbol);
 	}
+	if (program->is_go)
+		go_functions_add(program);
 	return program->symbols;
 }
 

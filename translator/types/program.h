@@ -10,6 +10,7 @@ struct program_symbol {
 	uint64_t address, size;
 	int type; /* STT_FUNC, STT_GNU_IFUNC or STT_OBJECT */
 	bool exported;
+	bool is_wrapper; /* Go's compiler made it, mostly to pass a call on */
 };
 
 struct program {

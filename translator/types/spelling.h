@@ -1,0 +1,19 @@
+/* Names as a program's source spells them, and the patterns that scripts write for those. */
+#ifndef TRANSLATOR_TYPES_SPELLING_H
+#define TRANSLATOR_TYPES_SPELLING_H
+
+#include "translator/unit.h"
+
+/* "space::type<int>::name" for a symbol of C++ or Rust. Any other is returned as it is. */
+const char *spelling_demangle(struct unit *u, const char *symbol);
+/* What follows the last "::" that is outside all brackets. */
+const char *spelling_last(const char *name);
+/* Without what is between angle or square brackets, and without those. */
+const char *spelling_generic(struct unit *u, const char *name);
+
+/* A Go symbol without its calling convention, and with the dots of its package's path. */
+const char *spelling_go(struct unit *u, const char *symbol);
+/* The star of a receiver is no wildcard, and if `brackets` is set they stand for themselves. */
+const char *spelling_go_pattern(struct unit *u, const char *pattern, bool brackets);
+
+#endif
