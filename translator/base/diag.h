@@ -72,6 +72,7 @@ struct suggestion {
 	const char *wanted;
 	const char *best;
 	unsigned distance;
+	const char *hint; /* or NULL; from one who knows better than the spelling tells */
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *name);

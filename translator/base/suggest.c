@@ -63,6 +63,8 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
 
 const char *suggestion_hint(struct unit *u, const struct suggestion *suggestion, const char *prefix)
 {
+	if (suggestion->hint)
+		return suggestion->hint;
 	if (!suggestion->best)
 		return "";
 	return arena_printf(u->arena, "; did you mean '%s%s'?", prefix, suggestion->best);

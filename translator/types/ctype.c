@@ -101,24 +101,36 @@ struct spelling {
 
 static struct spelling spelling_parse(struct unit *u, const char *text)
 {
-	static const char *const keywords[] = { "struct", "union", "enum" };
+	static const struct {
+		const char *word;
+		enum ctype_namespace where;
+	} keywords[] = { { "struct", NAMESPACE_STRUCT },
+			 { "class", NAMESPACE_STRUCT },
+			 { "union", NAMESPACE_UNION },
+			 { "enum", NAMESPACE_ENUM } };
 	struct spelling spelling = { .first = NAMESPACE_STRUCT, .last = NAMESPACE_PLAIN };
-	g_auto(GStrv) words = g_strsplit_set(text, " \t*", -1);
 	g_autoptr(GString) name = g_string_new(NULL);
 
-	for (const char *star = text; (star = strchr(star, '*')); star++)
-		spelling.stars++;
-	for (char **word = words; *word; word++) {
-		bool skipped = !**word || !strcmp(*word, "const") || !strcmp(*word, "volatile");
+	for (const char *end; *text; text = end + !!*end) {
+		g_autofree char *word = NULL;
+		int depth = 0;
+		bool skipped;
 
+		for (end = text; *end && (depth || !strchr(" \t*", *end)); end++)
+			depth += !!strchr("<([", *end) - (strchr(">)]", *end) && depth);
+		spelling.stars += *end == '*';
+		word = g_strndup(text, end - text);
+		skipped = !*word || !strcmp(word, "const") || !strcmp(word, "volatile");
+		/* In C, "class" is a name like any other. */
 		for (unsigned i = 0; i < G_N_ELEMENTS(keywords); i++) {
-			if (!strcmp(*word, keywords[i])) {
-				spelling.first = spelling.last = i;
+			if (!strcmp(word, keywords[i].word) && end[strspn(end, " \t*")] &&
+			    spelling.last == NAMESPACE_PLAIN) {
+				spelling.first = spelling.last = keywords[i].where;
 				skipped = true;
 			}
 		}
 		if (!skipped)
-			g_string_append_printf(name, "%s%s", name->len ? " " : "", *word);
+			g_string_append_printf(name, "%s%s", name->len ? " " : "", word);
 	}
 	spelling.name = arena_strdup(u->arena, name->str);
 	return spelling;
@@ -177,15 +189,20 @@ const char *ctype_hint(struct ctype_source *source, const char *text)
 
 const struct ctype *ctype_complete(const struct ctype *type)
 {
-	const struct ctype_body *body = type->body;
-	const struct ctype *definition;
+	enum ctype_namespace where = type->kind == CTYPE_UNION	? NAMESPACE_UNION
+				     : type->kind == CTYPE_ENUM ? NAMESPACE_ENUM
+								: NAMESPACE_STRUCT;
+	struct ctype_body *body = type->body;
 
 	if (!body || !body->tag)
 		return type;
-	definition = body->source->find(
-		body->source, type->kind == CTYPE_UNION ? NAMESPACE_UNION : NAMESPACE_STRUCT,
-		body->tag);
-	return definition ? definition : type;
+	if (!body->definition)
+		body->definition = body->source->define
+					   ? body->source->define(body, where)
+					   : body->source->find(body->source, where, body->tag);
+	if (!body->definition)
+		body->definition = type;
+	return body->definition->body == body ? type : body->definition;
 }
 
 const struct ctype_body *ctype_parts(const struct ctype *type)

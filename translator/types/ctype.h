@@ -34,6 +34,7 @@ struct ctype_body {
 	struct ctype_source *source;
 	uint64_t id;	 /* the source's own name for the type */
 	const char *tag; /* of a struct or union that is only declared here, else NULL */
+	const struct ctype *definition; /* of that, once it has been sought */
 	bool filled;
 	LIST(struct ctype_part) parts;
 };
@@ -71,6 +72,8 @@ struct ctype_source {
 	/* Offers every name in the namespace. */
 	void (*suggest)(struct ctype_source *source, enum ctype_namespace where,
 			struct suggestion *suggestion);
+	/* Likewise, for what is only declared. May be NULL, if `find` will do. */
+	const struct ctype *(*define)(struct ctype_body *body, enum ctype_namespace where);
 	void (*fill)(struct ctype_body *body);
 };
 
@@ -89,7 +92,7 @@ struct ctype_part *ctype_add_part(struct ctype_body *body, const char *name,
 /* Stands in for the type of a kernel variable that nothing describes. */
 struct ctype *ctype_opaque(struct unit *u);
 struct ctype *ctype_pointer(struct unit *u, const struct ctype *target);
-/* Finds "task_struct", "struct task_struct", "unsigned long" or "char *". NULL if it is unknown. */
+/* Finds "file", "struct file", "unsigned long", "char *" or "a::b<int>". NULL if it is unknown. */
 const struct ctype *ctype_find(struct ctype_source *source, const char *text);
 /* "; did you mean ...?" for a spelling that was not found, or "". */
 const char *ctype_hint(struct ctype_source *source, const char *text);

@@ -149,41 +149,9 @@ static void code_walk(struct indexer *x, Dwarf_Die *parent, const struct nesting
 	}
 }
 
-static void type_add(struct indexer *x, const char *name, Dwarf_Die *die,
-		     enum ctype_namespace where)
+static void type_add(void *x, const char *key, Dwarf_Die *die, enum ctype_namespace where)
 {
-	if (name && !dwarf_hasattr(die, DW_AT_declaration) &&
-	    g_hash_table_add(x->seen[where], (char *)name))
-		entry_add(x, name, die, where);
-}
-
-static void types_walk(struct indexer *x, Dwarf_Die *parent)
-{
-	die_each_child(die, parent) {
-		switch (dwarf_tag(&die)) {
-		case DW_TAG_structure_type:
-		case DW_TAG_class_type:
-			type_add(x, dwarf_diename(&die), &die, NAMESPACE_STRUCT);
-			break;
-		case DW_TAG_union_type:
-			type_add(x, dwarf_diename(&die), &die, NAMESPACE_UNION);
-			break;
-		case DW_TAG_typedef:
-		case DW_TAG_base_type:
-			type_add(x, dwarf_diename(&die), &die, NAMESPACE_PLAIN);
-			break;
-		case DW_TAG_enumeration_type:
-			type_add(x, dwarf_diename(&die), &die, NAMESPACE_ENUM);
-			die_each_child(enumerator, &die)
-				type_add(x, dwarf_diename(&enumerator), &die, NAMESPACE_ENUMERATOR);
-			break;
-		case DW_TAG_namespace:
-			types_walk(x, &die);
-			break;
-		default:
-			break;
-		}
-	}
+	entry_add(x, key, die, where);
 }
 
 static void units_walk(struct indexer *x, Dwarf *dwarf, enum debug_index which)
@@ -199,7 +167,7 @@ static void units_walk(struct indexer *x, Dwarf *dwarf, enum debug_index which)
 		if (which == DEBUG_INDEX_CODE)
 			code_walk(x, &unit, NULL);
 		else
-			types_walk(x, &unit);
+			unit_types_index(&unit, x->seen, type_add, x);
 	}
 }
 
@@ -209,7 +177,8 @@ static GBytes *index_make(struct debug *debug, enum debug_index which)
 
 	diag_verbose(debug->types.unit, 1, "indexing the DWARF of %s", debug->path);
 	for (int i = 0; i < NAMESPACE_COUNT; i++)
-		x.seen[i] = g_hash_table_new(g_str_hash, g_str_equal);
+		x.seen[i] = g_hash_table_new_full(g_str_hash, g_str_equal,
+						  which == DEBUG_INDEX_TYPES ? g_free : NULL, NULL);
 	units_walk(&x, debug->dwarf, which);
 	x.in_shared_file = true;
 	if (dwarf_getalt(debug->dwarf))
@@ -237,7 +206,7 @@ static const char *index_note_name(struct debug *debug, enum debug_index which)
 	dwfl_module_info(debug->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
 	cache_key_add_file(key, separate ? separate : debug->path);
 	return path_join(u, "dwarf",
-			 cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "types"));
+			 cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "keys"));
 }
 
 const struct symbols *debug_index(struct debug *debug, enum debug_index which)

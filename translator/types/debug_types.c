@@ -1,14 +1,21 @@
 /* Types from DWARF. A C++ class is a struct whose bases are members with no name. */
 #include "translator/types/die.h"
 
-static const struct ctype *type_get(struct debug *debug, Dwarf_Die *die);
-
 const struct ctype *die_type(struct debug *debug, Dwarf_Die *die)
 {
 	Dwarf_Die type;
 
-	return die_follow(die, DW_AT_type, &type) ? type_get(debug, &type)
+	return die_follow(die, DW_AT_type, &type) ? die_as_type(debug, &type)
 						  : ctype_new(&debug->types, CTYPE_VOID, "void", 0);
+}
+
+Dwarf_Die die_defining(Dwarf_Die *die)
+{
+	Dwarf_Attribute signature;
+	Dwarf_Die defining;
+
+	return dwarf_formref_die(dwarf_attr(die, DW_AT_signature, &signature), &defining) ? defining
+											  : *die;
 }
 
 /* Only some forms have a sign, whatever the type. */
@@ -116,16 +123,19 @@ static const struct ctype *type_convert(struct debug *debug, Dwarf_Die *die)
 	}
 }
 
-static const struct ctype *type_get(struct debug *debug, Dwarf_Die *die)
+const struct ctype *die_as_type(struct debug *debug, Dwarf_Die *die)
 {
 	const struct ctype *type = g_hash_table_lookup(debug->converted, die->addr);
+	Dwarf_Die defining;
 
 	if (type)
 		return type;
 	/* What a corrupt type that is made of itself then finds. */
 	g_hash_table_insert(debug->converted, die->addr,
 			    ctype_new(&debug->types, CTYPE_VOID, "void", 0));
-	type = type_convert(debug, die);
+	defining = die_defining(die);
+	type = defining.addr == die->addr ? type_convert(debug, die)
+					  : die_as_type(debug, &defining);
 	g_hash_table_insert(debug->converted, die->addr, (void *)type);
 	return type;
 }
@@ -164,14 +174,19 @@ static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *
 				    die_constant(&from_top) - part->bit_size;
 }
 
+static bool id_die(struct debug *debug, uint64_t id, Dwarf_Die *out)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is how libdw names an entry of any file. */
+	return dwarf_die_addr_die(debug->dwarf, (void *)(uintptr_t)id, out);
+}
+
 static void types_fill(struct ctype_body *body)
 {
 	struct debug *debug = (struct debug *)body->source;
 	Dwarf_Attribute value;
 	Dwarf_Die parent;
 
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is how libdw names an entry of any file. */
-	if (!dwarf_die_addr_die(debug->dwarf, (void *)(uintptr_t)body->id, &parent))
+	if (!id_die(debug, body->id, &parent))
 		return;
 	die_each_child(die, &parent) {
 		int tag = dwarf_tag(&die);
@@ -190,27 +205,21 @@ static const struct ctype *types_find(struct ctype_source *source, enum ctype_na
 				      const char *name)
 {
 	struct debug *debug = (struct debug *)source;
-	const struct symbol *entries;
-	Dwarf_Die die;
-	size_t count;
 
 	if (debug->preferred)
 		return debug->preferred->find(debug->preferred, where, name);
-	entries = symbols_find(debug_index(debug, DEBUG_INDEX_TYPES), name, &count);
-	for (size_t i = 0; i < count; i++)
-		if (entries[i].kind == where && index_die(debug, &entries[i], &die))
-			return type_get(debug, &die);
-	return NULL;
+	return type_by_name(debug, where, name);
 }
 
-static void types_suggest(struct ctype_source *source, enum ctype_namespace where,
-			  struct suggestion *suggestion)
+static const struct ctype *types_define(struct ctype_body *body, enum ctype_namespace where)
 {
-	const struct symbols *index = debug_index((struct debug *)source, DEBUG_INDEX_TYPES);
+	struct debug *debug = (struct debug *)body->source;
+	Dwarf_Die die;
 
-	for (size_t i = 0; i < index->count; i++)
-		if (index->items[i].kind == where)
-			suggestion_offer(suggestion, symbol_name(index, &index->items[i]));
+	if (debug->preferred)
+		return types_find(body->source, where, body->tag);
+	return id_die(debug, body->id, &die) ? type_by_key(debug, where, die_key(debug, &die))
+					     : NULL;
 }
 
 void debug_types_init(struct debug *debug, struct unit *u, enum space space)
@@ -218,7 +227,8 @@ void debug_types_init(struct debug *debug, struct unit *u, enum space space)
 	debug->types = (struct ctype_source){ .unit = u,
 					      .space = space,
 					      .find = types_find,
-					      .suggest = types_suggest,
+					      .suggest = type_names_suggest,
+					      .define = types_define,
 					      .fill = types_fill };
 	debug->converted = g_hash_table_new(NULL, NULL);
 }
@@ -237,5 +247,5 @@ const struct ctype *debug_prototype(const struct code_point *point)
 {
 	Dwarf_Die function = point->function, origin = die_origin(&function);
 
-	return type_get(point->debug, &origin);
+	return die_as_type(point->debug, &origin);
 }

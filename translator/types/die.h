@@ -15,7 +15,7 @@
 enum debug_index {
 	/* "NAME@FILE" for each function that has code, each inlined call and each global. */
 	DEBUG_INDEX_CODE,
-	/* The first definition of each type and enumerator. The kind is its namespace. */
+	/* The first definition of each type and enumerator, by key. The kind is its namespace. */
 	DEBUG_INDEX_TYPES,
 	DEBUG_INDEX_COUNT,
 };
@@ -68,7 +68,26 @@ bool file_matches(const char *pattern, const char *path);
 void debug_types_init(struct debug *debug, struct unit *u, enum space space);
 /* The type that the entry has, not the one that it is. */
 const struct ctype *die_type(struct debug *debug, Dwarf_Die *die);
+const struct ctype *die_as_type(struct debug *debug, Dwarf_Die *die);
+/* The entry in a type unit that this one stands for, or else itself. */
+Dwarf_Die die_defining(Dwarf_Die *die);
 int64_t die_constant(Dwarf_Attribute *attribute);
+
+/* debug_type_names.c */
+typedef void type_entry_fn(void *data, const char *key, Dwarf_Die *die, enum ctype_namespace where);
+/* Adds those that are not in `seen` yet, which has a set for each namespace. */
+void unit_types_index(Dwarf_Die *unit, GHashTable **seen, type_entry_fn *add, void *data);
+/* That of its unit. */
+int die_language(Dwarf_Die *die);
+/* Its name and its scopes, which are the same in every unit. */
+const char *die_key(struct debug *debug, Dwarf_Die *die);
+/* "space::class::name". */
+const char *key_spell(struct unit *u, const char *key);
+/* Each gives NULL if there is none, or more than one. A name may leave out the outer scopes. */
+const struct ctype *type_by_name(struct debug *debug, enum ctype_namespace where, const char *name);
+const struct ctype *type_by_key(struct debug *debug, enum ctype_namespace where, const char *key);
+void type_names_suggest(struct ctype_source *source, enum ctype_namespace where,
+			struct suggestion *suggestion);
 
 /* debug_points.c */
 /* The subprogram whose code holds an address. */

@@ -15,6 +15,7 @@ libtranslator_a_SOURCES += \
 	translator/types/debug_expression.c \
 	translator/types/debug_index.c \
 	translator/types/debug_points.c \
+	translator/types/debug_type_names.c \
 	translator/types/debug_types.c \
 	translator/types/debug_variables.c \
 	translator/types/die.h \

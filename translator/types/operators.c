@@ -2,6 +2,7 @@
 #include "translator/provider/provider.h"
 #include "translator/types/lowering.h"
 #include "translator/types/sources.h"
+#include "translator/types/spelling.h"
 
 #include <string.h>
 
@@ -203,7 +204,7 @@ static const struct ctype_part *enumerator_find(struct unit *u, const char *name
 	const struct ctype_body *body = type ? ctype_parts(type) : &(struct ctype_body){ 0 };
 
 	list_each(enumerator, &body->parts)
-		if (!strcmp(enumerator->name, name))
+		if (!strcmp(enumerator->name, spelling_last(name)))
 			return enumerator;
 	return NULL;
 }

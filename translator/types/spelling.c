@@ -4,6 +4,10 @@
 #include <libiberty/demangle.h>
 #include <string.h>
 
+enum {
+	MOST_NESTING = 256
+};
+
 /* A tag of the ABI, as in "name[abi:cxx11]", is not in the source. */
 static void tags_drop(char *name)
 {
@@ -62,6 +66,92 @@ const char *spelling_generic(struct unit *u, const char *name)
 	}
 	memcpy(to, at, strlen(at) + 1);
 	return plain;
+}
+
+static bool is_word_byte(char byte)
+{
+	return g_ascii_isalnum(byte) || byte == '_' || byte & 0x80;
+}
+
+static bool word_take(const char **at, const char *word)
+{
+	if (!g_str_has_prefix(*at, word) || is_word_byte((*at)[strlen(word)]))
+		return false;
+	*at += strlen(word);
+	*at += strspn(*at, " ");
+	return true;
+}
+
+static void word_append(GString *out, const char *word, size_t length)
+{
+	if (out->len && is_word_byte(out->str[out->len - 1]) && is_word_byte(*word))
+		g_string_append_c(out, ' ');
+	g_string_append_len(out, word, (gssize)length);
+}
+
+/* gcc's "long unsigned int" is clang's "unsigned long". */
+static bool integer_take(GString *out, const char **at)
+{
+	static const char *const words[] = { "signed", "unsigned", "short",  "long",
+					     "char",   "__int128", "double", "int" };
+	unsigned counts[G_N_ELEMENTS(words)] = { 0 }, taken = 0;
+
+	for (unsigned i = 0; i < G_N_ELEMENTS(words);) {
+		if (!word_take(at, words[i])) {
+			i++;
+			continue;
+		}
+		counts[i]++;
+		taken++;
+		i = 0;
+	}
+	if (taken > 1)
+		counts[G_N_ELEMENTS(words) - 1] = 0;
+	for (unsigned i = 0; i < G_N_ELEMENTS(words); i++)
+		while (counts[i]--)
+			word_append(out, words[i], strlen(words[i]));
+	return taken;
+}
+
+/* Up to the bracket that closes the list. gcc's "char const*" is clang's "const char *". */
+static const char *arguments_append(GString *out, const char *at, int depth)
+{
+	gssize start = (gssize)out->len; /* of the argument in hand, or -1 after its first star */
+
+	while (*at && !(depth && *at == '>' && at[-1] != '-')) {
+		size_t length = 0, kept;
+
+		if (start >= 0 && word_take(&at, "const")) {
+			g_string_insert(out, start, "const ");
+			continue;
+		}
+		if (integer_take(out, &at))
+			continue;
+		while (is_word_byte(at[length]))
+			length++;
+		kept = g_ascii_isdigit(*at) ? strspn(at, "0123456789") : length;
+		if (kept + strspn(at + kept, "uUlL") < length || !length)
+			kept = length = MAX(length, 1);
+		if (*at != ' ')
+			word_append(out, at, kept);
+		if (strchr(",(*&", *at))
+			start = *at == ',' || *at == '(' ? (gssize)out->len : -1;
+		at += length;
+		if (at[-1] == '<' && depth < MOST_NESTING) {
+			at = arguments_append(out, at, depth + 1);
+			g_string_append(out, *at ? ">" : "");
+			at += !!*at;
+		}
+	}
+	return at;
+}
+
+void spelling_type(GString *out, const char *name)
+{
+	const char *bracket = strchrnul(name, '<');
+
+	g_string_append_len(out, name, bracket - name);
+	arguments_append(out, bracket, 0);
 }
 
 const char *spelling_go(struct unit *u, const char *symbol)

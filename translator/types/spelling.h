@@ -4,12 +4,16 @@
 
 #include "translator/unit.h"
 
+#include <glib.h>
+
 /* "space::type<int>::name" for a symbol of C++ or Rust. Any other is returned as it is. */
 const char *spelling_demangle(struct unit *u, const char *symbol);
 /* What follows the last "::" that is outside all brackets. */
 const char *spelling_last(const char *name);
 /* Without what is between angle or square brackets, and without those. */
 const char *spelling_generic(struct unit *u, const char *name);
+/* Appends a type's name, with the arguments of a template spelled alike for all compilers. */
+void spelling_type(GString *out, const char *name);
 
 /* A Go symbol without its calling convention, and with the dots of its package's path. */
 const char *spelling_go(struct unit *u, const char *symbol);
