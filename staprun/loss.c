@@ -55,6 +55,8 @@ static const struct explanation explanations[ALL_KINDS] = {
 	[TL_LOST_MISSED] = { "events", "the kernel missed them",
 			     "probe fewer functions, sample less often, or raise .maxactive on "
 			     "return probes" },
+	[TL_LOST_RETURNS] = { "returns", "they could not be followed",
+			      "probe the function that this one ends by jumping to" },
 	[TL_LOST_SAMPLES] = { "timer samples", "the kernel missed them while a CPU was held up",
 			      "lengthen the period, or use a less busy machine" },
 	[TL_LOST_PAUSES] = { "runs of samples, each of unknown length", "the kernel throttled them",

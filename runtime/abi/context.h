@@ -29,6 +29,7 @@ enum tl_loss {
 	TL_LOST_UNFILTERED,  /* events: TL_ERROR_FAULT before any handler */
 	TL_LOST_UNTRIED,     /* events: TL_ERROR_ABSENT before any handler had an effect */
 	TL_LOST_MISSED,	     /* events: the kernel did not call us, and counted it */
+	TL_LOST_RETURNS,     /* events: a user function may have returned unseen */
 	TL_LOST_SAMPLES,     /* events: a timer in the kernel fired a period late or more */
 	TL_LOST_UPDATES,     /* updates: no buffer had room */
 	TL_LOST_RECORDS,     /* printed records: the ring had no room */

@@ -53,11 +53,12 @@ struct tl_probe {
 	s64 parameters[TL_PROBE_PARAMETERS];
 	u32 site; /* of its probe point */
 	bool optional;
-	bool uses_regs; /* it needs all of the registers, not only a function's arguments */
-	bool retried;	/* it reads user memory, so it may ask to be run again */
-	u8 watch;	/* its point's place in the script's `watches`, or 0 */
-	u32 number;	/* its own, in the list of probes */
-	bool filtered;	/* a tracepoint's handler is to pass the hit to the filters' gate */
+	bool uses_regs;	  /* it needs all of the registers, not only a function's arguments */
+	bool retried;	  /* it reads user memory, so it may ask to be run again */
+	u8 watch;	  /* its point's place in the script's `watches`, or 0 */
+	u32 number;	  /* its own, in the list of probes */
+	bool filtered;	  /* a tracepoint's handler is to pass the hit to the filters' gate */
+	const u64 *table; /* more parameters, which end in 0; or NULL */
 	const struct tl_str *texts; /* what $$name and its kin stand for in its handler */
 };
 

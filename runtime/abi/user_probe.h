@@ -15,7 +15,7 @@
 enum {
 	TL_USER_REGS,
 	TL_USER_ATTEMPT,
-	TL_USER_PLACE, /* where the probed instruction is in this process, or a call's number */
+	TL_USER_PLACE, /* where the probed place is in this process, or a call's number */
 	TL_USER_DATA,  /* of this call: see TL_ENTRY_BYTES */
 	TL_USER_WORDS,
 };
@@ -24,8 +24,36 @@ enum {
 enum {
 	TL_UPROBE_OFFSET,    /* in the file */
 	TL_UPROBE_SEMAPHORE, /* likewise, or 0 */
-	TL_UPROBE_RETURNS,
+	TL_UPROBE_FLAGS,
+	TL_UPROBE_LEAD = 4, /* how many bytes of its function come before that offset */
 };
+
+enum {
+	TL_UPROBE_CALLS = 1 << 0,   /* it is for calls, and so not for a loop that starts there */
+	TL_UPROBE_RETURNS = 1 << 1, /* and it fires when they return */
+	TL_UPROBE_IN_GO = 1 << 2,
+};
+
+/*
+ * The probe's `table` lists the instructions that show when a call begins and ends. Where probes
+ * disagree about one, the later kind holds.
+ */
+enum tl_waypoint {
+	TL_WAYPOINT_NONE,
+	TL_WAYPOINT_HEAD,   /* calls of a function begin here; it may be of another kind too */
+	TL_WAYPOINT_RETURN, /* its operand is how many bytes it pops after the address */
+	/* Jumps, whose operand is their condition. */
+	TL_WAYPOINT_LOOP,   /* to its own function's head */
+	TL_WAYPOINT_TAIL,   /* to another's, whose waypoints are listed too */
+	TL_WAYPOINT_ESCAPE, /* to code whose waypoints are not known */
+};
+
+#define TL_WAYPOINT(offset, kind, operand) ((u64)(offset) << 24 | (u64)(operand) << 8 | (kind))
+#define TL_WAYPOINT_OFFSET(word) ((word) >> 24)
+#define TL_WAYPOINT_OPERAND(word) ((u16)((word) >> 8))
+#define TL_WAYPOINT_KIND(word) ((u8)(word))
+/* Any other condition is 1 more than the processor's number for it. */
+#define TL_JUMP_ALWAYS 0
 
 /* The first parameter of the provider "process". */
 enum tl_process_event {

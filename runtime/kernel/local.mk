@@ -54,8 +54,15 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/timing.c \
 	runtime/kernel/tray.c \
 	runtime/kernel/tray.h \
+	runtime/kernel/tripwire.h \
+	runtime/kernel/tripwire_x86_64.c \
+	runtime/kernel/user_frames.c \
+	runtime/kernel/user_frames.h \
+	runtime/kernel/user_machine.h \
+	runtime/kernel/user_machine_x86_64.c \
+	runtime/kernel/user_passage.c \
+	runtime/kernel/user_passage.h \
 	runtime/kernel/visit.h \
-	runtime/kernel/provider/calls.h \
 	runtime/kernel/provider/ftrace.h \
 	runtime/kernel/provider/kprobe.c \
 	runtime/kernel/provider/kprobe.h \

@@ -202,6 +202,7 @@ void tl_probes_add_missed(struct tl_status *status)
 		group_add_losses(group, status,
 				 provider->periodic ? TL_LOST_SAMPLES : TL_LOST_MISSED,
 				 provider->missed);
+		group_add_losses(group, status, TL_LOST_RETURNS, provider->unseen);
 		group_add_losses(group, status, TL_LOST_PAUSES, provider->pauses);
 	}
 }

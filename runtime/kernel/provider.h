@@ -31,7 +31,9 @@ struct tl_provider {
 	void (*sync)(void);
 	/* The hits that the kernel dropped. Called at any time after arm(). May be NULL. */
 	u64 (*missed)(const struct tl_hook *hook);
-	/* Likewise, how often it dropped hits without any count of them. */
+	/* Likewise, the returns that the provider could not follow. */
+	u64 (*unseen)(const struct tl_hook *hook);
+	/* Likewise, how often the kernel dropped hits without any count of them. */
 	u64 (*pauses)(const struct tl_hook *hook);
 	/*
 	 * It calls the handler that a probe had when it was armed, which looks at `filtered`. Other

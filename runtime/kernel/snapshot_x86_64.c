@@ -80,8 +80,7 @@ static u64 snapshot_copy(u8 *to, u64 sp, u64 bytes)
 	return round_up(useful, sizeof(u64));
 }
 
-/* A return probe puts the address of a trampoline, which starts a page, in place of the caller's.
- */
+/* Other tracers' return probes put a trampoline, which starts a page, in place of the caller. */
 static void snapshot_restore_returns(struct tl_snapshot *s, u64 sp, u64 bytes)
 {
 #ifdef CONFIG_UPROBES

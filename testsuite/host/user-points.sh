@@ -43,7 +43,7 @@ lists 'library\("/.*/libc.so.6"\)' -l 'process("./shop").library("libc").functio
 lists '/x86_64-linux-gnu/libc.so.6' -l 'process("/lib*/libc.so.*").function("getpid").call'
 lists "^process\($$\).function\(\"main" -l "process($$).function(\"main\")"
 runs 0 "$STAP" -l 'process("./bare").function("*").return'
-! grep _start out || fail "a return probe on the entry point would overwrite argc"
+! grep _start out || fail "the entry point has no return"
 
 refuses 'process.function("main")' 'give -c or -x'
 refuses 'process("shop").function("main")' 'write \./ before it'
@@ -57,7 +57,6 @@ refuses 'process("./shop").mark("sold")' "has no marker 'sold', nor any other"
 refuses 'process("./shop").statement(1)' 'takes your word'
 refuses 'process("./bare").statement("main@shop.cc:9")' 'build it with -g'
 refuses 'process("./bare").function("main")' 'int_arg' "\$argc"
-refuses 'process("./gopher").function("main").return' 'Go moves its stacks'
-refuses 'process("libc.so.6").function("_setjmp").return' 'its own return address'
+refuses 'process("libc.so.6").function("longjmp").return' 'does not go back'
 refuses 'process("libc.so.6").function("wcschr").call' 'versions for different processors'
 refuses 'process.data(3).length(2).write' 'multiple of that length'

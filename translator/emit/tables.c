@@ -103,8 +103,14 @@ static void emit_probe(struct emitter *em, enum half half, int number, GString *
 	add(out, " }, %u, %d, %d, %d, %u, %d, false,", site_number(em, probe->range),
 	    site->optional, (handler->deeds & TRAIT_PROBE) != 0, handler->retried,
 	    watch_number(em, handler), number);
+	if (half == HALF_KERNEL && site->table) {
+		add(out, "\n\t  .table = (const u64[]){");
+		for (const uint64_t *word = site->table; *word; word++)
+			add(out, " %#" G_GINT64_MODIFIER "x,", *word);
+		add(out, " 0 },");
+	}
 	if (half == HALF_KERNEL && handler->texts.count) {
-		add(out, "\n\t  (const struct tl_str[]){");
+		add(out, "\n\t  .texts = (const struct tl_str[]){");
 		list_each(text, &handler->texts)
 			add(out, " { %s, %zu },", c_string(u, text), strlen(text));
 		add(out, " }");

@@ -24,6 +24,7 @@ struct subject {
 struct user_place {
 	const char *name; /* of the function, as its source spells it */
 	uint64_t address;
+	bool is_call; /* a function starts there, and only its calls count */
 	bool returns;
 	const struct code_point *code; /* or NULL, for a function's entry and for these two: */
 	const struct marker *marker;
@@ -55,7 +56,8 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 /* process_site.c. NULL if the address is not in the file's code. */
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place);
-/* Why a return probe would break the program there, or NULL. */
-const char *user_return_danger(const struct program *program, const char *symbol, uint64_t address);
+/* Why the calls of the function there, or their returns, cannot be probed; or NULL. */
+const char *user_call_refusal(struct unit *u, struct program *program, const char *symbol,
+			      uint64_t address, bool returns);
 
 #endif

@@ -123,13 +123,14 @@ static void entry_add(struct request *r, const char *symbol, const char *text,
 	bool is_piece = !r->subject->file->is_go && !strchr(r->pattern.function, '.') &&
 			(strstr(symbol, ".cold") ||
 			 (strstr(symbol, ".part.") && g_hash_table_contains(r->whole, place.name)));
-	const char *danger =
-		r->returns ? user_return_danger(r->subject->file, symbol, place.address) : NULL;
+	const char *danger;
 
 	if (!g_hash_table_add(r->addresses, GSIZE_TO_POINTER(place.address)) || is_piece ||
 	    g_hash_table_contains(r->relays, GSIZE_TO_POINTER(place.address)))
 		return;
+	place.is_call = true;
 	place.returns = r->returns;
+	danger = user_call_refusal(r->u, r->subject->file, symbol, place.address, r->returns);
 	if (danger)
 		r->refusal = danger;
 	else
@@ -252,8 +253,6 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 
 	if (failure)
 		return failure;
-	if (r.returns && subject->file->is_go)
-		return user_return_danger(subject->file, text, 0);
 	if (subject->file->is_go)
 		go_relays_find(&r);
 	r.wants_inlined = !r.returns && !r.exported && !point_find(point, "call");
@@ -315,6 +314,7 @@ static const char *address_search(struct unit *u, const struct subject *subject,
 	const char *kind = point_find(subject->point, "function") ? "function" : "statement";
 	struct debug *debug = program_debug(u, subject->file);
 	struct user_place place = { .address = point_number(subject->point, kind, 0),
+				    .is_call = *kind == 'f',
 				    .returns = point_find(subject->point, "return") };
 	const char *danger = NULL;
 
@@ -329,8 +329,9 @@ static const char *address_search(struct unit *u, const struct subject *subject,
 		place.name = place.code->name;
 	if (!place.name && u->options->guru)
 		place.name = "";
-	if (place.name && place.returns)
-		danger = user_return_danger(subject->file, place.name, place.address);
+	if (place.name && place.is_call)
+		danger = user_call_refusal(u, subject->file, place.name, place.address,
+					   place.returns);
 	if (place.name && !danger)
 		user_site_add(u, out, subject_point_text(u, subject, NULL, NULL), subject, &place);
 	return danger ? danger

@@ -1,6 +1,100 @@
-/* A site in the code of a user program. */
+/* A site in the code of a user program, and the waypoints by which the runtime follows its calls.
+ */
 #include "translator/provider/process.h"
 #include "translator/types/image.h"
+#include "translator/types/route.h"
+
+#include <string.h>
+
+/* Each breakpoint slows every call of its function, whoever makes that. */
+enum {
+	MOST_FOLLOWED = 8
+};
+
+struct itinerary {
+	struct unit *u;
+	struct program *program;
+	GArray *table;
+	const struct route *routes[MOST_FOLLOWED];
+	int route_count;
+};
+
+static void word_add(struct itinerary *it, uint64_t address, enum tl_waypoint kind,
+		     unsigned operand)
+{
+	uint64_t word = TL_WAYPOINT(program_offset(it->program, address, PF_X), kind, operand);
+
+	g_array_append_val(it->table, word);
+}
+
+static bool tail_follow(struct itinerary *it, uint64_t target)
+{
+	const struct route *route = route_find(it->u, it->program, target);
+
+	for (int i = 0; i < it->route_count; i++)
+		if (it->routes[i] == route)
+			return true;
+	if (!route->is_whole || it->route_count == MOST_FOLLOWED)
+		return false;
+	it->routes[it->route_count++] = route;
+	return true;
+}
+
+static void exits_add(struct itinerary *it)
+{
+	for (int i = 0; i < it->route_count; i++) {
+		word_add(it, it->routes[i]->head, TL_WAYPOINT_HEAD, 0);
+		list_each(waypoint, &it->routes[i]->waypoints) {
+			bool escapes = waypoint->kind == TL_WAYPOINT_TAIL &&
+				       !tail_follow(it, waypoint->target);
+
+			word_add(it, waypoint->address,
+				 escapes ? TL_WAYPOINT_ESCAPE : waypoint->kind, waypoint->operand);
+		}
+	}
+}
+
+static void loops_add(struct itinerary *it, const struct route *route)
+{
+	list_each(waypoint, &route->waypoints)
+		if (waypoint->kind == TL_WAYPOINT_LOOP)
+			word_add(it, waypoint->address, waypoint->kind, waypoint->operand);
+}
+
+/* A call of what cannot be followed escapes at once. NULL if there is nothing to list. */
+static const uint64_t *table_make(struct unit *u, struct program *program,
+				  const struct route *route, bool returns)
+{
+	g_autoptr(GArray) table = g_array_new(true, false, sizeof(uint64_t));
+	struct itinerary it = { u, program, table, { route }, 1 };
+	size_t bytes;
+
+	if (returns && route->is_whole) {
+		exits_add(&it);
+	} else {
+		loops_add(&it, route);
+		if (returns)
+			word_add(&it, route->head, TL_WAYPOINT_ESCAPE, TL_JUMP_ALWAYS);
+		if (!table->len)
+			return NULL;
+		word_add(&it, route->head, TL_WAYPOINT_HEAD, 0);
+	}
+	bytes = (table->len + 1) * sizeof(uint64_t);
+	return memcpy(arena_alloc(u->arena, bytes), table->data, bytes);
+}
+
+static void calls_follow(struct unit *u, struct program *program, const struct user_place *place,
+			 struct site *site)
+{
+	const struct route *route = route_find(u, program, place->address);
+	int64_t lead = (int64_t)(route->head - place->address);
+
+	site->table = table_make(u, program, route, place->returns);
+	site->parameters[TL_UPROBE_OFFSET] += lead;
+	site->parameters[TL_UPROBE_LEAD] = lead;
+	site->parameters[TL_UPROBE_FLAGS] |=
+		TL_UPROBE_CALLS | (place->returns ? TL_UPROBE_RETURNS : 0);
+}
 
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place)
@@ -16,36 +110,45 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 	site = subject_site_add(u, out, point, subject, "uprobe", place->name);
 	site->retry_argument = TL_USER_ATTEMPT;
 	site->parameters[TL_UPROBE_OFFSET] = (int64_t)offset;
+	site->parameters[TL_UPROBE_FLAGS] = subject->file->is_go ? TL_UPROBE_IN_GO : 0;
 	if (marker && marker->semaphore)
 		site->parameters[TL_UPROBE_SEMAPHORE] =
 			(int64_t)program_offset(subject->file, marker->semaphore, PF_W);
-	site->parameters[TL_UPROBE_RETURNS] = place->returns;
+	if (place->is_call || place->returns)
+		calls_follow(u, subject->file, place, site);
 	site->scope = scope;
 	if (place->returns) {
 		entry = arena_new(u->arena, struct site);
 		*entry = *site;
+		entry->table = NULL;
 		scope->entry = entry;
 	}
 	return site;
 }
 
-/* The kernel catches a return by replacing the word at the top of the stack. */
-const char *user_return_danger(const struct program *program, const char *symbol, uint64_t address)
+const char *user_call_refusal(struct unit *u, struct program *program, const char *symbol,
+			      uint64_t address, bool returns)
 {
-	static const char *const keepers[] = { "*setjmp",      "*sigsetjmp*",	   "*getcontext",
-					       "*swapcontext", "*.get_pc_thunk.*", "_Unwind_*",
-					       "__cxa_*throw", "dl*open",	   "dl*sym" };
-	static const char *const uncalled[] = { "_start", "__restore*", "_dl_runtime_*",
-						"*.cold*" };
+	static const char *const uncalled[] = { "_start", "__restore*", "_dl_runtime_*", "*.cold",
+						"*.cold.*" };
+	static const char *const leapers[] = { "longjmp",      "_longjmp",	 "siglongjmp",
+					       "__longjmp*",   "*setcontext",	 "*swapcontext",
+					       "__cxa_*throw", "_Unwind_Resume*" };
+	const struct route *route = route_find(u, program, address);
 
+	if (route->has_hidden_loop)
+		return "a loop at its start cannot be told from a call; probe a .statement in it";
+	if (!returns)
+		return NULL;
+	if (program->is_go && program->is_32_bit)
+		return "returns are followed only in 64-bit Go programs";
 	if (program->is_go)
-		return "Go moves its stacks, and crashes when it finds the address that a return "
-		       "probe leaves on one; use .statement on the lines that return";
-	for (unsigned i = 0; i < G_N_ELEMENTS(keepers); i++)
-		if (pattern_matches(keepers[i], symbol))
-			return "it uses its own return address, which a return probe replaces";
+		return route->is_whole ? NULL : "its assembly cannot be followed to its returns";
 	for (unsigned i = 0; i < G_N_ELEMENTS(uncalled); i++)
 		if (address == program->entry || pattern_matches(uncalled[i], symbol))
 			return "it is not called as functions are, so it has no return to probe";
+	for (unsigned i = 0; i < G_N_ELEMENTS(leapers); i++)
+		if (pattern_matches(leapers[i], symbol))
+			return "it does not go back to its caller as functions do";
 	return NULL;
 }

@@ -44,6 +44,7 @@ struct site {
 	/* The fields of struct tl_probe, whose meaning is the trigger's or the provider's. */
 	const char *module, *symbol;
 	int64_t parameters[TL_PROBE_PARAMETERS];
+	const uint64_t *table;
 	bool optional; /* failing to arm it is counted, not fatal */
 
 	/* If it is not NULL, a declaration that reaches this site in several ways runs once. */

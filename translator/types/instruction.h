@@ -16,14 +16,33 @@ enum instruction_kind {
 	INSTRUCTION_RETURN,
 };
 
+/* What it shows of a switch's table. */
+enum instruction_table {
+	TABLE_NONE,
+	TABLE_DISTANCE, /* it loads an element of a table of distances */
+	TABLE_SUM,	/* it adds one register to another, `base` */
+	TABLE_REGISTER, /* it jumps to the address in `base` */
+	TABLE_ADDRESS,	/* it jumps to an element of an array, which may be one of functions */
+	TABLE_CERTAIN,	/* it is a jump that the compiler has marked as one to a case */
+};
+
 struct instruction {
 	enum instruction_kind kind;
 	unsigned length;
 	uint64_t target; /* of a branch or a jump; 0 if the linker has yet to fill it in */
+	uint64_t callee; /* of a direct call, or 0 */
+	enum instruction_table table;
+	unsigned base;
+	uint64_t array;	   /* of TABLE_ADDRESS, or 0 if that is in a register */
+	unsigned operand;  /* of its waypoint: see abi/user_probe.h */
+	bool is_traceable; /* of a jump or a return: it can be a waypoint */
+	bool is_unlikely;  /* no program would run it, so it may be data */
 };
 
-/* What is no instruction is taken as one plain byte. */
+/* What is no instruction is taken as one plain and unlikely byte. */
 struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
 				      bool is_32_bit);
+/* Whether a frame's address is so defined where a function has nothing on the stack. */
+bool instruction_frame_is_bare(uint64_t dwarf_register, uint64_t offset, bool is_32_bit);
 
 #endif

@@ -1,6 +1,21 @@
 #include "translator/types/instruction.h"
 
+#include "abi/user_probe.h"
+
 #include <Zydis/Zydis.h>
+#include <string.h>
+
+enum {
+	DWARF_SP = 7,
+	DWARF_SP_I386 = 4,
+	SHORT_BRANCH = 0x70,
+	LONG_BRANCH = 0x80, /* after 0x0f */
+	CONDITION_MASK = 0x0f,
+	ADD_TO_OPERAND = 0x01,
+	IN_REGISTER = 3,
+	NO_INDEX = 4,
+	NO_BASE = 5,
+};
 
 static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
 {
@@ -22,11 +37,72 @@ static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
 	}
 }
 
+/* The kernel takes no breakpoint on an instruction with one of these. */
+static bool has_segment_prefix(const ZydisDecodedInstruction *decoded)
+{
+	for (unsigned i = 0; i < decoded->raw.prefix_count; i++)
+		if (memchr("\x26\x2e\x36\x3e", decoded->raw.prefixes[i].value, 4))
+			return true;
+	return false;
+}
+
+static void waypoint_read(const ZydisDecodedInstruction *decoded, struct instruction *out)
+{
+	unsigned first =
+		decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? SHORT_BRANCH : LONG_BRANCH;
+
+	out->is_traceable = !has_segment_prefix(decoded);
+	if (out->kind == INSTRUCTION_RETURN)
+		out->operand = (uint16_t)decoded->raw.imm[0].value.u;
+	if (out->kind != INSTRUCTION_BRANCH)
+		return;
+	out->operand = TL_JUMP_ALWAYS + 1 + (decoded->opcode & CONDITION_MASK);
+	out->is_traceable &= (decoded->opcode & ~CONDITION_MASK) == (int)first;
+}
+
+static void table_read(const ZydisDecodedInstruction *decoded, struct instruction *out)
+{
+	bool is_indexed = decoded->attributes & ZYDIS_ATTRIB_HAS_SIB &&
+			  (decoded->raw.sib.index != NO_INDEX || decoded->raw.rex.X);
+	unsigned scale = is_indexed ? 1U << decoded->raw.sib.scale : 0;
+
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_MOVSXD && scale == sizeof(int32_t))
+		out->table = TABLE_DISTANCE;
+	out->base = decoded->raw.modrm.rm + 8 * decoded->raw.rex.B;
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_ADD && decoded->opcode == ADD_TO_OPERAND &&
+	    decoded->raw.modrm.mod == IN_REGISTER)
+		out->table = TABLE_SUM;
+	if (out->kind != INSTRUCTION_INDIRECT)
+		return;
+	if (decoded->attributes & ZYDIS_ATTRIB_HAS_NOTRACK) {
+		out->table = TABLE_CERTAIN;
+	} else if (decoded->raw.modrm.mod == IN_REGISTER) {
+		out->table = TABLE_REGISTER;
+	} else if (scale * 8 == decoded->address_width) {
+		out->table = TABLE_ADDRESS;
+		if (!decoded->raw.modrm.mod && decoded->raw.sib.base == NO_BASE)
+			out->array = (uint32_t)decoded->raw.disp.value;
+	}
+}
+
+/* Two bytes of zeroes are an addition. */
+static bool is_unlikely(const ZydisDecodedInstruction *decoded, const uint8_t *bytes)
+{
+	ZydisInstructionCategory category = decoded->meta.category;
+
+	return (decoded->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED &&
+		decoded->mnemonic != ZYDIS_MNEMONIC_HLT) ||
+	       category == ZYDIS_CATEGORY_IO || category == ZYDIS_CATEGORY_IOSTRINGOP ||
+	       decoded->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||
+	       (category == ZYDIS_CATEGORY_RET && decoded->mnemonic != ZYDIS_MNEMONIC_RET) ||
+	       (!bytes[0] && !bytes[1]);
+}
+
 struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
 				      bool is_32_bit)
 {
+	struct instruction out = { .length = 1, .is_unlikely = true };
 	ZydisDecodedInstruction decoded;
-	struct instruction out = { INSTRUCTION_PLAIN, 1, 0 };
 	ZydisDecoder decoder;
 	int64_t distance;
 
@@ -37,9 +113,19 @@ struct instruction instruction_decode(const void *bytes, size_t size, uint64_t a
 		return out;
 	out.kind = kind_of(&decoded);
 	out.length = decoded.length;
+	out.is_unlikely = is_unlikely(&decoded, bytes);
+	table_read(&decoded, &out);
+	if (out.kind >= INSTRUCTION_BRANCH)
+		waypoint_read(&decoded, &out);
 	distance = decoded.raw.imm[0].value.s;
-	if ((out.kind == INSTRUCTION_BRANCH || out.kind == INSTRUCTION_JUMP) &&
-	    decoded.raw.imm[0].is_relative && (distance || decoded.raw.imm[0].size == 8))
-		out.target = address + out.length + distance;
+	if (decoded.raw.imm[0].is_relative && (distance || decoded.raw.imm[0].size == 8))
+		*(out.kind == INSTRUCTION_CALL ? &out.callee : &out.target) =
+			address + out.length + distance;
 	return out;
+}
+
+bool instruction_frame_is_bare(uint64_t dwarf_register, uint64_t offset, bool is_32_bit)
+{
+	return is_32_bit ? dwarf_register == DWARF_SP_I386 && offset == sizeof(uint32_t)
+			 : dwarf_register == DWARF_SP && offset == sizeof(uint64_t);
 }

@@ -20,6 +20,8 @@ libtranslator_a_SOURCES += \
 	translator/types/debug_variables.c \
 	translator/types/die.h \
 	translator/types/entry.c \
+	translator/types/extent.c \
+	translator/types/extent.h \
 	translator/types/fields.c \
 	translator/types/fields.h \
 	translator/types/flow.c \
@@ -49,6 +51,8 @@ libtranslator_a_SOURCES += \
 	translator/types/program.c \
 	translator/types/program.h \
 	translator/types/program_search.c \
+	translator/types/route.c \
+	translator/types/route.h \
 	translator/types/scope.c \
 	translator/types/scope.h \
 	translator/types/sources.c \

@@ -3,6 +3,7 @@
 
 #include "abi/user_probe.h"
 #include "translator/types/die.h"
+#include "translator/types/route.h"
 #include "translator/types/sources.h"
 #include "user/go_table.h"
 
@@ -173,6 +174,7 @@ struct program *program_running(struct unit *u, int pid, const char **failure)
 
 void program_destroy(struct program *program)
 {
+	g_clear_pointer(&program->routes, routes_free);
 	g_clear_pointer(&program->symbols, g_array_unref);
 	binary_close(program->binary);
 }

@@ -23,6 +23,7 @@ struct program {
 	/* Found on first use. */
 	GArray *symbols;
 	const char *identity;
+	struct routes *routes; /* route.h */
 };
 
 /* Where to look for programs: in a running process's root, or with pid 0 in the sysroot. */

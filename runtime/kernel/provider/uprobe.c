@@ -1,168 +1,297 @@
-/* Instructions and returns in user programs. Their handlers run in the task, which may sleep. */
-#include "kernel/provider/calls.h"
+/*
+ * Instructions, calls and returns in user programs. Their handlers run in the task, which may
+ * sleep. The probes that need one instruction share a breakpoint, so that they run in the script's
+ * order, and a waypoint is passed once.
+ */
+#include "kernel/subject.h"
+
+#include <linux/sort.h>
 
 #include "abi/target.h"
+#include "kernel/user_passage.h"
+
+/* What the kernel allocates for one. */
+#define BREAKPOINT_KERNEL_BYTES 512
 
 struct user_point {
 	struct tl_subject subject;
-	struct uprobe_consumer consumer;
-	struct uprobe *uprobe;
+	struct tl_return_probe returns;
+	struct tl_hook *hook;
 	const struct tl_probe *probe;
-	const struct tl_probe *entry; /* of a return probe that has per-call data */
-	struct call_pool calls;
-	atomic64_t missed;
+	u32 flags;
 };
 
-static struct user_point *point_of(struct uprobe_consumer *consumer)
+/* What one probe wants of one instruction. With no kind of waypoint, that is the probe's place. */
+struct role {
+	struct user_point *point;
+	u64 waypoint;
+};
+
+struct breakpoint {
+	struct uprobe_consumer consumer;
+	struct uprobe *uprobe;
+	const struct role *roles, *roles_end; /* the places first, in the script's order */
+	u64 waypoint;			      /* of the latest kind among them */
+	bool is_head, is_registered;
+};
+
+static struct role *roles;
+static struct breakpoint *breakpoints;
+static size_t role_count, breakpoint_count;
+/* A call can be followed only once all of its waypoints are in. */
+static bool waypoints_are_set;
+
+static struct breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 {
-	return container_of(consumer, struct user_point, consumer);
+	return container_of(consumer, struct breakpoint, consumer);
 }
 
-static __attribute__((__no_stack_protector__)) void
-handler_run(const struct tl_probe *probe, struct pt_regs *regs, u64 place, void *data)
+static bool breakpoint_is_for(const struct breakpoint *b, struct mm_struct *mm)
 {
-	struct tl_paging paging __attribute__((__uninitialized__));
-	struct tl_attempt attempt = { 0 };
-
-	tl_user_probe_call_paging(probe, regs, place, data, &paging, &attempt, NULL);
-}
-
-static void call_begin(struct user_point *point, struct pt_regs *regs)
-{
-	struct call *call;
-
-	/* The kernel follows only so many nested calls, and keeps no count of the rest. */
-	if (current->utask && current->utask->depth >= MAX_URETPROBE_DEPTH) {
-		atomic64_inc(&point->missed);
-		return;
-	}
-	/* Without memory, it is the return that counts as missed. */
-	call = point->entry ? call_create(&point->calls, user_stack_pointer(regs)) : NULL;
-	if (!call)
-		return;
-	handler_run(point->entry, regs, instruction_pointer(regs), call->data);
-	call_push(call);
-}
-
-/* Another tracer's breakpoint, or one that a child inherited, brings other processes here too. */
-static int instruction_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TL_UPROBE_DATA)
-{
-	struct user_point *point = point_of(consumer);
-
-	if (!tl_subject_has(&point->subject, current, current->mm))
-		return tl_subject_has_memory(&point->subject, current->mm) ? 0
-									   : UPROBE_HANDLER_REMOVE;
-	if (consumer->ret_handler)
-		call_begin(point, regs);
-	else
-		handler_run(point->probe, regs, instruction_pointer(regs), NULL);
-	return 0;
-}
-
-static int return_hit(struct uprobe_consumer *consumer, unsigned long function,
-		      struct pt_regs *regs TL_UPROBE_DATA)
-{
-	struct user_point *point = point_of(consumer);
-	struct call *call;
-
-	if (!tl_subject_has(&point->subject, current, current->mm))
-		return 0;
-	if (!point->entry) {
-		handler_run(point->probe, regs, function, NULL);
-		return 0;
-	}
-	call = call_pop(&point->calls, user_stack_pointer(regs));
-	if (!call) {
-		atomic64_inc(&point->missed);
-		return 0;
-	}
-	/* An entry's handler that did not get to its end has counted the loss. */
-	if (call->data[0])
-		handler_run(point->probe, regs, function, call->data);
-	call_release(call);
-	return 0;
+	for (const struct role *role = b->roles; role < b->roles_end; role++)
+		if (tl_subject_has_memory(&role->point->subject, mm))
+			return true;
+	return false;
 }
 
 static bool memory_is_wanted(struct uprobe_consumer *consumer,
 			     TL_UPROBE_FILTER_CONTEXT struct mm_struct *mm)
 {
-	return tl_subject_has_memory(&point_of(consumer)->subject, mm);
+	return breakpoint_is_for(breakpoint_of(consumer), mm);
 }
 
-static int hook_attach(struct tl_hook *hook)
+/* The first from `role` on that is for the running task, or NULL. */
+static const struct role *role_next(const struct breakpoint *b, const struct role *role)
 {
-	struct user_point *point = hook->state;
-	const s64 *parameters = hook->probe->parameters;
+	for (; role < b->roles_end; role++)
+		if (tl_subject_has(&role->point->subject, current, current->mm))
+			return role;
+	return NULL;
+}
 
-	point->probe = hook->probe;
-	point->entry = parameters[TL_ENTRY_BYTES] ? hook[-1].probe : NULL;
-	call_pool_init(&point->calls, parameters[TL_ENTRY_BYTES]);
-	point->consumer.handler = instruction_hit;
-	point->consumer.ret_handler = parameters[TL_UPROBE_RETURNS] ? return_hit : NULL;
-	point->consumer.filter = memory_is_wanted;
-	point->uprobe =
-		tl_uprobe_register(tl_subject_inode(&point->subject), parameters[TL_UPROBE_OFFSET],
-				   parameters[TL_UPROBE_SEMAPHORE], &point->consumer);
-	hook->armed = !IS_ERR(point->uprobe);
-	return PTR_ERR_OR_ZERO(point->uprobe);
+static u64 place_of(const struct user_point *point, struct pt_regs *regs)
+{
+	return instruction_pointer(regs) - point->probe->parameters[TL_UPROBE_LEAD];
+}
+
+static void waypoint_pass(const struct breakpoint *b, const struct role *role, struct pt_regs *regs)
+{
+	struct tl_passage passage;
+
+	if (!smp_load_acquire(&waypoints_are_set))
+		return;
+	tl_passage_begin(&passage, regs, b->is_head, role->point->flags & TL_UPROBE_IN_GO);
+	for (; role && !TL_WAYPOINT_KIND(role->waypoint); role = role_next(b, role + 1)) {
+		struct user_point *point = role->point;
+
+		if (!READ_ONCE(point->hook->armed) ||
+		    (point->flags & TL_UPROBE_CALLS && !passage.is_call))
+			continue;
+		if (point->flags & TL_UPROBE_RETURNS)
+			tl_passage_await(&passage, &point->returns, place_of(point, regs));
+		else
+			tl_user_handler_run(point->probe, regs, place_of(point, regs), NULL);
+	}
+	tl_passage_end(&passage, b->waypoint);
+}
+
+/* Another tracer's breakpoint, or one that a child inherited, brings other processes here too. */
+static int breakpoint_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TL_UPROBE_DATA)
+{
+	const struct breakpoint *b = breakpoint_of(consumer);
+	const struct role *role = role_next(b, b->roles);
+
+	if (!role)
+		return breakpoint_is_for(b, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
+	if (TL_WAYPOINT_KIND(b->waypoint)) {
+		waypoint_pass(b, role, regs);
+		return 0;
+	}
+	for (; role; role = role_next(b, role + 1))
+		tl_user_handler_run(role->point->probe, regs, place_of(role->point, regs), NULL);
+	return 0;
+}
+
+static int points_open(struct tl_hook *hooks, u32 count)
+{
+	const struct tl_hook *previous = NULL;
+
+	for (struct tl_hook *hook = hooks; hook < hooks + count && !tl_stop_is_due(); hook++) {
+		const struct tl_probe *entry =
+			hook->probe->parameters[TL_ENTRY_BYTES] ? hook++->probe : NULL;
+		struct user_point *point = hook->state;
+		int err = tl_subject_open(&point->subject, hook->probe, previous);
+
+		if (err && tl_hook_failed(hook, err))
+			return err;
+		if (err)
+			continue;
+		previous = point->hook = hook;
+		point->probe = hook->probe;
+		point->flags = hook->probe->parameters[TL_UPROBE_FLAGS];
+		tl_return_probe_init(&point->returns, hook->probe, entry);
+		hook->armed = true;
+	}
+	return 0;
+}
+
+/* Returns how many there are. With no `out`, only counts them. */
+static size_t roles_list(const struct tl_hook *hooks, u32 count, struct role *out)
+{
+	size_t listed = 0;
+
+	for (const struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
+		const u64 *rest = hook->probe->table;
+		u64 waypoint = TL_WAYPOINT(hook->probe->parameters[TL_UPROBE_OFFSET], 0, 0);
+
+		for (; hook->armed && waypoint; waypoint = rest ? *rest++ : 0, listed++)
+			if (out)
+				out[listed] = (struct role){ hook->state, waypoint };
+	}
+	return listed;
+}
+
+static struct inode *role_inode(const struct role *role)
+{
+	return tl_subject_inode(&role->point->subject);
+}
+
+static int order_of(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static int instruction_compare(const struct role *a, const struct role *b)
+{
+	return order_of(TL_WAYPOINT_OFFSET(a->waypoint), TL_WAYPOINT_OFFSET(b->waypoint))
+		       ?: order_of((u64)role_inode(a), (u64)role_inode(b));
+}
+
+/* Points are laid out in the script's order. */
+static int role_compare(const void *first, const void *second)
+{
+	const struct role *a = first, *b = second;
+
+	cond_resched();
+	return instruction_compare(a, b)
+		       ?: order_of(TL_WAYPOINT_KIND(a->waypoint), TL_WAYPOINT_KIND(b->waypoint))
+		       ?: order_of((u64)a->point, (u64)b->point);
+}
+
+static bool role_is_first(const struct role *role)
+{
+	return role == roles || instruction_compare(role - 1, role);
+}
+
+static int breakpoints_create(const struct tl_hook *hooks, u32 count)
+{
+	struct breakpoint *b = NULL;
+	size_t needed = 0;
+
+	role_count = roles_list(hooks, count, NULL);
+	if (!role_count)
+		return 0;
+	roles = tl_memory_alloc(role_count * sizeof(*roles), NUMA_NO_NODE);
+	if (!roles)
+		return -ENOMEM;
+	roles_list(hooks, count, roles);
+	sort(roles, role_count, sizeof(*roles), role_compare, NULL);
+	for (const struct role *role = roles; role < roles + role_count; role++)
+		needed += role_is_first(role);
+	if (!tl_memory_charge(needed * BREAKPOINT_KERNEL_BYTES))
+		return -ENOMEM;
+	breakpoints = tl_memory_alloc(needed * sizeof(*breakpoints), NUMA_NO_NODE);
+	if (!breakpoints)
+		return -ENOMEM;
+	for (const struct role *role = roles; role < roles + role_count; role++) {
+		if (!b || role_is_first(role)) {
+			b = &breakpoints[breakpoint_count++];
+			b->roles = role;
+		}
+		b->roles_end = role + 1;
+		b->waypoint = role->waypoint;
+		b->is_head |= TL_WAYPOINT_KIND(role->waypoint) == TL_WAYPOINT_HEAD;
+	}
+	return 0;
+}
+
+static int breakpoint_register(struct breakpoint *b)
+{
+	const struct role *role;
+	u64 semaphore = 0;
+	int err = 0;
+
+	for (role = b->roles; role < b->roles_end && !semaphore; role++)
+		semaphore = role->point->probe->parameters[TL_UPROBE_SEMAPHORE];
+	b->consumer.handler = breakpoint_hit;
+	b->consumer.filter = memory_is_wanted;
+	b->uprobe = tl_uprobe_register(role_inode(b->roles), TL_WAYPOINT_OFFSET(b->waypoint),
+				       semaphore, &b->consumer);
+	b->is_registered = !IS_ERR(b->uprobe);
+	for (role = b->roles; role < b->roles_end && !b->is_registered && !err; role++) {
+		struct tl_hook *hook = role->point->hook;
+
+		if (hook->armed)
+			err = tl_hook_failed(hook, PTR_ERR(b->uprobe));
+		WRITE_ONCE(hook->armed, false);
+	}
+	return err;
+}
+
+static bool waypoints_exist(void)
+{
+	for (size_t i = 0; i < breakpoint_count; i++)
+		if (TL_WAYPOINT_KIND(breakpoints[i].waypoint))
+			return true;
+	return false;
 }
 
 static int uprobes_arm(struct tl_hook *hooks, u32 count)
 {
-	const struct tl_hook *previous = NULL;
-	int err = tl_lineage_start();
+	int err = tl_lineage_start() ?: points_open(hooks, count);
 
-	calls_init();
-	/* Of the consumers at one address the latest runs first, and this gives the script's order.
-	 */
-	for (u32 i = count; i-- && !err && !tl_stop_is_due();) {
-		struct tl_hook *hook = &hooks[i];
-		struct user_point *point = hook->state;
-
-		err = tl_subject_open(&point->subject, hook->probe, previous);
-		if (!err) {
-			previous = hook;
-			err = hook_attach(hook);
-		}
-		if (err)
-			err = tl_hook_failed(hook, err);
-		if (hook->probe->parameters[TL_ENTRY_BYTES])
-			i--;
-	}
+	err = err ?: breakpoints_create(hooks, count);
+	if (!err && waypoints_exist())
+		err = tl_user_frames_start();
+	for (size_t i = 0; i < breakpoint_count && !err && !tl_stop_is_due(); i++)
+		err = breakpoint_register(&breakpoints[i]);
+	smp_store_release(&waypoints_are_set, !err && !tl_script_has_stopped());
 	return err;
 }
 
 static void uprobes_disarm(struct tl_hook *hooks, u32 count)
 {
-	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
-		struct user_point *point = hook->state;
+	WRITE_ONCE(waypoints_are_set, false);
+	tl_user_frames_settle();
+	for (size_t i = 0; i < breakpoint_count; i++) {
+		struct breakpoint *b = &breakpoints[i];
 
-		if (hook->armed)
-			tl_uprobe_unregister(point->uprobe, tl_subject_inode(&point->subject),
-					     hook->probe->parameters[TL_UPROBE_OFFSET],
-					     &point->consumer);
+		if (b->is_registered)
+			tl_uprobe_unregister(b->uprobe, role_inode(b->roles),
+					     TL_WAYPOINT_OFFSET(b->waypoint), &b->consumer);
 	}
 	uprobe_unregister_sync();
-	calls_abandon();
+	tl_user_frames_stop();
+	tl_memory_free(breakpoints, breakpoint_count * sizeof(*breakpoints));
+	tl_memory_free(roles, role_count * sizeof(*roles));
 	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
 		struct user_point *point = hook->state;
 
-		call_pool_destroy(&point->calls);
+		tl_return_probe_destroy(&point->returns);
 		tl_subject_close(&point->subject);
 	}
 	tl_lineage_stop();
 }
 
-static u64 uprobe_missed(const struct tl_hook *hook)
+static u64 uprobe_unseen(const struct tl_hook *hook)
 {
-	return atomic64_read(&((const struct user_point *)hook->state)->missed);
+	return atomic64_read(&((const struct user_point *)hook->state)->returns.unseen);
 }
 
 const struct tl_provider tl_provider_uprobe = {
 	.state_bytes = sizeof(struct user_point),
-	.kernel_bytes = 512,
 	.arm = uprobes_arm,
 	.disarm = uprobes_disarm,
-	.missed = uprobe_missed,
+	.unseen = uprobe_unseen,
 	.lingers = true,
 };
