@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "staprun/message.h"
+#include "user/proc.h"
 
 struct program {
 	struct program *next;
@@ -16,14 +17,15 @@ struct program {
 };
 
 static struct program *programs;
-static char root[32];
+static int owner; /* the process in whose root the paths are, or 0 */
 
 static bool program_stat(const char *path, struct stat *status)
 {
 	char whole[PATH_MAX];
 
-	snprintf(whole, sizeof(whole), "%s%s", root, path);
-	return stat(whole, status) == 0;
+	if (owner)
+		snprintf(whole, sizeof(whole), "/proc/%d/root%s", proc_living_thread(owner), path);
+	return stat(owner ? whole : path, status) == 0;
 }
 
 static bool program_is_noted(const char *path)
@@ -36,14 +38,15 @@ static bool program_is_noted(const char *path)
 
 void programs_note(const struct tl_script *script, u64 target)
 {
-	if (target)
-		snprintf(root, sizeof(root), "/proc/%llu/root", target);
+	owner = (int)target;
 	for (u32 i = 0; i < script->probe_count; i++) {
 		const char *path = script->probes[i].module;
 		struct program *program;
 		struct stat status;
 
-		if (*path != '/' || program_is_noted(path) || !program_stat(path, &status))
+		/* A file that goes by its link in /proc has been deleted already. */
+		if (*path != '/' || !strncmp(path, "/proc/", strlen("/proc/")) ||
+		    program_is_noted(path) || !program_stat(path, &status))
 			continue;
 		program = malloc(sizeof(*program));
 		if (!program)

@@ -7,6 +7,7 @@
 #ifdef TL_KERNEL
 s64 tl_task_find(struct tl_context *c, s64 number, s64 as_seen);
 s64 tl_task_from(struct tl_context *c, s64 number);
+s64 tl_process_thread(struct tl_context *c, s64 pid);
 s64 tl_bits_set(struct tl_context *c, s64 address, s64 bits);
 s64 tl_counter_parts(struct tl_context *c, s64 counters);
 s64 tl_block_status_errno(struct tl_context *c, s64 status);

@@ -5,9 +5,34 @@
 #include <linux/fs_struct.h>
 #include <linux/path.h>
 
+#include "abi/process.h"
 #include "abi/task.h"
 #include "kernel/subject.h"
 #include "kernel/visit.h"
+
+#define OPEN_FLAGS (O_RDONLY | O_LARGEFILE | O_NONBLOCK)
+
+/* A thread that still has the process's memory and root, or NULL. The caller is under RCU. */
+static struct task_struct *process_living_thread(struct pid *pid)
+{
+	struct task_struct *process = pid_task(pid, PIDTYPE_PID), *thread;
+
+	if (process)
+		for_each_thread(process, thread)
+			if (!(READ_ONCE(thread->flags) & PF_EXITING))
+				return thread;
+	return NULL;
+}
+
+s64 tl_process_thread(struct tl_context *c, s64 pid)
+{
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	thread = process_living_thread(find_pid_ns(pid, &init_pid_ns));
+	rcu_read_unlock();
+	return (s64)thread;
+}
 
 static int process_root_get(pid_t pid, struct path *root)
 {
@@ -15,8 +40,8 @@ static int process_root_get(pid_t pid, struct path *root)
 	int err = -ESRCH;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
-	if (task) {
+	/* A thread that loses its root meanwhile is not found again. */
+	while (err && (task = process_living_thread(find_pid_ns(pid, &init_pid_ns)))) {
 		task_lock(task);
 		if (tl_task_fs(task)) {
 			get_fs_root(tl_task_fs(task), root);
@@ -28,22 +53,42 @@ static int process_root_get(pid_t pid, struct path *root)
 	return err;
 }
 
-/* A path means what it does to the process, but for /proc/PID/exe, whose number is staprun's. */
+/* /proc/PID/LINK, where the number is staprun's. A main thread that has exited has no links. */
+static struct file *link_open(int pid, const char *link)
+{
+	struct task_struct *thread;
+	struct file *file;
+	char *path;
+
+	rcu_read_lock();
+	thread = process_living_thread(find_vpid(pid));
+	pid = thread ? task_pid_vnr(thread) : pid;
+	rcu_read_unlock();
+	path = kasprintf(GFP_KERNEL, "/proc/%d%s", pid, link);
+	file = path ? filp_open(path, OPEN_FLAGS, 0) : ERR_PTR(-ENOMEM);
+	kfree(path);
+	return file;
+}
+
+/* Any other path means what it does to the process. */
 static int subject_file_open(const struct tl_subject *subject, const char *path, struct file **out)
 {
-	const int flags = O_RDONLY | O_LARGEFILE | O_NONBLOCK;
 	pid_t owner = subject->pid ?: tl_target_pid;
 	struct file *file;
 	struct path root;
+	int pid, used;
 
 	if (!*path)
 		return 0;
-	if (!owner || str_has_prefix(path, "/proc/")) {
-		file = filp_open(path, flags, 0);
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel has no strtol */
+	if (sscanf(path, "/proc/%d%n", &pid, &used) == 1) {
+		file = link_open(pid, path + used);
+	} else if (!owner) {
+		file = filp_open(path, OPEN_FLAGS, 0);
 	} else if (process_root_get(owner, &root)) {
 		return -ESRCH;
 	} else {
-		file = file_open_root(&root, path, flags, 0);
+		file = file_open_root(&root, path, OPEN_FLAGS, 0);
 		path_put(&root);
 	}
 	if (IS_ERR(file))

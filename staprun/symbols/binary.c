@@ -17,6 +17,7 @@
 
 #include "core/bytes.h"
 #include "user/clock.h"
+#include "user/proc.h"
 
 /*
  * Holding a file does not stop cp from writing over it, and whatever would stop it would alter a
@@ -30,7 +31,6 @@
 /* It has the program's headers, and as a rule its build id. */
 #define HEAD_BYTES 4096
 
-#define DELETED " (deleted)"
 #define PROC_PATH_BYTES 80
 
 static struct binary *binaries;
@@ -154,8 +154,8 @@ static bool file_changed_after(const struct stat *status, const struct region *r
 
 static void mapping_link(char path[PROC_PATH_BYTES], const struct region *region)
 {
-	snprintf(path, PROC_PATH_BYTES, "/proc/%u/map_files/%llx-%llx", region->pid, region->start,
-		 region->end);
+	snprintf(path, PROC_PATH_BYTES, "/proc/%d/map_files/%llx-%llx",
+		 proc_living_thread((int)region->pid), region->start, region->end);
 }
 
 /*
@@ -191,7 +191,8 @@ static int file_find_named(const struct region *region, struct stat *status)
 	char path[PATH_MAX + PROC_PATH_BYTES];
 	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%u/root%s", region->pid, region->path);
+	snprintf(path, sizeof(path), "/proc/%d/root%s", proc_living_thread((int)region->pid),
+		 region->path);
 	fd = file_hold(path, region->inode, status);
 	return fd < 0 ? file_hold(region->path, region->inode, status) : fd;
 }
@@ -335,10 +336,10 @@ static bool binary_is_of(struct binary *known, const struct region *region)
 /* A held inode's number cannot go to another file, so a known one needs no opening. */
 static struct binary *binary_of_file(const struct region *region, bool was_there)
 {
-	size_t length = strlen(region->path), mark = strlen(DELETED);
+	size_t length = strlen(region->path), mark = strlen(PROC_DELETED);
 	struct binary *binary, **known;
 
-	if (length > mark && !strcmp(region->path + length - mark, DELETED))
+	if (length > mark && !strcmp(region->path + length - mark, PROC_DELETED))
 		length -= mark;
 	binary = binary_create(BINARY_FILE, region->path, length);
 	if (!binary)
@@ -365,7 +366,7 @@ static int memory_copy(u32 pid, u64 start, size_t bytes)
 	char path[PROC_PATH_BYTES], *image = malloc(bytes);
 	int from, to = -1;
 
-	snprintf(path, sizeof(path), "/proc/%u/mem", pid);
+	snprintf(path, sizeof(path), "/proc/%d/mem", proc_living_thread((int)pid));
 	from = open(path, O_RDONLY | O_CLOEXEC);
 	if (from >= 0 && image && pread(from, image, bytes, (off_t)start) == (ssize_t)bytes &&
 	    !memcmp(image, ELFMAG, SELFMAG))
@@ -456,7 +457,7 @@ struct binary *binary_of_jit(u32 pid)
 	if (!binary)
 		return NULL;
 	binary->own_pid = process_own_pid(pid);
-	snprintf(path, sizeof(path), "/proc/%u/root/tmp", pid);
+	snprintf(path, sizeof(path), "/proc/%d/root/tmp", proc_living_thread((int)pid));
 	if (!stat(path, &binary->status) && !stat("/tmp", &ours) &&
 	    (ours.st_dev != binary->status.st_dev || ours.st_ino != binary->status.st_ino))
 		binary_hold(binary, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));

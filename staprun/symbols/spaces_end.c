@@ -1,33 +1,14 @@
 /* Finding out which lives and mappings have ended, and dropping those that nothing needs. */
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
-
 #include "staprun/symbols/array.h"
 #include "staprun/symbols/numbers.h"
 #include "staprun/symbols/process.h"
 #include "staprun/symbols/sweep.h"
 #include "user/clock.h"
+#include "user/proc.h"
 
 #define LONGEST_AUDIT_GAP_NS (64 * NS_PER_SECOND)
 /* A life is audited at once when it has this many more mappings than twice those of last time. */
 #define MAPPING_SLACK 256
-/* /proc/PID/task has a link for each thread, and two of its own. */
-#define LINKS_OF_ONE_THREAD 3
-
-/* A zombie has no memory. Nor has a first thread that has left others running. */
-static bool pid_is_gone(u32 pid)
-{
-	struct stat threads;
-	char path[32], byte;
-
-	snprintf(path, sizeof(path), "/proc/%u/exe", pid);
-	if (readlink(path, &byte, 1) >= 0 || (errno != ENOENT && errno != ESRCH))
-		return false;
-	snprintf(path, sizeof(path), "/proc/%u/task", pid);
-	return stat(path, &threads) ? errno == ENOENT || errno == ESRCH
-				    : threads.st_nlink <= LINKS_OF_ONE_THREAD;
-}
 
 static struct life *process_running_life(const struct process *p)
 {
@@ -42,7 +23,7 @@ static void process_check_exit(struct process *p)
 
 	p->exit_checks--;
 	/* The clock is read afterwards, so that every token of the life is earlier. */
-	if (life && pid_is_gone(p->pid))
+	if (life && proc_is_gone((int)p->pid))
 		life->end = clock_monotonic_ns();
 }
 

@@ -18,6 +18,7 @@
 #include "staprun/symbols/sideband.h"
 #include "staprun/symbols/sweep.h"
 #include "user/clock.h"
+#include "user/proc.h"
 
 #define RING_BYTES (256 << 10)
 #define WATCH_PRIORITY 1
@@ -129,7 +130,7 @@ static bool regions_each(u32 pid, u64 time, bool (*take)(const struct region *, 
 	bool whole = true;
 	FILE *maps;
 
-	snprintf(path, sizeof(path), "/proc/%u/maps", pid);
+	snprintf(path, sizeof(path), "/proc/%d/maps", proc_living_thread((int)pid));
 	maps = fopen(path, "re");
 	if (!maps)
 		return false;

@@ -145,7 +145,7 @@ static struct expr *program_bias(struct lowering *l, const struct program *progr
 	struct unit *u = l->u;
 
 	return l->binder->call(
-		u, range, "__user_bias", expr_string(u, range, strrchr(program->path, '/') + 1),
+		u, range, "__user_bias", expr_string(u, range, program->name),
 		expr_number(u, range, (int64_t)g_bytes_get_size(program->binary->bytes)),
 		expr_number(u, range, (int64_t)program->first),
 		expr_number(u, range, (int64_t)program->code), NULL);

@@ -37,6 +37,7 @@ libtranslator_a_SOURCES += \
 	translator/types/instruction.h \
 	translator/types/instruction_x86_64.c \
 	translator/types/kallsyms.c \
+	translator/types/library_search.c \
 	translator/types/line_starts.c \
 	translator/types/location.c \
 	translator/types/location.h \

@@ -6,6 +6,7 @@
 #include "translator/types/route.h"
 #include "translator/types/sources.h"
 #include "user/go_table.h"
+#include "user/proc.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -19,11 +20,12 @@
 
 struct program_root program_root(struct unit *u, int pid)
 {
-	const char *folder = arena_printf(u->arena, "/proc/%d/root", pid);
+	const char *folder;
 	struct statx ours, theirs;
 
 	if (!pid)
 		return (struct program_root){ 0, u->options->sysroot ? u->options->sysroot : "" };
+	folder = arena_printf(u->arena, "/proc/%d/root", proc_living_thread(pid));
 	/* Another mount namespace has other mounts, even of the same folder. */
 	if (statx(AT_FDCWD, folder, 0, STATX_INO | STATX_MNT_ID, &theirs) ||
 	    statx(AT_FDCWD, "/", 0, STATX_INO | STATX_MNT_ID, &ours) ||
@@ -123,7 +125,7 @@ static struct program *program_load(struct unit *u, const char *path, const char
 	if (program)
 		return program;
 	program = arena_new(u->arena, struct program);
-	*program = (struct program){ .path = path, .local = local };
+	*program = (struct program){ .path = path, .local = local, .name = strrchr(path, '/') + 1 };
 	why = file_check(local);
 	if (!why) {
 		program->binary = binary_open(local, &error);
@@ -151,25 +153,40 @@ struct program *program_open(struct unit *u, struct program_root root, const cha
 	return NULL;
 }
 
-struct program *program_running(struct unit *u, int pid, const char **failure)
+struct program *program_mapped(struct unit *u, int pid, const char *link, const char **failure)
 {
-	const char *link = arena_printf(u->arena, "/proc/%d/exe", pid), *ignored;
-	g_autofree char *path = g_file_read_link(link, NULL);
+	const char *local = arena_printf(u->arena, "/proc/%d/%s", proc_living_thread(pid), link);
+	g_autofree char *path = g_file_read_link(local, NULL);
 	struct program *program;
-	struct stat named, running;
+	struct stat named, mapped;
+	const char *ignored;
 
-	if (!path || stat(link, &running)) {
+	if (!path) {
 		*failure = arena_printf(u->arena, "cannot tell what process %d runs: %s", pid,
 					errno == ENOENT ? "there is no such user process"
 							: strerror(errno));
 		return NULL;
 	}
-	/* Its own name leads to its debug file, and keeps working after the process has gone. */
+	/*
+	 * Its own name leads to its debug file, and keeps working after the process has gone. Only
+	 * root may follow a link in map_files.
+	 */
 	program = program_open(u, program_root(u, pid), path, &ignored);
-	if (program && !stat(program->local, &named) && named.st_dev == running.st_dev &&
-	    named.st_ino == running.st_ino)
+	if (program && (stat(local, &mapped) ||
+			(!stat(program->local, &named) && named.st_dev == mapped.st_dev &&
+			 named.st_ino == mapped.st_ino)))
 		return program;
-	return program_load(u, link, link, failure);
+	program = program_load(u, arena_printf(u->arena, "/proc/%d/%s", pid, link), local, failure);
+	if (g_str_has_suffix(path, PROC_DELETED))
+		path[strlen(path) - strlen(PROC_DELETED)] = '\0';
+	if (program)
+		program->name = arena_strdup(u->arena, strrchr(path, '/') + 1);
+	return program;
+}
+
+struct program *program_running(struct unit *u, int pid, const char **failure)
+{
+	return program_mapped(u, pid, "exe", failure);
 }
 
 void program_destroy(struct program *program)

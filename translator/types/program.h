@@ -5,6 +5,8 @@
 #include "translator/types/binary.h"
 #include "translator/types/debug.h"
 
+#define PROGRAM_MULTIARCH "x86_64-linux-gnu"
+
 struct program_symbol {
 	const char *name; /* without a version */
 	uint64_t address, size;
@@ -16,6 +18,7 @@ struct program_symbol {
 struct program {
 	const char *path;  /* as the traced process sees it, with no symbolic link */
 	const char *local; /* as we can open it */
+	const char *name;  /* of the file, even if it has been deleted */
 	struct binary *binary;
 	bool is_32_bit, is_go;
 	uint64_t entry;
@@ -37,7 +40,9 @@ struct program_root program_root(struct unit *u, int pid);
 /* The unit owns the result. NULL, with *failure set, if it is not an ELF file for this machine. */
 struct program *program_open(struct unit *u, struct program_root root, const char *path,
 			     const char **failure);
-/* The executable of a running process, even if it has been deleted. */
+/* What a link in /proc/PID leads to, even if it has been deleted. */
+struct program *program_mapped(struct unit *u, int pid, const char *link, const char **failure);
+/* The same for its executable. */
 struct program *program_running(struct unit *u, int pid, const char **failure);
 void program_destroy(struct program *program);
 /* NULL if it has no DWARF. */
@@ -63,7 +68,12 @@ struct programs {
 	LIST(struct program) list;
 };
 
-/* By a path, a wildcard, a name in $PATH or a build id. A script stands for its interpreter. */
+/* Unless it is NULL or there already. */
+void programs_add(struct unit *u, struct programs *out, struct program *program);
+/*
+ * By a path, a wildcard, a name in $PATH, a library's name or a build id. A script stands for its
+ * interpreter.
+ */
 const char *programs_find(struct unit *u, struct program_root root, const char *name,
 			  struct programs *out);
 /* The first of those in the target's root, or NULL with *failure set. It may be a `local`. */
@@ -74,5 +84,13 @@ const char *programs_of_target(struct unit *u, struct programs *out);
 const char *programs_of_libraries(struct unit *u, struct program_root root,
 				  const struct program *program, const char *pattern,
 				  struct programs *out);
+
+/* library_search.c. These add what matches. "libc" and "libc.so" both mean libc.so.6. */
+void libraries_mapped(struct unit *u, int pid, const char *pattern, struct programs *out);
+void libraries_needed(struct unit *u, struct program_root root, const struct program *program,
+		      const char *pattern, struct programs *out);
+/* Unless `out` has some: every version, from the first place in which the loader would find one. */
+void libraries_installed(struct unit *u, struct program_root root, const char *name,
+			 struct programs *out);
 
 #endif

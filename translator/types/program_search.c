@@ -8,8 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MULTIARCH "x86_64-linux-gnu"
-#define LIBRARY_FOLDERS "/usr/lib/" MULTIARCH ":/usr/lib64:/usr/lib"
+#define LIBRARY_FOLDERS ":/usr/lib/" PROGRAM_MULTIARCH ":/usr/lib64:/usr/lib"
 #define PROGRAM_FOLDERS "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
@@ -17,7 +16,7 @@ enum {
 	LONGEST_FIRST_LINE = 256,
 };
 
-static void program_add(struct unit *u, struct programs *out, struct program *program)
+void programs_add(struct unit *u, struct programs *out, struct program *program)
 {
 	list_each(known, &out->list)
 		if (known == program)
@@ -26,19 +25,19 @@ static void program_add(struct unit *u, struct programs *out, struct program *pr
 		list_add(u->arena, &out->list, program);
 }
 
-static GStrv folders_list(void)
+static GStrv folders_list(const char *last)
 {
 	const char *path = g_getenv("PATH");
-	g_autofree char *all =
-		g_strconcat(path ? path : "", ":" PROGRAM_FOLDERS ":" LIBRARY_FOLDERS, NULL);
+	g_autofree char *all = g_strconcat(path ? path : "", ":" PROGRAM_FOLDERS, last, NULL);
 
 	return g_strsplit(all, ":", -1);
 }
 
 /* An absolute link in another root may dangle in ours, so this does not follow it. */
-static const char *name_search(struct unit *u, struct program_root root, const char *name)
+static const char *name_search(struct unit *u, struct program_root root, const char *name,
+			       const char *last_folders)
 {
-	g_auto(GStrv) folders = folders_list();
+	g_auto(GStrv) folders = folders_list(last_folders);
 	struct stat status;
 
 	if (strchr(name, '/'))
@@ -86,15 +85,16 @@ static const char *script_interpreter(struct unit *u, struct program_root root, 
 static const char *program_find(struct unit *u, struct program_root root, const char *name,
 				struct programs *out)
 {
-	const char *path = name_search(u, root, name), *failure = NULL;
+	const char *path = name_search(u, root, name, LIBRARY_FOLDERS), *failure = NULL;
 	const char *interpreter = path ? script_interpreter(u, root, path) : NULL;
 
 	if (interpreter)
-		path = name_search(u, root, name = interpreter);
+		path = name_search(u, root, name = interpreter, "");
 	if (path)
-		program_add(u, out, program_open(u, root, path, &failure));
+		programs_add(u, out, program_open(u, root, path, &failure));
 	else
-		failure = arena_printf(u->arena, "there is no %s in $PATH%s", name,
+		failure = arena_printf(u->arena, "there is no %s in $PATH or among the libraries%s",
+				       name,
 				       g_file_test(name, G_FILE_TEST_IS_REGULAR)
 					       ? "; write ./ before it for the one in this folder"
 					       : "");
@@ -109,8 +109,8 @@ static void glob_add(struct unit *u, struct program_root root, const char *patte
 
 	glob(arena_printf(u->arena, "%s%s", prefix, pattern), 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		program_add(u, out,
-			    program_open(u, root, found.gl_pathv[i] + strlen(prefix), &ignored));
+		programs_add(u, out,
+			     program_open(u, root, found.gl_pathv[i] + strlen(prefix), &ignored));
 	globfree(&found);
 }
 
@@ -123,9 +123,11 @@ static const char *wildcard_find(struct unit *u, struct program_root root, const
 	glob_add(u, root, pattern, out);
 	if (name)
 		glob_add(u, root,
-			 arena_printf(u->arena, "%.*s/" MULTIARCH "%s", (int)(name - pattern),
-				      pattern, name),
+			 arena_printf(u->arena, "%.*s/" PROGRAM_MULTIARCH "%s",
+				      (int)(name - pattern), pattern, name),
 			 out);
+	if (root.pid && !out->list.count)
+		libraries_mapped(u, root.pid, pattern, out);
 	return out->list.count ? NULL : arena_printf(u->arena, "no program matches %s", pattern);
 }
 
@@ -134,14 +136,14 @@ static bool build_id_pick(struct unit *u, const struct programs *candidates, con
 {
 	list_each(program, &candidates->list)
 		if (!g_ascii_strcasecmp(program_build_id(u, program), id))
-			program_add(u, out, program);
+			programs_add(u, out, program);
 	return out->list.count;
 }
 
 static const char *build_id_find(struct unit *u, struct program_root root, const char *id,
 				 struct programs *out)
 {
-	g_auto(GStrv) folders = folders_list();
+	g_auto(GStrv) folders = folders_list(LIBRARY_FOLDERS);
 	struct programs candidates = { 0 };
 
 	if (!programs_of_target(u, &candidates))
@@ -160,6 +162,35 @@ static const char *build_id_find(struct unit *u, struct program_root root, const
 	return NULL;
 }
 
+/* The target's own copy comes before any that is installed. */
+static bool library_find(struct unit *u, struct program_root root, const char *name,
+			 struct programs *out)
+{
+	struct programs target = { 0 }, found = { 0 };
+
+	if (root.pid)
+		libraries_mapped(u, root.pid, name, &found);
+	else if (u->options->command && !programs_of_target(u, &target))
+		libraries_needed(u, root, target.list.items[0], name, &found);
+	libraries_installed(u, root, name, &found);
+	list_each(library, &found.list)
+		programs_add(u, out, library);
+	return found.list.count;
+}
+
+/* The target may have a file that has since been deleted, and its children the new one. */
+static const char *path_find(struct unit *u, struct program_root root, const char *path,
+			     struct programs *out)
+{
+	int before = out->list.count;
+	const char *failure;
+
+	if (root.pid && *path == '/')
+		libraries_mapped(u, root.pid, path, out);
+	failure = program_find(u, root, path, out);
+	return out->list.count > before ? NULL : failure;
+}
+
 const char *programs_find(struct unit *u, struct program_root root, const char *name,
 			  struct programs *out)
 {
@@ -171,7 +202,10 @@ const char *programs_find(struct unit *u, struct program_root root, const char *
 		return build_id_find(u, root, name, out);
 	if (pattern_is_wild(name) && !g_file_test(name, G_FILE_TEST_EXISTS))
 		return wildcard_find(u, root, name, out);
-	return program_find(u, root, name, out);
+	if (!strchr(name, '/') && !name_search(u, root, name, "") &&
+	    library_find(u, root, name, out))
+		return NULL;
+	return path_find(u, root, name, out);
 }
 
 struct program *program_named(struct unit *u, const char *name, const char **failure)
@@ -194,60 +228,23 @@ const char *programs_of_target(struct unit *u, struct programs *out)
 		return program_find(u, program_root(u, 0), name, out);
 	if (!u->options->target_pid)
 		return "name the program, as in process(\"PATH\"), or give -c or -x";
-	program_add(u, out, program_running(u, u->options->target_pid, &failure));
+	programs_add(u, out, program_running(u, u->options->target_pid, &failure));
 	return failure;
-}
-
-/* Text in which each library's path runs from a line's first slash to its end, or to " (". */
-static char *libraries_list(struct unit *u, struct program_root root, const struct program *program)
-{
-	const char *ignored;
-	char *text = NULL;
-
-	if (root.pid && program == program_running(u, root.pid, &ignored))
-		g_file_get_contents(arena_printf(u->arena, "/proc/%d/maps", root.pid), &text, NULL,
-				    NULL);
-	else
-		g_spawn_sync(NULL, (char *[]){ "ldd", (char *)program->local, NULL }, NULL,
-			     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text,
-			     NULL, NULL, NULL);
-	return text ? text : g_strdup("");
-}
-
-/* "libc" and "libc.so" both mean libc.so.6. */
-static bool library_matches(struct unit *u, const char *pattern, const char *path)
-{
-	const char *name = strrchr(path, '/') + 1;
-
-	return pattern_matches(pattern, path) || pattern_matches(pattern, name) ||
-	       pattern_matches(arena_printf(u->arena, "%s.*", pattern), name);
 }
 
 const char *programs_of_libraries(struct unit *u, struct program_root root,
 				  const struct program *program, const char *pattern,
 				  struct programs *out)
 {
-	g_autofree char *text = NULL;
-	g_auto(GStrv) lines = NULL;
 	const char *ignored;
 
 	/* It may be one that is opened later. */
 	if (strchr(pattern, '/'))
 		return programs_find(u, root, pattern, out);
-	text = libraries_list(u, root, program);
-	lines = g_strsplit(text, "\n", -1);
-	for (char **line = lines; *line; line++) {
-		char *path = strchr(*line, '/'), *end = path ? strstr(path, " (0x") : NULL;
-		struct program *library;
-
-		if (end)
-			*end = '\0';
-		if (!path || !library_matches(u, pattern, path))
-			continue;
-		library = program_open(u, root, path, &ignored);
-		if (library != program)
-			program_add(u, out, library);
-	}
+	if (root.pid && program == program_running(u, root.pid, &ignored))
+		libraries_mapped(u, root.pid, pattern, out);
+	else
+		libraries_needed(u, root, program, pattern, out);
 	return out->list.count
 		       ? NULL
 		       : arena_printf(u->arena,

@@ -22,6 +22,7 @@ struct type_sources *type_sources_get(struct unit *u)
 							(GDestroyNotify)image_destroy);
 		u->types->programs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							   (GDestroyNotify)program_destroy);
+		u->types->outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 		u->types->debugs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							 (GDestroyNotify)debug_close);
 	}
@@ -37,6 +38,7 @@ void type_sources_close(struct type_sources *types)
 	g_clear_pointer(&types->modules, g_tree_destroy);
 	g_hash_table_destroy(types->files);
 	g_hash_table_destroy(types->programs);
+	g_hash_table_destroy(types->outputs);
 	g_hash_table_destroy(types->debugs);
 	image_destroy(types->kernel);
 }

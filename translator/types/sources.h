@@ -9,6 +9,7 @@ struct type_sources {
 	GTree *modules;	      /* the installed ones, by name */
 	GHashTable *files;    /* the modules that were named by path */
 	GHashTable *programs; /* by the paths that we open them by */
+	GHashTable *outputs;  /* of the commands that list libraries */
 	GHashTable *debugs;   /* the DWARF that has been opened, by path */
 	GArray *kernel_tracepoints, *module_tracepoints;
 };
