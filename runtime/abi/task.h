@@ -108,6 +108,7 @@ s64 tl_kernel_number(struct tl_context *c, s64 address, s64 size);
 s64 tl_user_number(struct tl_context *c, s64 address, s64 size);
 struct tl_str tl_kernel_text(struct tl_context *c, s64 address, s64 most);
 struct tl_str tl_user_text(struct tl_context *c, s64 address, s64 most);
+struct tl_str tl_user_counted(struct tl_context *c, s64 address, s64 length, s64 quoted);
 struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size);
 void tl_set_kernel_number(struct tl_context *c, s64 address, s64 size, s64 value);
 void tl_set_user_number(struct tl_context *c, s64 address, s64 size, s64 value);

@@ -1,10 +1,12 @@
 /* Reading and writing memory that may not be there. Nothing is paged in. */
 #include "kernel/runtime.h"
 
+#include "abi/library.h"
 #include "abi/memory.h"
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "abi/text.h"
+#include "core/bytes.h"
 #include "kernel/paging.h"
 
 /* Most strings are short, so they are read in pieces. A power of two never straddles a page. */
@@ -113,6 +115,48 @@ struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size)
 	if (length < size)
 		tl_lose(c, TL_LOST_STRING_ENDS, 1);
 	return (struct tl_str){ bytes, length };
+}
+
+/* A NUL would start a token, and to stop there would make different strings equal. */
+static struct tl_str nuls_escape(struct tl_context *c, struct tl_str raw, bool cut)
+{
+	struct tl_text t;
+
+	tl_text_begin(c, &t);
+	for (u64 i = 0; i < raw.length && !t.cut; i++) {
+		struct tl_str piece =
+			raw.bytes[i] ? (struct tl_str){ raw.bytes + i, 1 } : TL_STR("\\000");
+
+		tl_put_bytes(&t, piece.bytes, piece.length);
+	}
+	t.cut |= cut;
+	return tl_text_finish(&t);
+}
+
+struct tl_str tl_user_counted(struct tl_context *c, s64 address, s64 length, s64 quoted)
+{
+	struct tl_str raw = { "", min_t(u64, length, tl_limits.string_bytes) };
+
+	if (length) {
+		char *bytes;
+
+		if ((u64)address < TASK_SIZE_MAX && (u64)length > TASK_SIZE_MAX - address) {
+			tl_raise_at(c, TL_ERROR_FAULT,
+				    "impossible length for the string at user address", address);
+			return TL_STR("");
+		}
+		bytes = (char *)tl_scratch_words(c, DIV_ROUND_UP(raw.length, sizeof(u64)));
+		if (!bytes || !tl_user_fetch(c, bytes, address, raw.length))
+			return TL_STR("");
+		raw.bytes = bytes;
+	}
+	if (quoted)
+		return tl_text_strn(c, raw, 0, true);
+	if (tl_str_find(raw, 0) < raw.length)
+		return nuls_escape(c, raw, raw.length < length);
+	if (raw.length < length)
+		tl_lose(c, TL_LOST_STRING_ENDS, 1);
+	return raw;
 }
 
 void tl_store_user(struct tl_context *c, u64 address, u32 size, u64 value)

@@ -161,6 +161,7 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 		.list = marker ? marker_list : function_list,
 		.find_outer = outer_find,
 		.find_global = own_global_find,
+		.access = scope_access,
 		.data_argument = TL_USER_DATA,
 	};
 	return &scope->scope;

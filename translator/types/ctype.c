@@ -30,6 +30,7 @@ struct ctype *ctype_composite(struct ctype_source *source, enum ctype_kind kind,
 	type->body = arena_new(arena, struct ctype_body);
 	type->body->source = source;
 	type->body->id = id;
+	type->body->name = tag;
 	return type;
 }
 
@@ -89,6 +90,17 @@ struct ctype_part *ctype_add_part(struct ctype_body *body, const char *name,
 	part->name = name ? name : "";
 	part->type = type;
 	list_add(arena, &body->parts, part);
+	return part;
+}
+
+struct ctype_part *ctype_add_other(struct ctype_body *body, enum part_kind kind, const char *name,
+				   const struct ctype *type)
+{
+	struct arena *arena = body->source->unit->arena;
+	struct ctype_part *part = arena_new(arena, struct ctype_part);
+
+	*part = (struct ctype_part){ .kind = kind, .name = name ? name : "", .type = type };
+	list_add(arena, &body->others, part);
 	return part;
 }
 
@@ -216,42 +228,13 @@ const struct ctype_body *ctype_parts(const struct ctype *type)
 	return body;
 }
 
-static void members_visit(const struct ctype *type, uint64_t bit_offset,
-			  void (*each)(const struct ctype_part *member, void *data), void *data)
+const char *ctype_full_name(const struct ctype *type)
 {
-	const struct ctype_body *body = ctype_parts(type);
+	struct ctype_body *body = type->body;
 
-	list_each(part, &body->parts) {
-		struct ctype_part member = *part;
-
-		member.bit_offset += bit_offset;
-		if (*member.name)
-			each(&member, data);
-		else if (ctype_is_record(member.type))
-			members_visit(member.type, member.bit_offset, each, data);
-	}
-}
-
-void ctype_each_member(const struct ctype *type,
-		       void (*each)(const struct ctype_part *member, void *data), void *data)
-{
-	members_visit(type, 0, each, data);
-}
-
-/* Of a C++ class and its base, the later is the class's own. */
-static void member_match(const struct ctype_part *member, void *data)
-{
-	struct ctype_part *wanted = data;
-
-	if (!strcmp(member->name, wanted->name))
-		*wanted = *member;
-}
-
-bool ctype_member(const struct ctype *type, const char *name, struct ctype_part *out)
-{
-	*out = (struct ctype_part){ .name = name };
-	ctype_each_member(type, member_match, out);
-	return out->type;
+	if (!body->full_name)
+		body->full_name = body->source->qualify ? body->source->qualify(body) : body->name;
+	return body->full_name;
 }
 
 bool ctype_is_record(const struct ctype *type)
@@ -263,7 +246,19 @@ bool ctype_is_scalar(const struct ctype *type)
 {
 	return (type->kind == CTYPE_INTEGER || type->kind == CTYPE_ENUM ||
 		type->kind == CTYPE_POINTER) &&
-	       type->size <= sizeof(int64_t);
+	       type->size && type->size <= sizeof(int64_t);
+}
+
+bool ctype_is_wide(const struct ctype *type)
+{
+	return (type->kind == CTYPE_INTEGER || type->kind == CTYPE_ENUM) &&
+	       type->size == 2 * sizeof(int64_t);
+}
+
+bool ctype_is_alias(const struct ctype *type)
+{
+	return type->is_reference && !ctype_is_record(type->target) &&
+	       type->target->kind != CTYPE_FUNCTION;
 }
 
 /* Two sources can describe one struct, as the kernel's BTF and its DWARF do. */

@@ -117,6 +117,11 @@ const char *key_spell(struct unit *u, const char *key)
 	return arena_strdup(u->arena, name->str);
 }
 
+bool key_is_private(const char *key)
+{
+	return strstr(key, (char[]){ '\n', MARK_UNSPOKEN, '\n', 0 });
+}
+
 static void type_add(struct type_indexer *x, Dwarf_Die *named, Dwarf_Die *die, const char *scopes,
 		     enum ctype_namespace where)
 {
@@ -129,8 +134,8 @@ static void type_add(struct type_indexer *x, Dwarf_Die *named, Dwarf_Die *die, c
 	line_append(x->key, name);
 	g_string_append(x->key, scopes);
 	length = x->key->len;
-	/* Each source file has its own anonymous namespace, though some come from one header. */
-	if (*scopes && strstr(x->key->str, (char[]){ '\n', MARK_UNSPOKEN, '\n', 0 }))
+	/* Those that come from one header are still one type. */
+	if (*scopes && key_is_private(x->key->str))
 		g_string_append_printf(x->key, "%s:%d", die_file(die) ? die_file(die) : "",
 				       (int)die_number(die, DW_AT_decl_line, 0));
 	if (g_hash_table_contains(x->seen[where], x->key->str))

@@ -1,6 +1,18 @@
 /* Types from DWARF. A C++ class is a struct whose bases are members with no name. */
 #include "translator/types/die.h"
 
+#include <string.h>
+
+/* Go's own attributes. */
+enum {
+	DW_AT_go_kind = 0x2900,
+	DW_AT_go_embedded_field = 0x2903,
+};
+
+enum {
+	WORD_BITS = 64
+};
+
 const struct ctype *die_type(struct debug *debug, Dwarf_Die *die)
 {
 	Dwarf_Die type;
@@ -42,14 +54,59 @@ static const struct ctype *base_convert(struct debug *debug, Dwarf_Die *die, con
 	return type;
 }
 
-static const struct ctype *pointer_convert(struct debug *debug, Dwarf_Die *die)
+static uint8_t word_size(Dwarf_Die *die)
 {
-	struct ctype *type = ctype_pointer(debug->types.unit, die_type(debug, die));
 	uint8_t size = CTYPE_POINTER_SIZE;
 	Dwarf_Die unit;
 
 	dwarf_diecu(die, &unit, &size, NULL);
-	type->size = size;
+	return size;
+}
+
+/* Rust and Go give their pointers names. */
+static struct ctype *pointer_make(struct debug *debug, Dwarf_Die *die, const struct ctype *target)
+{
+	struct ctype *type = ctype_pointer(debug->types.unit, target);
+
+	type->size = word_size(die);
+	if (dwarf_diename(die))
+		type->name = dwarf_diename(die);
+	return type;
+}
+
+static const struct ctype *reference_convert(struct debug *debug, Dwarf_Die *die, const char *sign)
+{
+	struct ctype *type = pointer_make(debug, die, die_type(debug, die));
+
+	type->name = arena_printf(debug->types.unit->arena, "%s%s", type->target->name, sign);
+	type->is_reference = true;
+	return type;
+}
+
+/*
+ * By the Itanium ABI, a pointer to a data member is its offset, or -1. One to a method is its
+ * address, or 1 more than its offset in the vtable, and what to add to `this`.
+ */
+static const struct ctype *member_pointer_convert(struct debug *debug, Dwarf_Die *die)
+{
+	const struct ctype *target = die_type(debug, die);
+	struct ctype *offset = ctype_new(&debug->types, CTYPE_INTEGER, "long", word_size(die));
+	struct ctype *type = offset;
+	Dwarf_Die class;
+
+	offset->is_signed = true;
+	if (target->kind == CTYPE_FUNCTION) {
+		type = ctype_composite(&debug->types, CTYPE_STRUCT, "", 2 * offset->size,
+				       (uintptr_t)die->addr);
+		type->body->filled = true;
+		ctype_add_part(type->body, "__pfn", pointer_make(debug, die, target));
+		ctype_add_part(type->body, "__delta", offset)->bit_offset = offset->size * 8;
+	}
+	type->name =
+		arena_printf(debug->types.unit->arena, "%s %s::*", target->name,
+			     die_follow(die, DW_AT_containing_type, &class) && dwarf_diename(&class)
+				     ? dwarf_diename(&class)
+				     : "");
 	return type;
 }
 
@@ -63,7 +120,7 @@ static const struct ctype *dimension_convert(struct debug *debug, Dwarf_Die *dim
 
 	if (!dwarf_siblingof(dimension, &next))
 		element = dimension_convert(debug, &next, element);
-	return ctype_array(debug->types.unit, element, count);
+	return ctype_array(debug->types.unit, ctype_complete(element), count);
 }
 
 static struct ctype *composite_convert(struct debug *debug, Dwarf_Die *die, enum ctype_kind kind,
@@ -72,13 +129,27 @@ static struct ctype *composite_convert(struct debug *debug, Dwarf_Die *die, enum
 	struct ctype *type =
 		ctype_composite(&debug->types, kind, name, die_number(die, DW_AT_byte_size, 0),
 				(uintptr_t)die->addr);
+	int language = die_language(die);
 
+	type->body->language = language == DW_LANG_Rust ? LANGUAGE_RUST
+			       : language == DW_LANG_Go ? LANGUAGE_GO
+							: LANGUAGE_C;
+	type->body->word = word_size(die);
+	type->body->go_kind = language == DW_LANG_Go ? die_number(die, DW_AT_go_kind, 0) : 0;
+	if (type->body->language != LANGUAGE_C && kind != CTYPE_FUNCTION && *name)
+		type->name = name;
 	if (kind == CTYPE_FUNCTION)
 		type->target = die_type(debug, die);
-	else if (kind == CTYPE_ENUM)
-		type->is_signed = die_type(debug, die)->is_signed;
 	else if (dwarf_hasattr(die, DW_AT_declaration))
 		type->body->tag = name;
+	if (kind == CTYPE_ENUM) {
+		const struct ctype *base = type->body->tag && !dwarf_hasattr(die, DW_AT_type)
+						   ? ctype_complete(type)
+						   : die_type(debug, die);
+
+		type->is_signed = base->is_signed;
+		type->size = type->size ? type->size : base->size;
+	}
 	return type;
 }
 
@@ -92,9 +163,17 @@ static const struct ctype *type_convert(struct debug *debug, Dwarf_Die *die)
 	case DW_TAG_base_type:
 		return base_convert(debug, die, name);
 	case DW_TAG_pointer_type:
+		return pointer_make(debug, die, die_type(debug, die));
 	case DW_TAG_reference_type:
+		return reference_convert(debug, die, "&");
 	case DW_TAG_rvalue_reference_type:
-		return pointer_convert(debug, die);
+		return reference_convert(debug, die, "&&");
+	case DW_TAG_ptr_to_member_type:
+		return member_pointer_convert(debug, die);
+	case DW_TAG_unspecified_type:
+		if (!strcmp(name, "decltype(nullptr)"))
+			return pointer_make(debug, die, die_type(debug, die));
+		return ctype_new(&debug->types, CTYPE_VOID, *name ? name : "void", 0);
 	case DW_TAG_array_type:
 		return dwarf_child(die, &child)
 			       ? ctype_array(u, die_type(debug, die), 0)
@@ -107,6 +186,11 @@ static const struct ctype *type_convert(struct debug *debug, Dwarf_Die *die)
 	case DW_TAG_enumeration_type:
 		return composite_convert(debug, die, CTYPE_ENUM, name);
 	case DW_TAG_subroutine_type:
+		/* A func of Go's is the address of a closure. */
+		if (die_language(die) == DW_LANG_Go)
+			return pointer_make(debug, die,
+					    ctype_new(&debug->types, CTYPE_VOID, "void", 0));
+		return composite_convert(debug, die, CTYPE_FUNCTION, name);
 	case DW_TAG_subprogram:
 		return composite_convert(debug, die, CTYPE_FUNCTION, name);
 	case DW_TAG_typedef:
@@ -140,41 +224,156 @@ const struct ctype *die_as_type(struct debug *debug, Dwarf_Die *die)
 	return type;
 }
 
-/* False for what has no fixed place in the object: a static member, or a virtual base. */
-static bool member_offset(Dwarf_Die *die, uint64_t *bytes)
+static bool member_place(Dwarf_Die *die, struct ctype_part *part)
 {
 	Dwarf_Attribute attribute;
+	uint64_t bytes = 0;
 	Dwarf_Op *ops;
 	size_t count;
 
-	*bytes = 0;
-	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
-		return !dwarf_hasattr(die, DW_AT_declaration);
-	if (dwarf_getlocation(&attribute, &ops, &count) || count != 1 ||
-	    ops->atom != DW_OP_plus_uconst)
-		return false;
-	*bytes = ops->number;
+	if (dwarf_attr(die, DW_AT_data_member_location, &attribute)) {
+		if (dwarf_getlocation(&attribute, &ops, &count) || count != 1 ||
+		    ops->atom != DW_OP_plus_uconst)
+			return false;
+		bytes = ops->number;
+	}
+	part->bit_size = die_number(die, DW_AT_bit_size, 0);
+	part->bit_offset = die_number(die, DW_AT_data_bit_offset, bytes * 8);
+	/* Before DWARF 5 a bit field was counted from the most significant bit of its unit. */
+	if (dwarf_attr(die, DW_AT_bit_offset, &attribute))
+		part->bit_offset += die_number(die, DW_AT_byte_size, part->type->size) * 8 -
+				    die_constant(&attribute) - part->bit_size;
 	return true;
+}
+
+static bool die_flag(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	bool flag;
+
+	return !dwarf_formflag(dwarf_attr(die, name, &attribute), &flag) && flag;
 }
 
 static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *die)
 {
-	struct ctype_part *part;
-	Dwarf_Attribute from_top;
-	uint64_t bytes;
+	const char *name = dwarf_diename(die);
+	struct ctype_part part = { .name = name ? name : "", .type = die_type(debug, die) };
 
-	if (!member_offset(die, &bytes))
-		return;
-	part = ctype_add_part(body, dwarf_diename(die), die_type(debug, die));
-	part->bit_size = die_number(die, DW_AT_bit_size, 0);
-	part->bit_offset = die_number(die, DW_AT_data_bit_offset, bytes * 8);
-	/* Before DWARF 5 a bit field was counted from the most significant bit of its unit. */
-	if (dwarf_attr(die, DW_AT_bit_offset, &from_top))
-		part->bit_offset += die_number(die, DW_AT_byte_size, part->type->size) * 8 -
-				    die_constant(&from_top) - part->bit_size;
+	if (dwarf_tag(die) == DW_TAG_inheritance && ctype_is_record(part.type))
+		part.kind = PART_BASE;
+	else if (body->language == LANGUAGE_GO && die_flag(die, DW_AT_go_embedded_field))
+		part.kind = PART_EMBEDDED;
+	if (member_place(die, &part))
+		*ctype_add_part(body, name, part.type) = part;
 }
 
-static bool id_die(struct debug *debug, uint64_t id, Dwarf_Die *out)
+/* The Itanium ABI has one way to it: the object's address plus a word from before its vtable. */
+static void virtual_base_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *die)
+{
+	static const uint8_t atoms[] = { DW_OP_dup,   DW_OP_deref, 0,
+					 DW_OP_minus, DW_OP_deref, DW_OP_plus };
+	const struct ctype *type = die_type(debug, die);
+	Dwarf_Attribute attribute;
+	uint64_t distance;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!dwarf_attr(die, DW_AT_data_member_location, &attribute) ||
+	    dwarf_getlocation(&attribute, &ops, &count) || count != G_N_ELEMENTS(atoms) ||
+	    !ctype_is_record(type))
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (atoms[i] && ops[i].atom != atoms[i])
+			return;
+	if (ops[2].atom >= DW_OP_lit0 && ops[2].atom <= DW_OP_lit31)
+		distance = ops[2].atom - DW_OP_lit0;
+	else if (ops[2].atom >= DW_OP_const1u && ops[2].atom <= DW_OP_consts)
+		distance = ops[2].number;
+	else
+		return;
+	ctype_add_other(body, PART_VIRTUAL_BASE, NULL, type)->value = (int64_t)-distance;
+}
+
+/* The number that reading these bits as the type would give. */
+static int64_t value_fit(int64_t value, uint64_t size, bool is_signed)
+{
+	unsigned spare = size && size < sizeof(value) ? WORD_BITS - size * 8 : 0;
+	uint64_t top = (uint64_t)value << spare;
+
+	return is_signed ? (int64_t)top >> spare : (int64_t)(top >> spare);
+}
+
+/* LLVM gives a signed one in the smallest of the forms that have no sign. */
+static void discriminant_read(Dwarf_Attribute *value, const struct ctype *type,
+			      struct ctype_part *out)
+{
+	unsigned form = dwarf_whatform(value);
+	int64_t words[2] = { 0 };
+	Dwarf_Block block;
+
+	if (!dwarf_formblock(value, &block)) {
+		memcpy(words, block.data, MIN(block.length, sizeof(words)));
+	} else {
+		words[0] = value_fit(die_constant(value),
+				     form == DW_FORM_data1   ? 1
+				     : form == DW_FORM_data2 ? 2
+				     : form == DW_FORM_data4 ? 4
+							     : 0,
+				     type->is_signed);
+		words[1] = type->is_signed && words[0] < 0 ? -1 : 0;
+	}
+	out->value = value_fit(words[0], type->size, type->is_signed);
+	out->high = words[1];
+}
+
+static void variant_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *variant)
+{
+	Dwarf_Attribute value;
+
+	die_each_child(die, variant) {
+		struct ctype_part *part;
+
+		if (dwarf_tag(&die) != DW_TAG_member || !ctype_is_record(die_type(debug, &die)))
+			continue;
+		part = ctype_add_other(body, PART_VARIANT, dwarf_diename(&die),
+				       die_type(debug, &die));
+		member_place(&die, part);
+		part->is_default =
+			!body->discriminant || !dwarf_attr(variant, DW_AT_discr_value, &value);
+		if (!part->is_default)
+			discriminant_read(&value, body->discriminant->type, part);
+		return;
+	}
+}
+
+static void variants_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent)
+{
+	Dwarf_Die member;
+
+	body->has_variants = true;
+	if (die_follow(parent, DW_AT_discr, &member)) {
+		struct ctype_part *part = arena_new(debug->types.unit->arena, struct ctype_part);
+
+		*part = (struct ctype_part){ .name = "", .type = die_type(debug, &member) };
+		body->discriminant = member_place(&member, part) ? part : NULL;
+	}
+	die_each_child(die, parent)
+		if (dwarf_tag(&die) == DW_TAG_variant)
+			variant_add(debug, body, &die);
+}
+
+static void enumerator_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent,
+			   Dwarf_Die *die)
+{
+	const struct ctype *base = die_type(debug, parent);
+	Dwarf_Attribute value;
+
+	if (dwarf_attr(die, DW_AT_const_value, &value))
+		ctype_add_part(body, dwarf_diename(die), NULL)->value =
+			value_fit(die_constant(&value), base->size, base->is_signed);
+}
+
+bool id_die(struct debug *debug, uint64_t id, Dwarf_Die *out)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is how libdw names an entry of any file. */
 	return dwarf_die_addr_die(debug->dwarf, (void *)(uintptr_t)id, out);
@@ -183,7 +382,6 @@ static bool id_die(struct debug *debug, uint64_t id, Dwarf_Die *out)
 static void types_fill(struct ctype_body *body)
 {
 	struct debug *debug = (struct debug *)body->source;
-	Dwarf_Attribute value;
 	Dwarf_Die parent;
 
 	if (!id_die(debug, body->id, &parent))
@@ -191,14 +389,35 @@ static void types_fill(struct ctype_body *body)
 	die_each_child(die, &parent) {
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
+		/* Until DWARF 5, a static member was a member that is only declared. */
+		if ((tag == DW_TAG_member && dwarf_hasattr(&die, DW_AT_declaration)) ||
+		    (tag == DW_TAG_variable && dwarf_tag(&parent) != DW_TAG_subprogram))
+			ctype_add_other(body, PART_STATIC, dwarf_diename(&die),
+					die_type(debug, &die))
+				->value = (intptr_t)die.addr;
+		else if (tag == DW_TAG_inheritance && die_number(&die, DW_AT_virtuality, 0))
+			virtual_base_add(debug, body, &die);
+		else if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
 			member_add(debug, body, &die);
+		else if (tag == DW_TAG_variant_part && body->language == LANGUAGE_RUST)
+			variants_add(debug, body, &die);
 		else if (tag == DW_TAG_formal_parameter)
 			ctype_add_part(body, dwarf_diename(&die), die_type(debug, &die));
-		else if (tag == DW_TAG_enumerator && dwarf_attr(&die, DW_AT_const_value, &value))
-			ctype_add_part(body, dwarf_diename(&die), NULL)->value =
-				die_constant(&value);
+		else if (tag == DW_TAG_enumerator)
+			enumerator_add(debug, body, &parent, &die);
+		else if (tag == DW_TAG_template_type_parameter && body->language == LANGUAGE_RUST &&
+			 !body->argument)
+			body->argument = die_type(debug, &die);
 	}
+}
+
+static const char *types_qualify(struct ctype_body *body)
+{
+	struct debug *debug = (struct debug *)body->source;
+	Dwarf_Die die;
+
+	return id_die(debug, body->id, &die) ? key_spell(debug->types.unit, die_key(debug, &die))
+					     : body->name;
 }
 
 static const struct ctype *types_find(struct ctype_source *source, enum ctype_namespace where,
@@ -229,7 +448,8 @@ void debug_types_init(struct debug *debug, struct unit *u, enum space space)
 					      .find = types_find,
 					      .suggest = type_names_suggest,
 					      .define = types_define,
-					      .fill = types_fill };
+					      .fill = types_fill,
+					      .qualify = types_qualify };
 	debug->converted = g_hash_table_new(NULL, NULL);
 }
 

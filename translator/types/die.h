@@ -71,6 +71,8 @@ const struct ctype *die_type(struct debug *debug, Dwarf_Die *die);
 const struct ctype *die_as_type(struct debug *debug, Dwarf_Die *die);
 /* The entry in a type unit that this one stands for, or else itself. */
 Dwarf_Die die_defining(Dwarf_Die *die);
+/* The entry that a body or a static member has the id of. */
+bool id_die(struct debug *debug, uint64_t id, Dwarf_Die *out);
 int64_t die_constant(Dwarf_Attribute *attribute);
 
 /* debug_type_names.c */
@@ -81,6 +83,8 @@ void unit_types_index(Dwarf_Die *unit, GHashTable **seen, type_entry_fn *add, vo
 int die_language(Dwarf_Die *die);
 /* Its name and its scopes, which are the same in every unit. */
 const char *die_key(struct debug *debug, Dwarf_Die *die);
+/* Whether it is in an anonymous namespace, of which each source file has its own. */
+bool key_is_private(const char *key);
 /* "space::class::name". */
 const char *key_spell(struct unit *u, const char *key);
 /* Each gives NULL if there is none, or more than one. A name may leave out the outer scopes. */

@@ -104,7 +104,7 @@ bool field_of_member(const struct ctype_part *part, struct tl_member *out)
 	*out = (struct tl_member){ .name = part->name,
 				   .bit_offset = part->bit_offset,
 				   .bits = part->bit_size ? part->bit_size : part->type->size * 8 };
-	return type_describe(part->type, out) &&
+	return !ctype_is_alias(part->type) && type_describe(part->type, out) &&
 	       (out->type == TL_FIELD_CHARACTERS || out->bit_offset % 8 + out->bits <= WORD_BITS);
 }
 
@@ -127,6 +127,7 @@ static void single_add(struct listing *l, const char *name, struct location loca
 {
 	struct field_group group = { .name = name, .single.name = "" };
 
+	location = location_unalias(l->u, location);
 	if (!is_readable(&location) || !type_describe(location.type, &group.single))
 		return;
 	if (is_text)

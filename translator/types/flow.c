@@ -125,6 +125,11 @@ const struct ctype *flow_type(struct lowering *l, struct expr *e)
 	return guess.type;
 }
 
+const struct ctype *flow_peek(struct lowering *l, struct expr *e)
+{
+	return expr_guess(l, e, false).type;
+}
+
 void flow_check(struct lowering *l)
 {
 	for (unsigned i = 0; i < l->flow->uses->len; i++) {

@@ -79,11 +79,17 @@ static struct location program_locate(struct unit *u, const struct debug_access 
 	return location;
 }
 
+struct debug_access program_access(struct program *program)
+{
+	return (struct debug_access){ SITE_NO_ARGUMENT, program_locate, program };
+}
+
 static struct location global_in_place(struct unit *u, const char *place, const char *name,
 				       const char *file)
 {
 	struct image *image = image_module(u, place);
 	const char *failure = NULL;
+	struct debug_access access;
 	struct program *program;
 
 	if (image)
@@ -93,9 +99,8 @@ static struct location global_in_place(struct unit *u, const char *place, const 
 	program = program_named(u, place, &failure);
 	if (!program)
 		return location_invalid(u, "%s", failure);
-	return program_variable(u, program,
-				&(struct debug_access){ SITE_NO_ARGUMENT, program_locate, program },
-				name, file);
+	access = program_access(program);
+	return program_variable(u, program, &access, name, file);
 }
 
 struct location global_find(struct unit *u, const struct scope *scope, const char *spelling,

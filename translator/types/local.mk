@@ -5,11 +5,13 @@ libtranslator_a_SOURCES += \
 	translator/types/btf.h \
 	translator/types/btf_table.c \
 	translator/types/btf_table.h \
+	translator/types/containers.c \
 	translator/types/convention.h \
 	translator/types/convention_x86_64.c \
 	translator/types/copies.c \
 	translator/types/ctype.c \
 	translator/types/ctype.h \
+	translator/types/ctype_members.c \
 	translator/types/debug.c \
 	translator/types/debug.h \
 	translator/types/debug_expression.c \
@@ -22,6 +24,7 @@ libtranslator_a_SOURCES += \
 	translator/types/entry.c \
 	translator/types/extent.c \
 	translator/types/extent.h \
+	translator/types/enums.c \
 	translator/types/fields.c \
 	translator/types/fields.h \
 	translator/types/flow.c \
@@ -47,6 +50,7 @@ libtranslator_a_SOURCES += \
 	translator/types/marker.c \
 	translator/types/marker.h \
 	translator/types/marker_x86_64.c \
+	translator/types/members.c \
 	translator/types/operators.c \
 	translator/types/pretty.c \
 	translator/types/program.c \
@@ -60,6 +64,7 @@ libtranslator_a_SOURCES += \
 	translator/types/sources.h \
 	translator/types/spelling.c \
 	translator/types/spelling.h \
+	translator/types/static_members.c \
 	translator/types/symbols.c \
 	translator/types/symbols.h \
 	translator/types/tracepoints.c \

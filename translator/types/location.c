@@ -7,7 +7,6 @@
 
 enum {
 	WORD_BITS = 64,
-	NAMES_SHOWN = 12,
 };
 
 struct expr *expr_invalid(struct unit *u, struct range range, const char *format, ...)
@@ -118,7 +117,7 @@ static struct location pieces_select(struct unit *u, struct location whole)
 	uint64_t size = whole.bit_size ? whole.bit_size : whole.type->size * 8, start = 0;
 
 	list_each(piece, &whole.pieces) {
-		if (whole.bit_offset >= start &&
+		if (size && whole.bit_offset >= start &&
 		    whole.bit_offset + size <= start + piece->bit_size) {
 			struct location part = *piece;
 
@@ -140,7 +139,7 @@ struct location location_part(struct unit *u, struct location whole, const struc
 {
 	if (!location_found(&whole))
 		return whole;
-	whole.type = part->type;
+	whole.type = part->type->size ? part->type : ctype_complete(part->type);
 	whole.bit_offset += part->bit_offset;
 	whole.bit_size = part->bit_size;
 	return whole.kind == LOCATION_PIECES ? pieces_select(u, whole) : whole;
@@ -156,68 +155,28 @@ struct location location_follow(struct unit *u, struct location pointer)
 	if (!location_found(&pointer))
 		return pointer;
 	target = ctype_complete(pointer.type->target);
+	if (pointer.type->is_reference) {
+		struct ctype *plain = ctype_pointer(u, target);
+
+		plain->size = pointer.type->size;
+		pointer.type = plain;
+	}
 	address = location_read(u, pointer, pointer.expr->range);
 	return location_memory(target, target->space, address);
 }
 
-struct member_names {
-	struct suggestion nearest;
-	GString *list;
-	unsigned count;
-};
-
-static void member_note(const struct ctype_part *member, void *data)
+struct location location_referent(struct unit *u, struct location location)
 {
-	struct member_names *names = data;
-
-	suggestion_offer(&names->nearest, member->name);
-	if (names->count++ < NAMES_SHOWN)
-		g_string_append_printf(names->list, "%s%s", names->list->len ? ", " : "",
-				       member->name);
+	return location_found(&location) && location.type->is_reference
+		       ? location_follow(u, location)
+		       : location;
 }
 
-static struct location member_missing(struct unit *u, const struct ctype *type, const char *name)
+struct location location_unalias(struct unit *u, struct location location)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
-	struct member_names names = { .nearest.wanted = name, .list = list };
-	const char *hint;
-
-	if (ctype_parts(type)->tag)
-		return location_invalid(
-			u,
-			"%s is only declared here; use @cast with a module or header that defines it",
-			type->name);
-	ctype_each_member(type, member_note, &names);
-	hint = suggestion_hint(u, &names.nearest, "");
-	if (names.count > NAMES_SHOWN)
-		g_string_append_printf(list, " and %u more", names.count - NAMES_SHOWN);
-	if (!*hint && names.count)
-		hint = arena_printf(u->arena, "; it has %s", list->str);
-	return location_invalid(u, "%s has no member '%s'%s", type->name, name, hint);
-}
-
-struct location location_member(struct unit *u, struct location whole, const char *name)
-{
-	const struct ctype *written = whole.type;
-	struct ctype_part member;
-
-	if (location_found(&whole) && written->kind == CTYPE_POINTER)
-		whole = location_follow(u, whole);
-	else if (location_found(&whole) && written->kind == CTYPE_ARRAY)
-		whole = location_element(u, whole, expr_number(u, (struct range){ 0 }, 0));
-	if (!location_found(&whole))
-		return whole;
-	if (whole.failure)
-		return location_invalid(u, "%s", whole.failure);
-	if (!ctype_is_record(whole.type))
-		return location_invalid(u, "'->%s' needs a struct or a pointer to one, not %s%s",
-					name, written->name,
-					whole.type->kind == CTYPE_POINTER
-						? "; use [0] to follow a pointer"
-						: "; use @cast to give it a type");
-	if (!ctype_member(whole.type, name, &member))
-		return member_missing(u, whole.type, name);
-	return location_part(u, whole, &member);
+	return location_found(&location) && ctype_is_alias(location.type)
+		       ? location_follow(u, location)
+		       : location;
 }
 
 static struct location element_in_registers(struct unit *u, struct location array,
@@ -238,10 +197,14 @@ static struct location element_in_registers(struct unit *u, struct location arra
 
 struct location location_element(struct unit *u, struct location array, struct expr *index)
 {
-	const struct ctype *written = array.type;
+	const struct ctype *written;
 
+	if (location_found(&array) && array.type->is_reference &&
+	    (array.type->target->kind == CTYPE_POINTER || array.type->target->kind == CTYPE_ARRAY))
+		array = location_follow(u, array);
 	if (!location_found(&array))
 		return array;
+	written = array.type;
 	if (array.failure)
 		return location_invalid(u, "%s", array.failure);
 	if (written->kind == CTYPE_POINTER) {
@@ -327,6 +290,8 @@ static struct location scalar_check(struct unit *u, struct location location)
 {
 	if (location.kind == LOCATION_PIECES)
 		location = pieces_select(u, location);
+	if (location.kind == LOCATION_VALUE && location.bit_offset >= WORD_BITS)
+		return location_invalid(u, "the compiler has kept only part of it");
 	if (!location_found(&location) || ctype_is_scalar(location.type))
 		return location;
 	if (location.failure)
@@ -335,7 +300,8 @@ static struct location scalar_check(struct unit *u, struct location location)
 		return location_invalid(
 			u, "%s is not a number; pick a member with ->, print it with $, or use &",
 			location.type->name);
-	return location_invalid(u, "%s does not fit in a script's number", location.type->name);
+	return location_invalid(u, "%s does not fit in a script's number%s", location.type->name,
+				ctype_is_wide(location.type) ? "; print it with $" : "");
 }
 
 struct expr *location_read(struct unit *u, struct location location, struct range range)
@@ -343,6 +309,7 @@ struct expr *location_read(struct unit *u, struct location location, struct rang
 	unsigned shift;
 	struct expr *e;
 
+	location = location_unalias(u, location);
 	if (location_found(&location) && location.type->kind == CTYPE_ARRAY) {
 		location.type = location.type->target;
 		location = location_address(u, location);
@@ -364,13 +331,29 @@ struct expr *location_read(struct unit *u, struct location location, struct rang
 	return e;
 }
 
+struct expr *location_half(struct unit *u, const struct location *wide, bool high,
+			   struct range range)
+{
+	struct ctype *word = ctype_new(&(struct ctype_source){ .unit = u }, CTYPE_INTEGER, "long",
+				       sizeof(int64_t));
+
+	if (wide->bit_size)
+		return expr_invalid(u, range, "a bit field of 128 bits cannot be read");
+	return location_read(
+		u,
+		location_part(
+			u, location_clone(u, wide, range),
+			&(struct ctype_part){ .type = word, .bit_offset = high ? WORD_BITS : 0 }),
+		range);
+}
+
 struct expr *location_write(struct unit *u, struct location location, struct expr *value)
 {
 	struct location old;
 	struct expr *store, *kept;
 	unsigned shift;
 
-	location = scalar_check(u, location);
+	location = scalar_check(u, location_unalias(u, location));
 	if (location.kind == LOCATION_VALUE)
 		location = location_invalid(u, "this value is a copy, so it cannot be changed");
 	if (!location_found(&location))

@@ -51,7 +51,11 @@ struct location location_clone(struct unit *u, const struct location *location, 
 
 /* These pass on a location that was not found, and use up the expressions that they are given. */
 struct location location_follow(struct unit *u, struct location pointer);
-/* Of a struct, or of the struct that it points to. */
+/* What a reference stands for. Anything else is left as it is. */
+struct location location_referent(struct unit *u, struct location location);
+/* Likewise, but only where ctype_is_alias() holds. */
+struct location location_unalias(struct unit *u, struct location location);
+/* members.c: of a struct, or of the struct that it points to. Only one with a fixed place. */
 struct location location_member(struct unit *u, struct location whole, const char *name);
 struct location location_part(struct unit *u, struct location whole, const struct ctype_part *part);
 struct location location_element(struct unit *u, struct location array, struct expr *index);
@@ -59,6 +63,9 @@ struct location location_address(struct unit *u, struct location location);
 
 /* An array reads as its address. These give an EXPR_INVALID where they cannot do it. */
 struct expr *location_read(struct unit *u, struct location location, struct range range);
+/* Of an integer of 128 bits. It leaves the location as it is. */
+struct expr *location_half(struct unit *u, const struct location *wide, bool high,
+			   struct range range);
 /* It evaluates a bit field's address twice. */
 struct expr *location_write(struct unit *u, struct location location, struct expr *value);
 

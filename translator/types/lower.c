@@ -7,6 +7,12 @@
 
 #include <string.h>
 
+/* What lower_as_text() puts for the count of dollar signs, so that @entry takes all of the text. */
+enum {
+	PRETTY_STRING = -1,
+	PRETTY_VARIANT = -2,
+};
+
 bool guru_allowed(const struct lowering *l, struct range range)
 {
 	return l->u->options->guru || (range.source && range.source->trusted);
@@ -102,6 +108,14 @@ struct expr *temporary_add(struct lowering *l, struct expr *sequence, struct exp
 	return expr_variable(u, value->range, local);
 }
 
+struct expr *sequence_end(struct lowering *l, struct expr *sequence, struct expr *value)
+{
+	if (!sequence->args.count || value->kind == EXPR_INVALID)
+		return value;
+	list_add(l->u->arena, &sequence->args, value);
+	return sequence;
+}
+
 struct location location_pin(struct lowering *l, struct expr *sequence, struct location location)
 {
 	if (location.expr && location.expr->kind != EXPR_ARGUMENT)
@@ -142,7 +156,7 @@ static struct location address_locate(struct lowering *l, struct expr *e)
 	}
 	if (operand->kind == EXPR_OPERATOR)
 		return operator_address(l, operand);
-	return location_address(l->u, locate(l, operand));
+	return location_address(l->u, location_referent(l->u, locate(l, operand)));
 }
 
 static struct location element_locate(struct lowering *l, struct expr *base, struct expr *index)
@@ -150,6 +164,8 @@ static struct location element_locate(struct lowering *l, struct expr *base, str
 	struct location array = locate(l, base);
 
 	lower_expr(l, index);
+	if (location_found(&array) && is_slice(array.type))
+		return slice_element(l, array, index);
 	return location_element(l->u, array, index);
 }
 
@@ -163,7 +179,7 @@ struct location locate(struct lowering *l, struct expr *e)
 	case EXPR_TARGET:
 		return target_locate(l, e);
 	case EXPR_MEMBER:
-		return location_member(l->u, locate(l, args[0]), member_name(args[0], e->text));
+		return member_reach(l, locate(l, args[0]), member_name(args[0], e->text), e->range);
 	case EXPR_INDEX:
 		return element_locate(l, args[0], args[1]);
 	case EXPR_ADDRESS:
@@ -207,6 +223,34 @@ static void snapshot_wrap(struct lowering *l, struct expr *e)
 	snapshot->text = "entry";
 }
 
+void lower_as_text(struct lowering *l, struct expr *e, bool variants)
+{
+	if (has_location(e)) {
+		struct expr *inner = expr_new(l->u, e->kind, e->range);
+
+		*inner = *e;
+		*e = *expr_make(l->u, EXPR_PRETTY, e->range, inner, NULL);
+		e->number = variants ? PRETTY_VARIANT : PRETTY_STRING;
+	}
+	lower_expr(l, e);
+}
+
+static struct expr *text_lower(struct lowering *l, const struct expr *e, struct location location)
+{
+	struct expr *name;
+
+	location = location_unalias(l->u, location);
+	if (e->number == PRETTY_STRING && location_found(&location) &&
+	    is_string_object(location.type))
+		return string_object_read(l, location, false, e->range);
+	if (e->number == PRETTY_STRING || !location_found(&location) ||
+	    !has_variants(location.type))
+		return location_read(l->u, location, e->range);
+	name = variant_name(l, location, e->range);
+	name->ctype = location.type;
+	return name;
+}
+
 static struct expr *pretty_lower(struct lowering *l, struct expr *e)
 {
 	struct location location;
@@ -218,6 +262,8 @@ static struct expr *pretty_lower(struct lowering *l, struct expr *e)
 		return NULL;
 	if (location.kind == LOCATION_INVALID)
 		return location_read(l->u, location, e->range);
+	if (e->number < 0)
+		return text_lower(l, e, location);
 	return pretty_print(l, location, (int)e->number, e->range);
 }
 
@@ -355,6 +401,20 @@ static void ternary_lower(struct lowering *l, struct expr *e)
 	}
 }
 
+static void string_call_visit(struct lowering *l, struct expr *e)
+{
+	struct expr *text;
+
+	lower_as_text(l, e->args.items[0], false);
+	for (int i = 1; i < e->args.count; i++)
+		lower_expr(l, e->args.items[i]);
+	text = string_call_lower(l, e);
+	if (text) {
+		*e = *text;
+		l->changes++;
+	}
+}
+
 void lower_expr(struct lowering *l, struct expr *e)
 {
 	bool writes = e->kind == EXPR_ASSIGN && needs_lowering(e->args.items[0]);
@@ -374,6 +434,8 @@ void lower_expr(struct lowering *l, struct expr *e)
 		ternary_lower(l, e);
 	} else if (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR)) {
 		test_lower(l, e);
+	} else if (takes_string_object(e)) {
+		string_call_visit(l, e);
 	} else if (!entry_is_lowered(e)) {
 		list_each(arg, &e->args)
 			lower_expr(l, arg);

@@ -33,8 +33,15 @@ void lower_expr(struct lowering *l, struct expr *e);
 struct location locate(struct lowering *l, struct expr *e);
 bool expr_is_pending(struct expr *e);
 bool expr_is_invalid(struct expr *e);
+/*
+ * Has `e` lowered as usual, unless it is a record that is known by a text: a string object, or with
+ * `variants` an enum of Rust's. The text then has that record's `ctype`.
+ */
+void lower_as_text(struct lowering *l, struct expr *e, bool variants);
 /* A new local that `value` is assigned to at the end of `sequence`. */
 struct expr *temporary_add(struct lowering *l, struct expr *sequence, struct expr *value);
+/* `value` after the steps, if there are any. An invalid value stays as it is. */
+struct expr *sequence_end(struct lowering *l, struct expr *sequence, struct expr *value);
 /* The location, with its expression evaluated once, in `sequence`. */
 struct location location_pin(struct lowering *l, struct expr *sequence, struct location location);
 /* The answer of @defined, which decides an `if` or a `?:` at once. */
@@ -52,6 +59,8 @@ void flow_note_expr(struct lowering *l, struct expr *e);
 void flow_note_return(struct lowering *l, struct expr *value);
 /* The type of a lowered expression, or NULL. Asking commits to it: see flow_check(). */
 const struct ctype *flow_type(struct lowering *l, struct expr *e);
+/* Likewise, with no commitment. */
+const struct ctype *flow_peek(struct lowering *l, struct expr *e);
 /* Invalidates the uses of a variable that turned out to hold pointers of several types. */
 void flow_check(struct lowering *l);
 
@@ -71,6 +80,8 @@ struct expr *target_string(struct lowering *l, const struct expr *target);
 /* "NAME" or "NAME@FILE", in the first of the places that has it. */
 struct location global_find(struct unit *u, const struct scope *scope, const char *spelling,
 			    const char *places);
+/* How any handler reaches a program's variables. */
+struct debug_access program_access(struct program *program);
 /* A clone of a scope's location, with the address of its symbol, if any, added. */
 struct location global_resolve(struct lowering *l, struct location location, struct range range);
 /* The value of a macro of the kernel's. */
@@ -94,6 +105,44 @@ struct expr *pretty_print(struct lowering *l, struct location location, int dept
 /* "name=value name=value" for the variables whose roles are in the bit mask. */
 struct expr *pretty_list(struct lowering *l, const struct scope_variables *variables,
 			 unsigned roles, int depth, struct range range);
+
+/* members.c */
+/* Like location_member(), for any member. */
+struct location member_reach(struct lowering *l, struct location whole, const char *name,
+			     struct range range);
+/* With `or_null`, a bad vtable gives the address 0 and no error. */
+struct location virtual_base_locate(struct lowering *l, struct location whole,
+				    const struct ctype_part *base, bool or_null,
+				    struct range range);
+
+/* static_members.c */
+struct location static_member_locate(struct lowering *l, const struct ctype *owner,
+				     const struct ctype_part *member, struct range range);
+
+/* enums.c */
+struct expr *expr_choice(struct unit *u, struct expr *test, struct expr *yes, struct expr *no);
 struct expr *enumerator_name(struct lowering *l, const struct ctype *type, struct expr *value);
+bool has_variants(const struct ctype *type);
+/* The text of the active variant. It evaluates the location more than once. */
+struct expr *variant_select(struct lowering *l, const struct location *whole, struct range range,
+			    struct expr *(*text)(const struct ctype_part *variant, void *data),
+			    void *data);
+struct expr *variant_name(struct lowering *l, struct location whole, struct range range);
+/* Reading from the result is an error while another variant is active. */
+struct location variant_enter(struct lowering *l, struct location whole,
+			      const struct ctype_part *variant, struct range range);
+
+/* containers.c. A string object is a std::string or its like. */
+bool is_string_object(const struct ctype *type);
+bool points_to_string_object(const struct ctype *type);
+/* Unless it is quoted, the result has the object's `ctype`. */
+struct expr *string_object_read(struct lowering *l, struct location whole, bool quoted,
+				struct range range);
+/* Whether it calls a library function that reads the string at its first argument. */
+bool takes_string_object(const struct expr *e);
+/* What replaces such a call if that argument, now lowered, is a string object. Else NULL. */
+struct expr *string_call_lower(struct lowering *l, struct expr *call);
+bool is_slice(const struct ctype *type);
+struct location slice_element(struct lowering *l, struct location slice, struct expr *index);
 
 #endif

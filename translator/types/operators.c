@@ -61,12 +61,13 @@ static struct location member_locate(struct lowering *l, struct location whole,
 	struct expr **args = member->args.items;
 
 	if (member->kind == EXPR_MEMBER)
-		return location_member(l->u, member_locate(l, whole, args[0]), member->text);
+		return member_reach(l, member_locate(l, whole, args[0]), member->text,
+				    member->range);
 	if (member->kind == EXPR_INDEX)
 		return location_element(l->u, member_locate(l, whole, args[0]), args[1]);
 	if (member->kind != EXPR_STRING)
 		return location_invalid(l->u, "expected the name of a member");
-	whole = location_member(l->u, whole, member->text);
+	whole = member_reach(l, whole, member->text, member->range);
 	list_each(index, &member->args)
 		whole = location_element(l->u, whole, index);
 	return whole;
@@ -81,8 +82,10 @@ static struct location member_of_null(struct lowering *l, const struct operands 
 
 static struct expr *offsetof_lower(struct lowering *l, const struct operands *operands)
 {
-	struct expr *offset = location_read(
-		l->u, location_address(l->u, member_of_null(l, operands)), operands->e->range);
+	/* With no binder, only a member that has a fixed place is found. */
+	struct location member = member_of_null(&(struct lowering){ .u = l->u }, operands);
+	struct expr *offset =
+		location_read(l->u, location_address(l->u, member), operands->e->range);
 
 	offset->ctype = NULL;
 	return offset;
@@ -234,13 +237,27 @@ static struct expr *enumname_lower(struct lowering *l, const struct operands *op
 	const char *failure = NULL;
 	const struct ctype *type;
 
-	lower_expr(l, value);
+	if (operands->name)
+		lower_expr(l, value);
+	else
+		lower_as_text(l, value, true);
 	if (expr_is_pending(value))
 		return NULL;
 	if (value->kind == EXPR_INVALID)
 		return value;
 	type = operands->name ? type_find(l->u, operands->name, operands->places, &failure)
 			      : flow_type(l, value);
+	if (type && !operands->name && has_variants(type))
+		return value;
+	if (type && !operands->name && type->kind == CTYPE_POINTER &&
+	    (has_variants(type->target) || type->target->kind == CTYPE_ENUM)) {
+		struct location target = location_follow(l->u, location_value(type, value));
+
+		if (has_variants(target.type))
+			return variant_name(l, target, value->range);
+		type = target.type;
+		value = location_read(l->u, target, value->range);
+	}
 	if (type && type->kind == CTYPE_ENUM)
 		return enumerator_name(l, type, value);
 	if (type || !failure)
@@ -366,7 +383,7 @@ struct location operator_address(struct lowering *l, struct expr *e)
 	/* As in C, the address of a per-CPU variable is the one that all CPUs share. */
 	if (location.kind == LOCATION_MEMORY && location.symbol && location.symbol->per_cpu)
 		location.expr = location.expr->args.items[0];
-	return location_address(l->u, location);
+	return location_address(l->u, location_referent(l->u, location));
 }
 
 struct expr *operator_lower(struct lowering *l, struct expr *e)

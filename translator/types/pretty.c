@@ -18,8 +18,13 @@ struct printer {
 	struct expr *whole; /* if that has had to be split, the one that joins the earlier parts */
 	unsigned values;
 	int depth;
-	bool first; /* no member of the record in hand has been printed */
-	struct location record;
+};
+
+/* A record that is being printed. */
+struct record {
+	const struct ctype *type;
+	bool started;				/* a member has been */
+	LIST(const struct ctype) virtual_bases; /* that have been */
 };
 
 static struct expr *sprintf_new(struct unit *u, struct range range)
@@ -35,6 +40,15 @@ static struct expr *sprintf_new(struct unit *u, struct range range)
 static struct printer printer_start(struct lowering *l, struct range range, int depth)
 {
 	return (struct printer){ .l = l, .text = sprintf_new(l->u, range), .depth = depth };
+}
+
+/* For a part of the text that is one of several alternatives. */
+static struct printer printer_branch(const struct printer *p)
+{
+	struct printer branch = printer_start(p->l, p->text->range, p->depth);
+
+	branch.values = p->values;
+	return branch;
 }
 
 static struct format_piece *piece_add(struct unit *u, struct expr *text, char conversion)
@@ -108,57 +122,6 @@ static struct expr *value_read(struct printer *p, const struct location *locatio
 			     p->text->range);
 }
 
-static struct expr *choice_make(struct unit *u, struct expr *test, struct expr *yes,
-				struct expr *no)
-{
-	return expr_make(u, EXPR_TERNARY, yes->range, test, yes, no, NULL);
-}
-
-/* A binary search of enumerators in order of value, so that a long enum does not nest deeply. */
-static struct expr *names_search(struct lowering *l, struct ctype_part **names, unsigned count,
-				 const struct expr *value)
-{
-	struct unit *u = l->u;
-	struct expr *bound = expr_number(u, value->range, names[count / 2]->value);
-
-	if (count == 1)
-		return choice_make(u, expr_binary(u, OP_EQUAL, expr_clone(u, value, NULL), bound),
-				   expr_string(u, value->range, names[0]->name),
-				   expr_string(u, value->range, ""));
-	return choice_make(u, expr_binary(u, OP_LESS, expr_clone(u, value, NULL), bound),
-			   names_search(l, names, count / 2, value),
-			   names_search(l, names + count / 2, count - count / 2, value));
-}
-
-static int enumerator_compare(const void *a, const void *b)
-{
-	int64_t x = (*(struct ctype_part *const *)a)->value;
-	int64_t y = (*(struct ctype_part *const *)b)->value;
-
-	return (x > y) - (x < y);
-}
-
-struct expr *enumerator_name(struct lowering *l, const struct ctype *type, struct expr *value)
-{
-	const struct ctype_body *body = ctype_parts(type);
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	struct expr *steps = expr_new(l->u, EXPR_SEQUENCE, value->range), *name;
-
-	list_each(enumerator, &body->parts)
-		g_ptr_array_add(names, enumerator);
-	/* The sort is stable, and of several names for one value the first is kept. */
-	g_ptr_array_sort(names, enumerator_compare);
-	for (unsigned i = names->len; i > 1; i--)
-		if (!enumerator_compare(&names->pdata[i - 2], &names->pdata[i - 1]))
-			g_ptr_array_remove_index(names, i - 1);
-	value = temporary_add(l, steps, value);
-	name = names->len ? names_search(l, (struct ctype_part **)names->pdata, names->len, value)
-			  : expr_string(l->u, value->range, "");
-	list_add(l->u->arena, &steps->args,
-		 l->binder->call(l->u, value->range, "__name_or_number", name, value, NULL));
-	return steps;
-}
-
 static bool holds_characters(const struct ctype *type)
 {
 	return (type->kind == CTYPE_POINTER || type->kind == CTYPE_ARRAY) &&
@@ -181,29 +144,156 @@ static void put_string(struct printer *p, const struct location *location)
 
 static void put_object(struct printer *p, const struct location *location, bool outermost);
 
-static void put_member(const struct ctype_part *member, void *data)
+static void put_label(struct printer *p, struct record *record, const char *path, const char *name)
 {
-	struct printer *p = data;
-	struct location record = p->record;
-	struct location part = location_part(p->l->u, record, member);
+	put_text(p,
+		 arena_printf(p->l->u->arena, "%s.%s%s=", record->started ? ", " : "", path, name));
+	record->started = true;
+}
 
-	if (p->values > MOST_VALUES)
+static void put_members(struct printer *p, struct record *record, const struct location *location,
+			const char *path);
+
+static const char *path_extend(struct printer *p, const char *path, const struct ctype_part *part)
+{
+	const char *name = ctype_part_name(part);
+
+	return *name ? arena_printf(p->l->u->arena, "%s%s.", path, name) : path;
+}
+
+static struct expr *readable_test(struct lowering *l, const struct location *location,
+				  struct range range)
+{
+	return l->binder->call(l->u, range, "__readable", expr_clone(l->u, location->expr, NULL),
+			       expr_number(l->u, range, location->space == SPACE_USER), NULL);
+}
+
+/* An object that has not been constructed yet has no vtable. */
+static void put_virtual_base(struct printer *p, struct record *record,
+			     const struct location *location, const struct ctype_part *part,
+			     const char *path)
+{
+	struct printer known = printer_branch(p), unknown = printer_branch(p);
+	struct range range = p->text->range;
+	struct unit *u = p->l->u;
+	struct expr *steps = expr_new(u, EXPR_SEQUENCE, range), *text;
+	bool started = record->started;
+	struct location base;
+
+	list_each(seen, &record->virtual_bases)
+		if (ctype_same_class(seen, part->type))
+			return;
+	list_add(u->arena, &record->virtual_bases, part->type);
+	base = virtual_base_locate(p->l, location_clone(u, location, range), part, true, range);
+	if (!location_found(&base)) {
+		put_label(p, record, path, ctype_part_name(part));
+		put_text(p, "?");
 		return;
-	put_text(p, p->first ? "." : ", .");
-	put_text(p, member->name);
-	put_text(p, "=");
-	put_object(p, &part, false);
-	p->record = record;
-	p->first = false;
+	}
+	base = location_pin(p->l, steps, base);
+	put_members(&known, record, &base, path_extend(p, path, part));
+	text = printer_finish(&known);
+	if (text->kind == EXPR_STRING && !*text->text)
+		return;
+	record->started = started;
+	put_label(&unknown, record, path, ctype_part_name(part));
+	put_text(&unknown, "?");
+	p->values = known.values;
+	put_value(p, 's',
+		  sequence_end(p->l, steps,
+			       expr_choice(u, readable_test(p->l, &base, range), text,
+					   printer_finish(&unknown))));
+}
+
+/* What is inherited stands among the rest, with the `path` of bases if its name needs that. */
+static void put_members(struct printer *p, struct record *record, const struct location *location,
+			const char *path)
+{
+	const struct ctype_body *body = ctype_parts(location->type);
+
+	list_each(member, &body->parts) {
+		struct location part = location_part(p->l->u, *location, member);
+
+		if (p->values > MOST_VALUES)
+			return;
+		if (*member->name) {
+			put_label(p, record,
+				  *path && !ctype_name_reaches(record->type, member) ? path : "",
+				  member->name);
+			put_object(p, &part, false);
+		} else if (ctype_is_record(member->type)) {
+			part.type = member->type;
+			put_members(p, record, &part, path_extend(p, path, member));
+		}
+	}
+	list_each(other, &body->others)
+		if (other->kind == PART_VIRTUAL_BASE)
+			put_virtual_base(p, record, location, other, path);
 }
 
 static void put_record(struct printer *p, const struct location *location)
 {
 	put_text(p, "{");
-	p->record = *location;
-	p->first = true;
-	ctype_each_member(location->type, put_member, p);
+	put_members(p, &(struct record){ .type = location->type }, location, "");
 	put_text(p, p->values > MOST_VALUES ? ", ...}" : "}");
+}
+
+struct variants {
+	struct printer *p;
+	const struct location *location;
+	bool opened;
+};
+
+/* None, Some(1) or Point{.x=1, .y=2}. */
+static struct expr *variant_text(const struct ctype_part *variant, void *data)
+{
+	const struct variants *v = data;
+	const struct ctype_body *body = ctype_parts(variant->type);
+	struct printer p = printer_branch(v->p);
+	struct location fields = location_part(p.l->u, *v->location, variant);
+	bool is_tuple = body->parts.count && !strcmp(body->parts.items[0]->name, "__0");
+
+	put_text(&p, variant->name);
+	if (!body->parts.count)
+		return printer_finish(&p);
+	if (!v->opened || p.values > MOST_VALUES || !location_found(&fields)) {
+		put_text(&p, is_tuple ? "(...)" : "{...}");
+	} else if (is_tuple) {
+		list_each(field, &body->parts) {
+			struct location part = location_part(p.l->u, fields, field);
+
+			put_text(&p, field == body->parts.items[0] ? "(" : ", ");
+			put_object(&p, &part, false);
+		}
+		put_text(&p, ")");
+	} else {
+		put_record(&p, &fields);
+	}
+	v->p->values = p.values;
+	return printer_finish(&p);
+}
+
+static void put_variant(struct printer *p, const struct location *location, bool opened)
+{
+	put_value(p, 's',
+		  variant_select(p->l, location, p->text->range, variant_text,
+				 &(struct variants){ p, location, opened }));
+}
+
+static void put_wide(struct printer *p, const struct location *location)
+{
+	struct range range = p->text->range;
+	struct unit *u = p->l->u;
+	struct expr *high = location_half(u, location, true, range);
+	struct expr *low = location_half(u, location, false, range);
+
+	if (high->kind == EXPR_INVALID || low->kind == EXPR_INVALID)
+		put_text(p, "?");
+	else
+		put_value(p, 's',
+			  p->l->binder->call(u, range, "__pretty_wide", high, low,
+					     expr_number(u, range, location->type->is_signed),
+					     NULL));
 }
 
 static void put_array(struct printer *p, const struct location *location)
@@ -224,6 +314,11 @@ static void put_scalar(struct printer *p, const struct location *location)
 
 	if (type->kind == CTYPE_ENUM && value->kind != EXPR_INVALID) {
 		put_value(p, 's', enumerator_name(p->l, type, value));
+	} else if (type->kind == CTYPE_INTEGER && type->size > 1 && !strcmp(type->name, "char") &&
+		   value->kind != EXPR_INVALID) {
+		put_value(p, 's',
+			  p->l->binder->call(p->l->u, value->range, "__pretty_character", value,
+					     NULL));
 	} else if (type->is_character && !location->bit_size) {
 		put_text(p, "'");
 		put_value(p, 'c', value);
@@ -240,11 +335,26 @@ static void put_scalar(struct printer *p, const struct location *location)
 static void put_object(struct printer *p, const struct location *location, bool outermost)
 {
 	bool opened = outermost || p->depth > 1;
+	struct range range = p->text->range;
 
-	if (!location_found(location))
+	if (location->type && !strcmp(location->type->name, "()"))
+		put_text(p, "()");
+	else if (!location_found(location))
 		put_text(p, "?");
+	else if (ctype_is_alias(location->type) || points_to_string_object(location->type))
+		put_value(p, 's',
+			  pretty_print(p->l, location_clone(p->l->u, location, range), p->depth,
+				       range));
 	else if (holds_characters(location->type))
 		put_string(p, location);
+	else if (is_string_object(location->type))
+		put_value(p, 's',
+			  string_object_read(p->l, location_clone(p->l->u, location, range), true,
+					     range));
+	else if (has_variants(location->type))
+		put_variant(p, location, opened);
+	else if (ctype_is_wide(location->type))
+		put_wide(p, location);
 	else if (ctype_is_record(location->type) && opened)
 		put_record(p, location);
 	else if (location->type->kind == CTYPE_ARRAY && opened)
@@ -258,8 +368,9 @@ static void put_object(struct printer *p, const struct location *location, bool 
 /* Whether printing it means printing what it points to. */
 static bool leads_on(const struct ctype *type)
 {
-	return type->kind == CTYPE_POINTER && !holds_characters(type) &&
-	       ctype_complete(type->target)->size;
+	return ctype_is_alias(type) || points_to_string_object(type) ||
+	       (type->kind == CTYPE_POINTER && !holds_characters(type) &&
+		ctype_complete(type->target)->size);
 }
 
 static struct expr *object_text(struct lowering *l, const struct location *location, int depth,
@@ -280,11 +391,7 @@ static struct expr *target_text(struct lowering *l, const struct location *locat
 	struct unit *u = l->u;
 
 	put_value(&fallback, 'p', expr_clone(u, location->expr, NULL));
-	return choice_make(
-		u,
-		l->binder->call(u, range, "__readable", expr_clone(u, location->expr, NULL),
-				expr_number(u, range, location->space == SPACE_USER), NULL),
-		text, printer_finish(&fallback));
+	return expr_choice(u, readable_test(l, location, range), text, printer_finish(&fallback));
 }
 
 /* A function from an address to the text of what is there. */
@@ -293,7 +400,9 @@ static struct function *printer_make(struct lowering *l, struct location locatio
 {
 	struct unit *u = l->u;
 	struct function *function = arena_new(u->arena, struct function);
-	struct lowering inside = { .u = u, .binder = l->binder, .function = function };
+	struct lowering inside = {
+		.u = u, .binder = l->binder, .function = function, .printers = l->printers
+	};
 	struct variable *address;
 
 	*function = (struct function){ .name = "__pretty",
@@ -332,17 +441,41 @@ static struct expr *printer_call(struct lowering *l, struct location location, i
 struct expr *pretty_print(struct lowering *l, struct location location, int depth,
 			  struct range range)
 {
-	struct expr *steps = expr_new(l->u, EXPR_SEQUENCE, range), *text;
+	struct expr *steps = expr_new(l->u, EXPR_SEQUENCE, range);
 
 	if (leads_on(location.type)) {
 		location = location_follow(l->u, location);
-		if (location.kind == LOCATION_MEMORY && location.expr->kind != EXPR_INVALID)
-			return printer_call(l, location, depth, range);
+		if (location.kind != LOCATION_MEMORY || location.expr->kind == EXPR_INVALID)
+			return expr_string(l->u, range, "?");
+		return printer_call(l, location, depth, range);
 	}
 	location = location_pin(l, steps, location);
-	text = object_text(l, &location, depth, range);
-	list_add(l->u->arena, &steps->args, text);
-	return steps->args.count > 1 ? steps : text;
+	return sequence_end(l, steps, object_text(l, &location, depth, range));
+}
+
+static void put_brief(struct printer *p, const struct location *location)
+{
+	if (ctype_is_record(location->type) || location->type->kind == CTYPE_ARRAY)
+		put_text(p, ctype_is_record(location->type) ? "{...}" : "[...]");
+	else
+		put_value(p, 'x', value_read(p, location));
+}
+
+/* A local reference that has not been bound yet should not lose the other variables. */
+static void put_brief_alias(struct printer *p, const struct location *location)
+{
+	struct location target = location_follow(p->l->u, *location);
+	struct printer known = printer_branch(p);
+	struct range range = p->text->range;
+
+	if (!location_found(&target)) {
+		put_text(p, "?");
+		return;
+	}
+	put_brief(&known, &target);
+	put_value(p, 's',
+		  expr_choice(p->l->u, readable_test(p->l, &target, range), printer_finish(&known),
+			      expr_string(p->l->u, range, "?")));
 }
 
 struct expr *pretty_list(struct lowering *l, const struct scope_variables *variables,
@@ -364,10 +497,10 @@ struct expr *pretty_list(struct lowering *l, const struct scope_variables *varia
 			put_text(&p, "?");
 		else if (depth)
 			put_value(&p, 's', pretty_print(l, location, depth, range));
-		else if (ctype_is_record(location.type) || location.type->kind == CTYPE_ARRAY)
-			put_text(&p, ctype_is_record(location.type) ? "{...}" : "[...]");
+		else if (ctype_is_alias(location.type))
+			put_brief_alias(&p, &location);
 		else
-			put_value(&p, 'x', value_read(&p, &location));
+			put_brief(&p, &location);
 	}
 	return printer_finish(&p);
 }

@@ -47,6 +47,8 @@ struct scope {
 	/* @var in `places`, if the site knows a shorter way there. `file` may be NULL. */
 	struct location (*find_global)(struct unit *u, const struct scope *scope, const char *name,
 				       const char *file);
+	/* That shorter way, to a program's variables. May be NULL. */
+	struct debug_access (*access)(const struct scope *scope);
 
 	/*
 	 * A return probe with per-call data has a pattern for the site of its entry. If the handler
