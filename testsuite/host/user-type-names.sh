@@ -51,6 +51,6 @@ for compiler in g++ 'clang++ -gdwarf-4'; do
 	refuses '@cast_module_sizeof("./built", "node")' "did you mean 'a::node' or 'b::node'"
 	refuses '@cast_module_sizeof("./built", "a::only")' "did you mean 'b::only'"
 	refuses '@cast_module_sizeof("./built", "row")' "did you mean 'a::row<3>'"
-	refuses '@cast_module_sizeof("./built", "own")' 'several source files'
+	refuses '@cast_module_sizeof("./built", "own")' 'several different'
 	refuses '@enum("red", "./built")' "'a::light::red' or 'b::paint::red'"
 done

@@ -28,26 +28,26 @@ enum {
 	LIBCXX_TOP_BIT = 0x80,
 };
 
+/* These go by name alone, since the units that dwz makes have no language. */
 static const struct {
-	enum language language;
 	const char *name;  /* a pattern for its own name */
 	const char *scope; /* how its full name starts */
 	enum container container;
 } containers[] = {
-	{ LANGUAGE_C, "basic_string<char,*", "std::", CONTAINER_STD_STRING },
-	{ LANGUAGE_C, "basic_string<char8_t,*", "std::", CONTAINER_STD_STRING },
-	{ LANGUAGE_C, "basic_string_view<char,*", "std::", CONTAINER_STRING },
-	{ LANGUAGE_C, "basic_string_view<char8_t,*", "std::", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "String", "alloc::string::", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "&str", "", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "?mut str", "", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "*const str", "", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "alloc::boxed::Box<str,*", "", CONTAINER_STRING },
-	{ LANGUAGE_RUST, "Vec<*", "alloc::vec::", CONTAINER_SLICE },
-	{ LANGUAGE_RUST, "&[*", "", CONTAINER_SLICE },
-	{ LANGUAGE_RUST, "?mut [*", "", CONTAINER_SLICE },
-	{ LANGUAGE_RUST, "?const [*", "", CONTAINER_SLICE },
-	{ LANGUAGE_RUST, "alloc::boxed::Box<[*", "", CONTAINER_SLICE },
+	{ "basic_string<char,*", "std::", CONTAINER_STD_STRING },
+	{ "basic_string<char8_t,*", "std::", CONTAINER_STD_STRING },
+	{ "basic_string_view<char,*", "std::", CONTAINER_STRING },
+	{ "basic_string_view<char8_t,*", "std::", CONTAINER_STRING },
+	{ "String", "alloc::string::", CONTAINER_STRING },
+	{ "&str", "", CONTAINER_STRING },
+	{ "?mut str", "", CONTAINER_STRING },
+	{ "?const str", "", CONTAINER_STRING },
+	{ "alloc::boxed::Box<str,*", "", CONTAINER_STRING },
+	{ "Vec<*", "alloc::vec::", CONTAINER_SLICE },
+	{ "&[*", "", CONTAINER_SLICE },
+	{ "?mut [*", "", CONTAINER_SLICE },
+	{ "?const [*", "", CONTAINER_SLICE },
+	{ "alloc::boxed::Box<[*", "", CONTAINER_SLICE },
 };
 
 static enum container container_find(const struct ctype *type)
@@ -59,8 +59,7 @@ static enum container container_find(const struct ctype *type)
 	if (body->go_kind == GO_KIND_STRING || body->go_kind == GO_KIND_SLICE)
 		return body->go_kind == GO_KIND_STRING ? CONTAINER_STRING : CONTAINER_SLICE;
 	for (unsigned i = 0; i < G_N_ELEMENTS(containers); i++)
-		if (containers[i].language == body->language &&
-		    g_pattern_match_simple(containers[i].name, body->name) &&
+		if (g_pattern_match_simple(containers[i].name, body->name) &&
 		    g_str_has_prefix(ctype_full_name(type), containers[i].scope))
 			return containers[i].container;
 	return CONTAINER_NONE;
@@ -283,8 +282,10 @@ struct location slice_element(struct lowering *l, struct location slice, struct 
 	if (span_failure(span))
 		return location_invalid(u, "%s", span_failure(span)->text);
 	/* A Vec's own pointer is to bytes. */
-	pointer = location_value(
-		body->argument ? ctype_pointer(u, body->argument) : span.data->ctype, span.data);
+	pointer = location_value(g_str_has_prefix(body->name, "Vec<") && body->argument
+					 ? ctype_pointer(u, body->argument)
+					 : span.data->ctype,
+				 span.data);
 	element = location_element(
 		u, pointer, l->binder->call(u, range, "__index_check", index, span.length, NULL));
 	if (location_found(&element))

@@ -20,13 +20,6 @@ enum ctype_kind {
 	CTYPE_FUNCTION,
 };
 
-/* C++ counts as C. */
-enum language {
-	LANGUAGE_C,
-	LANGUAGE_RUST,
-	LANGUAGE_GO,
-};
-
 enum part_kind {
 	PART_PLAIN,
 	PART_BASE,     /* it has no name */
@@ -57,16 +50,15 @@ struct ctype_body {
 	const char *full_name;		/* see ctype_full_name() */
 	const char *tag;		/* of a type that is only declared here, else NULL */
 	const struct ctype *definition; /* of that, once it has been sought */
-	enum language language;
-	uint8_t word;	 /* the size of the program's pointers */
-	uint8_t go_kind; /* as package reflect numbers them, or 0 */
+	uint8_t word;			/* the size of the program's pointers */
+	uint8_t go_kind;		/* as package reflect numbers them, or 0 */
 
 	bool filled;
 	LIST(struct ctype_part) parts;
 	LIST(struct ctype_part) others; /* virtual bases, static members and variants */
 	bool has_variants;		/* it is an enum of Rust's, though it may have none */
 	const struct ctype_part *discriminant; /* or NULL */
-	const struct ctype *argument;	       /* in Rust, its first generic one, or NULL */
+	const struct ctype *argument;	       /* a template's first, or NULL */
 };
 
 /* Typedefs and qualifiers show only in the name. */

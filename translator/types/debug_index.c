@@ -205,8 +205,9 @@ static const char *index_note_name(struct debug *debug, enum debug_index which)
 		g_checksum_update(key, id, length);
 	dwfl_module_info(debug->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
 	cache_key_add_file(key, separate ? separate : debug->path);
-	return path_join(u, "dwarf",
-			 cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "keys"));
+	return path_join(
+		u, "dwarf",
+		cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "type-keys"));
 }
 
 const struct symbols *debug_index(struct debug *debug, enum debug_index which)

@@ -138,6 +138,9 @@ static void type_add(struct type_indexer *x, Dwarf_Die *named, Dwarf_Die *die, c
 	if (*scopes && key_is_private(x->key->str))
 		g_string_append_printf(x->key, "%s:%d", die_file(die) ? die_file(die) : "",
 				       (int)die_number(die, DW_AT_decl_line, 0));
+	/* Two releases of one crate have the same names. */
+	if (*scopes)
+		g_string_append_printf(x->key, " %d", dwarf_bytesize(die));
 	if (g_hash_table_contains(x->seen[where], x->key->str))
 		return;
 	g_hash_table_add(x->seen[where], g_strdup(x->key->str));
@@ -345,8 +348,7 @@ static const char *namesakes_hint(struct debug *debug, enum ctype_namespace wher
 		if (entries[i].kind != where)
 			continue;
 		if (!strcmp(key, previous))
-			return "; several source files have one of their own, so start from a "
-			       "variable of that type";
+			return "; several different ones have that name, so start from a variable";
 		previous = key;
 		g_string_append(list, shown ? " or " : "; did you mean ");
 		if (shown++ < RIVALS_SHOWN)

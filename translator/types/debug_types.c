@@ -131,12 +131,9 @@ static struct ctype *composite_convert(struct debug *debug, Dwarf_Die *die, enum
 				(uintptr_t)die->addr);
 	int language = die_language(die);
 
-	type->body->language = language == DW_LANG_Rust ? LANGUAGE_RUST
-			       : language == DW_LANG_Go ? LANGUAGE_GO
-							: LANGUAGE_C;
 	type->body->word = word_size(die);
-	type->body->go_kind = language == DW_LANG_Go ? die_number(die, DW_AT_go_kind, 0) : 0;
-	if (type->body->language != LANGUAGE_C && kind != CTYPE_FUNCTION && *name)
+	type->body->go_kind = die_number(die, DW_AT_go_kind, 0);
+	if ((language == DW_LANG_Rust || language == DW_LANG_Go) && kind != CTYPE_FUNCTION && *name)
 		type->name = name;
 	if (kind == CTYPE_FUNCTION)
 		type->target = die_type(debug, die);
@@ -187,7 +184,7 @@ static const struct ctype *type_convert(struct debug *debug, Dwarf_Die *die)
 		return composite_convert(debug, die, CTYPE_ENUM, name);
 	case DW_TAG_subroutine_type:
 		/* A func of Go's is the address of a closure. */
-		if (die_language(die) == DW_LANG_Go)
+		if (dwarf_hasattr(die, DW_AT_go_kind))
 			return pointer_make(debug, die,
 					    ctype_new(&debug->types, CTYPE_VOID, "void", 0));
 		return composite_convert(debug, die, CTYPE_FUNCTION, name);
@@ -254,17 +251,29 @@ static bool die_flag(Dwarf_Die *die, unsigned name)
 	return !dwarf_formflag(dwarf_attr(die, name, &attribute), &flag) && flag;
 }
 
-static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *die)
+/* clang puts a packed bit field that is as wide as its type at the start of its first byte. */
+static bool is_misplaced(const struct ctype_body *body, const struct ctype_part *part)
+{
+	const struct ctype_part *last = body->parts.count ? body->parts.items[body->parts.count - 1] : NULL;
+
+	return last && last->bit_size && !part->bit_size && ctype_is_scalar(part->type) &&
+	       part->bit_offset < last->bit_offset + last->bit_size;
+}
+
+static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent, Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 	struct ctype_part part = { .name = name ? name : "", .type = die_type(debug, die) };
 
 	if (dwarf_tag(die) == DW_TAG_inheritance && ctype_is_record(part.type))
 		part.kind = PART_BASE;
-	else if (body->language == LANGUAGE_GO && die_flag(die, DW_AT_go_embedded_field))
+	else if (die_flag(die, DW_AT_go_embedded_field))
 		part.kind = PART_EMBEDDED;
-	if (member_place(die, &part))
-		*ctype_add_part(body, name, part.type) = part;
+	if (!member_place(die, &part))
+		return;
+	if (dwarf_tag(parent) != DW_TAG_union_type && is_misplaced(body, &part))
+		part.type = ctype_new(&debug->types, CTYPE_VOID, "a bit field that the DWARF misplaces", part.type->size);
+	*ctype_add_part(body, name, part.type) = part;
 }
 
 /* The Itanium ABI has one way to it: the object's address plus a word from before its vtable. */
@@ -331,12 +340,13 @@ static void variant_add(struct debug *debug, struct ctype_body *body, Dwarf_Die 
 	Dwarf_Attribute value;
 
 	die_each_child(die, variant) {
+		const struct ctype *type = die_type(debug, &die);
 		struct ctype_part *part;
 
-		if (dwarf_tag(&die) != DW_TAG_member || !ctype_is_record(die_type(debug, &die)))
+		if (dwarf_tag(&die) != DW_TAG_member || !ctype_is_record(type))
 			continue;
-		part = ctype_add_other(body, PART_VARIANT, dwarf_diename(&die),
-				       die_type(debug, &die));
+		/* The members for the states of an async function have only numbers for names. */
+		part = ctype_add_other(body, PART_VARIANT, type->body->name, type);
 		member_place(&die, part);
 		part->is_default =
 			!body->discriminant || !dwarf_attr(variant, DW_AT_discr_value, &value);
@@ -344,6 +354,12 @@ static void variant_add(struct debug *debug, struct ctype_body *body, Dwarf_Die 
 			discriminant_read(&value, body->discriminant->type, part);
 		return;
 	}
+}
+
+/* Ada's variants follow other rules, and the units that dwz makes have no language. */
+static bool may_be_rust(Dwarf_Die *die)
+{
+	return die_language(die) == DW_LANG_Rust || die_language(die) < 0;
 }
 
 static void variants_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent)
@@ -398,15 +414,14 @@ static void types_fill(struct ctype_body *body)
 		else if (tag == DW_TAG_inheritance && die_number(&die, DW_AT_virtuality, 0))
 			virtual_base_add(debug, body, &die);
 		else if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
-			member_add(debug, body, &die);
-		else if (tag == DW_TAG_variant_part && body->language == LANGUAGE_RUST)
+			member_add(debug, body, &parent, &die);
+		else if (tag == DW_TAG_variant_part && may_be_rust(&die))
 			variants_add(debug, body, &die);
 		else if (tag == DW_TAG_formal_parameter)
 			ctype_add_part(body, dwarf_diename(&die), die_type(debug, &die));
 		else if (tag == DW_TAG_enumerator)
 			enumerator_add(debug, body, &parent, &die);
-		else if (tag == DW_TAG_template_type_parameter && body->language == LANGUAGE_RUST &&
-			 !body->argument)
+		else if (tag == DW_TAG_template_type_parameter && !body->argument)
 			body->argument = die_type(debug, &die);
 	}
 }

@@ -12,6 +12,7 @@ struct use {
 
 struct flow {
 	GHashTable *conflicts; /* from the `ctype` member of a variable or function to a rival */
+	GHashTable *mixed;     /* those members, where plain numbers are put too */
 	GArray *uses;
 };
 
@@ -20,6 +21,7 @@ struct flow *flow_create(void)
 	struct flow *flow = g_new(struct flow, 1);
 
 	flow->conflicts = g_hash_table_new(NULL, NULL);
+	flow->mixed = g_hash_table_new(NULL, NULL);
 	flow->uses = g_array_new(false, false, sizeof(struct use));
 	return flow;
 }
@@ -27,6 +29,7 @@ struct flow *flow_create(void)
 void flow_destroy(struct flow *flow)
 {
 	g_hash_table_destroy(flow->conflicts);
+	g_hash_table_destroy(flow->mixed);
 	g_array_unref(flow->uses);
 	g_free(flow);
 }
@@ -34,10 +37,12 @@ void flow_destroy(struct flow *flow)
 /* What a lowered expression may point to, and whether that is in doubt. */
 struct guess {
 	const struct ctype *type, *rival;
+	bool is_mixed; /* it may be a number that was worked out */
 };
 
 static struct guess guess_merge(struct guess a, struct guess b)
 {
+	a.is_mixed = b.is_mixed = a.is_mixed || b.is_mixed;
 	if (!a.type)
 		return b;
 	if (b.type && !a.rival)
@@ -52,7 +57,8 @@ static struct guess slot_guess(struct lowering *l, struct expr *e, const struct 
 
 	if (commit && *slot)
 		g_array_append_val(l->flow->uses, use);
-	return (struct guess){ *slot, g_hash_table_lookup(l->flow->conflicts, (void *)slot) };
+	return (struct guess){ *slot, g_hash_table_lookup(l->flow->conflicts, (void *)slot),
+			       g_hash_table_contains(l->flow->mixed, (void *)slot) };
 }
 
 static struct guess expr_guess(struct lowering *l, struct expr *e, bool commit)
@@ -63,21 +69,28 @@ static struct guess expr_guess(struct lowering *l, struct expr *e, bool commit)
 		return (struct guess){ .type = e->ctype };
 	if (e->kind == EXPR_VARIABLE && e->variable && (e->variable->is_global || !e->args.count))
 		return slot_guess(l, e, &e->variable->ctype, commit);
-	if (e->kind == EXPR_CALL && e->function)
-		return slot_guess(l, e, &e->function->ctype, commit);
+	if (e->kind == EXPR_CALL && e->function) {
+		struct guess guess = slot_guess(l, e, &e->function->ctype, commit);
+
+		guess.is_mixed |= !e->function->body;
+		return guess;
+	}
 	if (e->kind == EXPR_TERNARY)
 		return guess_merge(expr_guess(l, args[1], commit), expr_guess(l, args[2], commit));
 	if (e->kind == EXPR_SEQUENCE || (e->kind == EXPR_ASSIGN && e->op == OP_NONE))
 		return expr_guess(l, args[e->args.count - 1], commit);
-	return (struct guess){ 0 };
+	return (struct guess){ .is_mixed = e->kind != EXPR_NUMBER && !expr_is_pending(e) };
 }
 
 static void slot_note(struct lowering *l, const struct ctype **slot, struct expr *value)
 {
 	struct guess given = expr_guess(l, value, false), all;
+	bool is_typed = given.type && given.type->kind == CTYPE_POINTER &&
+			given.type->target->kind != CTYPE_VOID;
 
-	if (!given.type || given.type->kind != CTYPE_POINTER ||
-	    given.type->target->kind == CTYPE_VOID)
+	if (given.is_mixed || (given.type && !is_typed))
+		l->changes += g_hash_table_add(l->flow->mixed, (void *)slot);
+	if (!is_typed)
 		return;
 	all = guess_merge((struct guess){ .type = *slot }, given);
 	l->changes += !*slot;
@@ -95,6 +108,8 @@ void flow_note_expr(struct lowering *l, struct expr *e)
 	if (e->kind == EXPR_ASSIGN && e->op == OP_NONE && args[0]->kind == EXPR_VARIABLE &&
 	    args[0]->variable)
 		slot_note(l, &args[0]->variable->ctype, args[1]);
+	else if (e->kind == EXPR_ASSIGN && args[0]->kind == EXPR_VARIABLE && args[0]->variable)
+		slot_note(l, &args[0]->variable->ctype, e);
 	/* A library's callers know nothing of each other, so its parameters take no types. */
 	if (e->kind != EXPR_CALL || !e->function || !e->function->range.source ||
 	    e->function->range.source->trusted)
@@ -127,7 +142,11 @@ const struct ctype *flow_type(struct lowering *l, struct expr *e)
 
 const struct ctype *flow_peek(struct lowering *l, struct expr *e)
 {
-	return expr_guess(l, e, false).type;
+	struct guess guess = expr_guess(l, e, false);
+
+	while (e->kind == EXPR_SEQUENCE && !e->ctype)
+		e = e->args.items[e->args.count - 1];
+	return e->ctype || (l->last_round && !guess.is_mixed) ? guess.type : NULL;
 }
 
 void flow_check(struct lowering *l)

@@ -59,7 +59,7 @@ void flow_note_expr(struct lowering *l, struct expr *e);
 void flow_note_return(struct lowering *l, struct expr *value);
 /* The type of a lowered expression, or NULL. Asking commits to it: see flow_check(). */
 const struct ctype *flow_type(struct lowering *l, struct expr *e);
-/* Likewise, with no commitment. */
+/* Likewise, with no commitment, but only once it is sure never to be a plain number. */
 const struct ctype *flow_peek(struct lowering *l, struct expr *e);
 /* Invalidates the uses of a variable that turned out to hold pointers of several types. */
 void flow_check(struct lowering *l);

@@ -22,7 +22,8 @@ static void member_note(const struct ctype_part *member, void *data)
 		g_string_append_printf(names->list, "%s%s", names->list->len ? ", " : "", name);
 }
 
-static struct location member_missing(struct unit *u, const struct ctype *type, const char *name)
+static struct location member_missing(struct unit *u, const struct ctype *type, const char *name,
+				      const struct ctype *undefined)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	struct member_names names = { .nearest.wanted = name, .list = list };
@@ -42,6 +43,10 @@ static struct location member_missing(struct unit *u, const struct ctype *type, 
 		g_string_append_printf(list, " and %u more", names.count - NAMES_SHOWN);
 	if (!*hint && names.count)
 		hint = arena_printf(u->arena, "; it has %s", list->str);
+	if (undefined)
+		hint = arena_printf(u->arena,
+				    "; for those of %s, which is only declared here, use @cast%s",
+				    undefined->name, hint);
 	return location_invalid(u, "%s has no member '%s'%s", type->name, name, hint);
 }
 
@@ -122,7 +127,7 @@ struct location member_reach(struct lowering *l, struct location whole, const ch
 		return whole;
 	found = ctype_lookup(whole.type, name);
 	if (!found.path)
-		return member_missing(u, found.undefined ? found.undefined : whole.type, name);
+		return member_missing(u, whole.type, name, found.undefined);
 	if (found.rival)
 		return location_invalid(u, "'%s' is ambiguous in %s; write '%s' or '%s'", name,
 					whole.type->name, path_spell(u, found.path),

@@ -416,6 +416,13 @@ static struct function *printer_make(struct lowering *l, struct location locatio
 	return function;
 }
 
+/* All printers have one name. */
+static void callee_append(struct expr *e, void *code)
+{
+	if (e->kind == EXPR_CALL)
+		g_string_append_printf(code, " %p", (void *)e->function);
+}
+
 /*
  * A wildcard's thousand parameters point to a few dozen types, so they share their printers. Each
  * source file has its own copy of a type, so those go by their code.
@@ -428,6 +435,8 @@ static struct expr *printer_call(struct lowering *l, struct location location, i
 	g_autoptr(GString) code = g_string_new(NULL);
 
 	expr_print(code, function->body->expr);
+	expr_walk(function->body->expr,
+		  &(struct visitor){ .after_expr = callee_append, .data = code });
 	call->text = function->name;
 	call->function = g_hash_table_lookup(l->printers, code->str);
 	if (!call->function) {

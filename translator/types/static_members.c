@@ -79,10 +79,10 @@ static struct location member_find(struct unit *u, struct program *program,
 	if (symbol)
 		location = program_variable(u, program, access, symbol, NULL);
 	if (!location_found(&location))
-		return location_invalid(u,
-					"%s neither defines nor uses '%s'; give @cast the library "
-					"that defines it",
-					program->path, name);
+		return location_invalid(
+			u,
+			"%s has no '%s'; unless the compiler has removed it, give @cast the library that defines it",
+			program->path, name);
 	location.type = die_type(debug, declaration);
 	location.failure = NULL;
 	return location;
