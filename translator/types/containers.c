@@ -4,7 +4,6 @@
 #include <string.h>
 
 enum container {
-	CONTAINER_NONE,
 	CONTAINER_STRING,     /* it has a pointer and a length */
 	CONTAINER_STD_STRING, /* it depends on the library */
 	CONTAINER_SLICE,
@@ -50,26 +49,27 @@ static const struct {
 	{ "alloc::boxed::Box<[*", "", CONTAINER_SLICE },
 };
 
-static enum container container_find(const struct ctype *type)
+static bool container_is(const struct ctype *type, enum container container)
 {
 	const struct ctype_body *body = type->body;
 
 	if (type->kind != CTYPE_STRUCT || type->space != SPACE_USER)
-		return CONTAINER_NONE;
+		return false;
 	if (body->go_kind == GO_KIND_STRING || body->go_kind == GO_KIND_SLICE)
-		return body->go_kind == GO_KIND_STRING ? CONTAINER_STRING : CONTAINER_SLICE;
+		return container ==
+		       (body->go_kind == GO_KIND_STRING ? CONTAINER_STRING : CONTAINER_SLICE);
+	/* The full name comes last, since it takes a walk through the unit. */
 	for (unsigned i = 0; i < G_N_ELEMENTS(containers); i++)
-		if (g_pattern_match_simple(containers[i].name, body->name) &&
+		if (containers[i].container == container &&
+		    g_pattern_match_simple(containers[i].name, body->name) &&
 		    g_str_has_prefix(ctype_full_name(type), containers[i].scope))
-			return containers[i].container;
-	return CONTAINER_NONE;
+			return true;
+	return false;
 }
 
 bool is_string_object(const struct ctype *type)
 {
-	enum container container = container_find(type);
-
-	return container == CONTAINER_STRING || container == CONTAINER_STD_STRING;
+	return container_is(type, CONTAINER_STRING) || container_is(type, CONTAINER_STD_STRING);
 }
 
 bool points_to_string_object(const struct ctype *type)
@@ -77,7 +77,10 @@ bool points_to_string_object(const struct ctype *type)
 	return type->kind == CTYPE_POINTER && is_string_object(type->target);
 }
 
-/* A member at any depth, since each release of a library wraps them in its own way. */
+/*
+ * A member at any depth, since each release of a library wraps them in its own way. Rust's wrappers
+ * have the name of what they wrap, so of records only libc++'s count.
+ */
 static bool nested_find(const struct ctype *type, const char *const *names, int depth,
 			struct ctype_part *out)
 {
@@ -213,7 +216,7 @@ static struct expr *object_text(struct lowering *l, const struct location *whole
 {
 	struct ctype_part part;
 
-	if (container_find(whole->type) == CONTAINER_STRING ||
+	if (container_is(whole->type, CONTAINER_STRING) ||
 	    (nested_find(whole->type, NAMES("_M_p"), 0, &part) &&
 	     nested_find(whole->type, LENGTH_NAMES, 0, &part)))
 		return span_text(l, span_read(l->u, whole, range), quoted);
@@ -265,7 +268,7 @@ struct expr *string_call_lower(struct lowering *l, struct expr *call)
 
 bool is_slice(const struct ctype *type)
 {
-	return container_find(type) == CONTAINER_SLICE || container_find(type) == CONTAINER_STRING;
+	return container_is(type, CONTAINER_SLICE) || container_is(type, CONTAINER_STRING);
 }
 
 struct location slice_element(struct lowering *l, struct location slice, struct expr *index)

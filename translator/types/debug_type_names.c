@@ -147,7 +147,7 @@ static void type_add(struct type_indexer *x, Dwarf_Die *named, Dwarf_Die *die, c
 	x->add(x->data, g_string_truncate(x->key, length)->str, die, where);
 }
 
-static void types_walk(struct type_indexer *x, Dwarf_Die *parent, const char *scopes, int depth);
+static void types_walk(struct type_indexer *x, Dwarf_Die *parent, const char *outer, int depth);
 
 static void inside_walk(struct type_indexer *x, Dwarf_Die *die, const char *scopes, int depth)
 {

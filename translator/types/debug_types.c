@@ -254,13 +254,15 @@ static bool die_flag(Dwarf_Die *die, unsigned name)
 /* clang puts a packed bit field that is as wide as its type at the start of its first byte. */
 static bool is_misplaced(const struct ctype_body *body, const struct ctype_part *part)
 {
-	const struct ctype_part *last = body->parts.count ? body->parts.items[body->parts.count - 1] : NULL;
+	const struct ctype_part *last =
+		body->parts.count ? body->parts.items[body->parts.count - 1] : NULL;
 
 	return last && last->bit_size && !part->bit_size && ctype_is_scalar(part->type) &&
 	       part->bit_offset < last->bit_offset + last->bit_size;
 }
 
-static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent, Dwarf_Die *die)
+static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *parent,
+		       Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 	struct ctype_part part = { .name = name ? name : "", .type = die_type(debug, die) };
@@ -272,7 +274,8 @@ static void member_add(struct debug *debug, struct ctype_body *body, Dwarf_Die *
 	if (!member_place(die, &part))
 		return;
 	if (dwarf_tag(parent) != DW_TAG_union_type && is_misplaced(body, &part))
-		part.type = ctype_new(&debug->types, CTYPE_VOID, "a bit field that the DWARF misplaces", part.type->size);
+		part.type = ctype_new(&debug->types, CTYPE_VOID,
+				      "a bit field that the DWARF misplaces", part.type->size);
 	*ctype_add_part(body, name, part.type) = part;
 }
 
