@@ -44,8 +44,14 @@ struct tl_start {
 
 struct tl_arm {
 	u64 stop_signals; /* in: bit N - 1 is set if signal N ends the run */
-	u32 skipped;	  /* optional probes that could not be armed */
-	u32 failed;	  /* the probe to blame for a failure, counted from 1 */
+	/*
+	 * In: an instruction that staprun runs next, so that the module can try a breakpoint's
+	 * jump. It has 0 as its first argument, and an address as its second. A jump there leads
+	 * back to it with 1 as the first.
+	 */
+	u64 rehearsal;
+	u32 skipped; /* optional probes that could not be armed */
+	u32 failed;  /* the probe to blame for a failure, counted from 1 */
 };
 
 struct tl_cut {

@@ -61,11 +61,14 @@
 #define tl_uprobe_unregister(uprobe, inode, offset, consumer) \
 	uprobe_unregister_nosync(uprobe, consumer)
 #define TL_UPROBE_FILTER_CONTEXT
+/* The head of the list is hidden, so only a consumer that is alone is known to be the last. */
+#define tl_uprobe_consumer_is_last(consumer) list_is_singular(&(consumer)->cons_node)
 #else
 #define tl_uprobe_register(...) ERR_PTR(uprobe_register_refctr(__VA_ARGS__))
 #define tl_uprobe_unregister(uprobe, ...) uprobe_unregister(__VA_ARGS__)
 #define uprobe_unregister_sync() ((void)0)
 #define TL_UPROBE_FILTER_CONTEXT enum uprobe_filter_ctx context,
+#define tl_uprobe_consumer_is_last(consumer) (!(consumer)->next)
 #endif
 
 /* Linux 6.4, ac3b43283923: a module has an area for each kind of memory, in place of a layout. */

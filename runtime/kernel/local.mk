@@ -37,6 +37,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/registers_x86_64.c \
 	runtime/kernel/ring.c \
 	runtime/kernel/runtime.h \
+	runtime/kernel/shortcut.h \
+	runtime/kernel/shortcut_x86_64.c \
 	runtime/kernel/snapshot_x86_64.c \
 	runtime/kernel/stack_room_x86_64.c \
 	runtime/kernel/stack_x86_64.c \

@@ -29,6 +29,11 @@ int tl_hook_failed(const struct tl_hook *hook, int error)
 	return error;
 }
 
+u64 tl_arm_rehearsal(void)
+{
+	return arm_outcome.rehearsal;
+}
+
 bool tl_script_has_stopped(void)
 {
 	return READ_ONCE(tl_stop_cause);
@@ -100,6 +105,7 @@ int tl_probes_arm(struct tl_arm *arm)
 		return -EBUSY;
 	probes_tried = probes_armed = true;
 	arm_outcome.stop_signals = arm->stop_signals;
+	arm_outcome.rehearsal = arm->rehearsal;
 	tl_overload_start();
 	for (u32 i = 0; i < tl_module.probe_count && !err; i++) {
 		const struct tl_provider *provider = tl_module.probes[i].provider;

@@ -54,6 +54,8 @@ int tl_hook_failed(const struct tl_hook *hook, int error);
 bool tl_stop_is_due(void);
 /* The same, for one who arms in another task. */
 bool tl_script_has_stopped(void);
+/* That of the request to arm. */
+u64 tl_arm_rehearsal(void);
 
 /* Calls the handler of `probe` with one word. */
 static __always_inline u64 tl_probe_call(const struct tl_probe *probe, u64 word)

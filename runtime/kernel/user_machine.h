@@ -6,6 +6,8 @@
 
 /* The size of a return address. */
 u32 tl_user_word_bytes(struct pt_regs *regs);
+/* Reads a word of that size, or returns 0. It may sleep, unless page faults are off. */
+u64 tl_user_word_read(struct pt_regs *regs, u64 address);
 /* Whether the jump at the registers' place, with this operand of a waypoint, will be taken. */
 bool tl_jump_is_taken(const struct pt_regs *regs, u32 condition);
 

@@ -1,6 +1,7 @@
 #include "kernel/runtime.h"
 
 #include <linux/jhash.h>
+#include <linux/uaccess.h>
 
 #include "abi/user_probe.h"
 #include "kernel/user_machine.h"
@@ -17,6 +18,16 @@ enum {
 u32 tl_user_word_bytes(struct pt_regs *regs)
 {
 	return user_64bit_mode(regs) ? sizeof(u64) : sizeof(u32);
+}
+
+u64 tl_user_word_read(struct pt_regs *regs, u64 address)
+{
+	u64 word;
+	u32 half;
+
+	if (user_64bit_mode(regs))
+		return get_user(word, (u64 __user *)address) ? 0 : word;
+	return get_user(half, (u32 __user *)address) ? 0 : half;
 }
 
 /* Each odd condition is the opposite of the one before it. */

@@ -30,15 +30,9 @@ tl_user_handler_run(const struct tl_probe *probe, struct pt_regs *regs, u64 plac
 	tl_user_probe_call_paging(probe, regs, place, data, &paging, &attempt, NULL);
 }
 
-/* Returns 0 if it cannot be read. */
-static u64 word_read(void *regs, u64 address)
+static u64 word_peek(void *regs, u64 address)
 {
-	u64 word;
-	u32 half;
-
-	if (tl_user_word_bytes(regs) == sizeof(u64))
-		return get_user(word, (u64 __user *)address) ? 0 : word;
-	return get_user(half, (u32 __user *)address) ? 0 : half;
+	return tl_user_word_read(regs, address);
 }
 
 static u64 word_read_atomically(struct pt_regs *regs, u64 address)
@@ -46,7 +40,7 @@ static u64 word_read_atomically(struct pt_regs *regs, u64 address)
 	u64 word;
 
 	pagefault_disable();
-	word = word_read(regs, address);
+	word = tl_user_word_read(regs, address);
 	pagefault_enable();
 	return word;
 }
@@ -187,7 +181,7 @@ void tl_passage_begin(struct tl_passage *p, struct pt_regs *regs, bool is_head, 
 	*p = (struct tl_passage){ .regs = regs,
 				  .slot = tl_user_slot_of(current, sp),
 				  .is_call = true };
-	if (in_go && (p->slot.goroutine = tl_goroutine_find(regs, word_read, regs, &top)))
+	if (in_go && (p->slot.goroutine = tl_goroutine_find(regs, word_peek, regs, &top)))
 		p->slot.place = top - sp;
 	p->frame = tl_user_frame_take(&p->slot);
 	if (p->frame && is_head)
@@ -221,7 +215,7 @@ void tl_passage_await(struct tl_passage *p, struct tl_return_probe *returns, u64
 		}
 	}
 	if (!p->frame->count++)
-		p->frame->caller = word_read(p->regs, user_stack_pointer(p->regs));
+		p->frame->caller = tl_user_word_read(p->regs, user_stack_pointer(p->regs));
 	/* The probes of one function go in the script's order. */
 	p->end = p->end ?: &p->frame->calls;
 	call->next = *p->end;
@@ -235,7 +229,7 @@ static void frame_return(struct tl_user_frame *frame, struct pt_regs *regs, u32 
 	u64 ip = instruction_pointer(regs), sp = user_stack_pointer(regs);
 
 	tripwire_restore(regs, frame);
-	if (frame_has_caller(frame, word_read(regs, sp))) {
+	if (frame_has_caller(frame, tl_user_word_read(regs, sp))) {
 		instruction_pointer_set(regs, frame->caller);
 		user_stack_pointer_set(regs, sp + tl_user_word_bytes(regs) + popped);
 		calls_report(frame->calls, regs, false);

@@ -218,13 +218,16 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 
 int link_arm(struct link *link, const sigset_t *stop_signals)
 {
-	struct tl_arm arm = { 0 };
+	struct tl_arm arm = { .rehearsal = (uintptr_t)link_rehearsal };
 	int err;
 
 	for (int number = 1; number < SIGRTMIN; number++)
 		arm.stop_signals |= (u64)sigismember(stop_signals, number) << (number - 1);
 	err = link_control(link, TL_IOC_ARM, &arm, NULL);
-	return err ? arm_fail(link, &arm, -err) : (int)arm.skipped;
+	if (err)
+		return arm_fail(link, &arm, -err);
+	link_rehearse();
+	return (int)arm.skipped;
 }
 
 void link_stop(struct link *link)

@@ -8,6 +8,7 @@
 #include <linux/sort.h>
 
 #include "abi/target.h"
+#include "kernel/shortcut.h"
 #include "kernel/user_passage.h"
 
 /* What the kernel allocates for one. */
@@ -93,6 +94,8 @@ static void waypoint_pass(const struct breakpoint *b, const struct role *role, s
 			tl_user_handler_run(point->probe, regs, place_of(point, regs), NULL);
 	}
 	tl_passage_end(&passage, b->waypoint);
+	if (TL_WAYPOINT_KIND(b->waypoint) == TL_WAYPOINT_RETURN)
+		tl_shortcut_take(&b->consumer, regs, TL_WAYPOINT_OPERAND(b->waypoint));
 }
 
 /* Another tracer's breakpoint, or one that a child inherited, brings other processes here too. */
@@ -251,8 +254,10 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 	int err = tl_lineage_start() ?: points_open(hooks, count);
 
 	err = err ?: breakpoints_create(hooks, count);
-	if (!err && waypoints_exist())
+	if (!err && waypoints_exist()) {
+		tl_shortcuts_start(tl_arm_rehearsal());
 		err = tl_user_frames_start();
+	}
 	for (size_t i = 0; i < breakpoint_count && !err && !tl_stop_is_due(); i++)
 		err = breakpoint_register(&breakpoints[i]);
 	smp_store_release(&waypoints_are_set, !err && !tl_script_has_stopped());
@@ -270,7 +275,9 @@ static void uprobes_disarm(struct tl_hook *hooks, u32 count)
 			tl_uprobe_unregister(b->uprobe, role_inode(b->roles),
 					     TL_WAYPOINT_OFFSET(b->waypoint), &b->consumer);
 	}
+	tl_shortcuts_stop();
 	uprobe_unregister_sync();
+	tl_shortcuts_destroy();
 	tl_user_frames_stop();
 	tl_memory_free(breakpoints, breakpoint_count * sizeof(*breakpoints));
 	tl_memory_free(roles, role_count * sizeof(*roles));
