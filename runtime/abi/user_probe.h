@@ -86,10 +86,12 @@ static inline u64 tl_file_hash(u64 hash, const u8 *bytes, u64 length)
 	return hash;
 }
 
-/* The primitives of tapset/target_set.stp and tapset/target.stp. */
+/* The primitives of tapset/target_set.stp and tapset/linkage.stp. */
 s64 tl_target_set_has(struct tl_context *c, s64 pid);
 s64 tl_target_set_next(struct tl_context *c, s64 pid);
 s64 tl_target_set_parent(struct tl_context *c, s64 pid);
 s64 tl_user_bias(struct tl_context *c, struct tl_str name, s64 size, s64 first, s64 code);
+s64 tl_executable_symbol(struct tl_context *c, struct tl_str name, s64 otherwise);
+s64 tl_thread_pointer(struct tl_context *c);
 
 #endif

@@ -8,6 +8,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/container.c \
 	runtime/kernel/cpu.c \
 	runtime/kernel/cut.c \
+	runtime/kernel/executable.c \
 	runtime/kernel/facts.c \
 	runtime/kernel/filter.c \
 	runtime/kernel/filter.h \
@@ -53,6 +54,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/syscall_text.c \
 	runtime/kernel/target.c \
 	runtime/kernel/task.c \
+	runtime/kernel/thread_x86_64.c \
 	runtime/kernel/timing.c \
 	runtime/kernel/tray.c \
 	runtime/kernel/tray.h \

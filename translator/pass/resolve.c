@@ -33,6 +33,12 @@ static void pending_bind(struct unit *u)
 	}
 }
 
+static void binder_bind(struct unit *u, struct expr *call)
+{
+	call_bind(u, call);
+	pending_bind(u);
+}
+
 static struct expr *binder_call(struct unit *u, struct range range, const char *name, ...)
 {
 	struct expr *call = expr_new(u, EXPR_CALL, range), *argument;
@@ -43,14 +49,13 @@ static struct expr *binder_call(struct unit *u, struct range range, const char *
 		list_add(u->arena, &call->args, argument);
 	va_end(args);
 	call->text = name;
-	call_bind(u, call);
-	pending_bind(u);
+	binder_bind(u, call);
 	return call;
 }
 
 void program_bind(struct unit *u)
 {
-	static const struct binder binder = { binder_call };
+	static const struct binder binder = { binder_call, binder_bind };
 
 	pending_bind(u);
 	if (u->errors)

@@ -97,11 +97,13 @@ static const char *variable_search(struct unit *u, const struct subject *subject
 				   struct resolution *out)
 {
 	const char *name = point_find(subject->point, "data")->parameter->text;
-	const struct program_symbol *symbol = program_symbol(u, subject->file, name);
+	const char *failure = NULL;
+	const struct program_symbol *symbol = program_object(u, subject->file, name, &failure);
 
-	if (!symbol || symbol->type != STT_OBJECT)
-		return arena_printf(u->arena, "%s has no variable '%s'", subject->file->path, name);
-	return watch_add(u, subject, symbol->address, symbol->size, out);
+	if (symbol && symbol->type == STT_TLS)
+		return arena_printf(u->arena, "each thread has its own '%s'; give an address",
+				    name);
+	return symbol ? watch_add(u, subject, symbol->address, symbol->size, out) : failure;
 }
 
 static void data_resolve(struct unit *u, const struct point *point, struct resolution *out)

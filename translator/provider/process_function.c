@@ -39,15 +39,6 @@ static const char *symbol_spelling(const struct request *r, const char *symbol)
 	return spelling_demangle(r->u, symbol_function(r, symbol));
 }
 
-/* The name of a template or a generic function stands for each of its instances. */
-static bool spelling_matches(const struct request *r, const char *name)
-{
-	const char *pattern = r->pattern.function, *generic = spelling_generic(r->u, name);
-
-	return pattern_matches(pattern, name) || !strcmp(pattern, name) ||
-	       (generic != name && pattern_matches(pattern, generic));
-}
-
 static bool symbol_matches(const struct request *r, const struct program_symbol *symbol)
 {
 	const char *spelling;
@@ -56,9 +47,10 @@ static bool symbol_matches(const struct request *r, const struct program_symbol 
 		return false;
 	spelling = symbol_spelling(r, symbol->name);
 	if (r->subject->file->is_go)
-		return spelling_matches(r, spelling) ||
+		return spelling_matches(r->u, r->pattern.function, spelling) ||
 		       pattern_matches(r->pattern.function, symbol->name);
-	return spelling_matches(r, spelling) || spelling_matches(r, spelling_last(spelling)) ||
+	return spelling_matches(r->u, r->pattern.function, spelling) ||
+	       spelling_matches(r->u, r->pattern.function, spelling_last(spelling)) ||
 	       !strcmp(r->pattern.function, symbol_function(r, symbol->name));
 }
 
@@ -161,11 +153,25 @@ static void codes_search(struct request *r, struct debug *debug)
 		if (code->inlined && r->wants_inlined)
 			code_add(r->u, r->subject, code, r->out);
 		else if (!code->inlined && r->wants_called)
-			entry_add(r, code->symbol->name, code_point_text(r->u, code),
+			entry_add(r, code->symbol->name,
+				  strstr(r->pattern.function, "::") && !r->pattern.file
+					  ? symbol_spelling(r, code->symbol->name)
+					  : code_point_text(r->u, code),
 				  (struct user_place){ .name = code->name,
 						       .address = code->address,
 						       .code = code });
 	}
+}
+
+/* A linker or a compiler that finds two functions' code the same describes only one as there. */
+static const struct code_point *folded_find(struct request *r, const struct program_symbol *symbol,
+					    const char *name)
+{
+	struct debug *debug = program_debug(r->u, r->subject->file);
+
+	if (!debug || g_hash_table_contains(r->addresses, GSIZE_TO_POINTER(symbol->address)))
+		return NULL;
+	return debug_folded(debug, name, symbol->name, symbol->address);
 }
 
 static void symbol_consider(struct request *r, const struct program_symbol *symbol)
@@ -185,7 +191,9 @@ static void symbol_consider(struct request *r, const struct program_symbol *symb
 		return;
 	}
 	entry_add(r, symbol->name, qualified,
-		  (struct user_place){ .name = last, .address = symbol->address });
+		  (struct user_place){ .name = last,
+				       .address = symbol->address,
+				       .code = folded_find(r, symbol, last) });
 	if (!strstr(symbol->name, ".part.") && !strstr(symbol->name, ".cold"))
 		g_hash_table_add(r->whole, (char *)last);
 }

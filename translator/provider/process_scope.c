@@ -129,19 +129,16 @@ static bool outer_find(struct unit *u, const struct scope *base, const char *nam
 	const struct code_point *code = code_find(u, scope);
 	struct debug_access access = scope_access(base);
 
-	return code && (debug_file_variable(code, &access, name, out) ||
-			debug_global(code->debug, &access, name, NULL, out));
+	return program_outer(u, scope->program, code, &access, name, out);
 }
 
 static struct location own_global_find(struct unit *u, const struct scope *base, const char *name,
 				       const char *file)
 {
+	const struct user_scope *scope = (const struct user_scope *)base;
 	struct debug_access access = scope_access(base);
-	struct location location;
 
-	if (!file && outer_find(u, base, name, EFFORT_EVERYTHING, &location))
-		return location;
-	return program_variable(u, ((const struct user_scope *)base)->program, &access, name, file);
+	return program_variable(u, scope->program, code_find(u, scope), &access, name, file);
 }
 
 struct scope *user_scope_make(struct unit *u, struct program *program,

@@ -144,6 +144,12 @@ struct debug *debug_open(struct unit *u, const char *path, int fd, enum space sp
 	return debug->dwarf ? debug : NULL;
 }
 
+struct debug *debug_of_program(struct unit *u, const char *path)
+{
+	debug_open(u, path, -1, SPACE_USER);
+	return file_open(u, path, -1, SPACE_USER);
+}
+
 Dwfl_Module *debug_module(struct unit *u, const char *path)
 {
 	return file_open(u, path, -1, SPACE_USER)->module;

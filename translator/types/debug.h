@@ -91,17 +91,31 @@ void debug_labels(const struct code_point *function, const char *pattern, struct
 /* The function that starts at an address, or the statement that does. NULL if there is none. */
 struct code_point *debug_entry_at(struct debug *debug, uint64_t address);
 struct code_point *debug_statement_at(struct debug *debug, uint64_t address);
+/* The function that a symbol is, if its DWARF was left with no code when it was folded. Or NULL. */
+struct code_point *debug_folded(struct debug *debug, const char *name, const char *symbol,
+				uint64_t address);
 bool debug_is_external(const struct code_point *function);
 
 /* debug_variables.c */
 /* The variables that are in scope at a point: the locals, the parameters or both, by role. */
 void debug_variables(const struct code_point *point, const struct debug_access *access,
 		     unsigned roles, struct scope_variables *out);
-/* A variable or an enumerator of the point's source file. False if it has none. */
+/* A variable or an enumerator outside the point's function. False if there is none. */
 bool debug_file_variable(const struct code_point *point, const struct debug_access *access,
 			 const char *name, struct location *out);
-/* A variable of any source file, or of the one that `file` ends the path of. */
+
+/* debug_statics.c */
+/*
+ * The variable that a name, which may have scopes, means at a point. `file` ends the path of its
+ * source file, or is NULL.
+ */
+bool debug_static(struct debug *debug, const struct code_point *point,
+		  const struct debug_access *access, const char *name, const char *file,
+		  struct location *out);
+/* The same for the only one that it can mean, seen from nowhere. */
 bool debug_global(struct debug *debug, const struct debug_access *access, const char *name,
 		  const char *file, struct location *out);
+/* Whether one source file has both the code and the variable at these addresses. */
+bool debug_unit_defines(struct debug *debug, uint64_t code, uint64_t variable);
 
 #endif

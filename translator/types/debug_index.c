@@ -3,20 +3,24 @@
 #include "translator/build/files.h"
 #include "translator/types/die.h"
 #include "translator/types/image.h"
+#include "translator/types/program.h"
 
 #include <string.h>
 
 struct indexer {
+	struct debug *debug;
+	enum debug_index which;
 	struct symbol_list list;
 	GHashTable *seen[NAMESPACE_COUNT]; /* names of types; for code, those of externs */
 	GString *key;
 	const char *unit_name;
-	bool in_shared_file; /* the one that dwz moves common entries to */
+	struct symbol home; /* of the unit */
+	bool has_scopes;    /* its structs may have functions and variables in them */
 };
 
 /* The functions that the entry in hand is inside. */
 struct nesting {
-	const void *origin;
+	const void *origin; /* NULL if it has no code */
 	const struct nesting *outer;
 };
 
@@ -36,21 +40,37 @@ uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent)
 										     : number;
 }
 
-/* From DWARF 5 on, file 0 is the unit's own. Clang uses that, and libdw may take it for none. */
+/* dwarf_decl_file() fails in split units, and for file 0, which from DWARF 5 on is the unit's own.
+ */
 const char *die_file(Dwarf_Die *die)
 {
-	const char *file = dwarf_decl_file(die);
 	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
 	Dwarf_Half version;
+	Dwarf_Word index;
 	Dwarf_Die unit;
 
-	if (file || die_number(die, DW_AT_decl_file, 1) ||
-	    !dwarf_cu_die(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute)->cu, &unit,
-			  &version, NULL, NULL, NULL, NULL, NULL) ||
-	    version < 5 || dwarf_getsrcfiles(&unit, &files, NULL))
-		return file;
-	return dwarf_filesrc(files, 0, NULL, NULL);
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	    !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!index && version < 5))
+		return NULL;
+	unit = unit_lines(unit);
+	return dwarf_getsrcfiles(&unit, &files, NULL) ? NULL
+						      : dwarf_filesrc(files, index, NULL, NULL);
+}
+
+const char *die_symbol(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+
+	if (!name)
+		name = dwarf_formstring(
+			dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
+	if (!name)
+		name = dwarf_diename(die);
+	return name ? name : "";
 }
 
 uint64_t die_entry(Dwarf_Die *die)
@@ -74,6 +94,11 @@ Dwarf_Die die_origin(Dwarf_Die *die)
 	return origin;
 }
 
+bool tag_is_record(int tag)
+{
+	return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
 bool file_matches(const char *pattern, const char *path)
 {
 	for (const char *at = path; at; at = strchr(at, '/'), at += !!at)
@@ -85,8 +110,8 @@ bool file_matches(const char *pattern, const char *path)
 static void entry_add(struct indexer *x, const char *name, Dwarf_Die *die, int kind)
 {
 	symbol_list_add(&x->list, name,
-			(struct symbol){ .address = dwarf_dieoffset(die),
-					 .section = x->in_shared_file,
+			(struct symbol){ .address = x->home.address + dwarf_dieoffset(die),
+					 .section = x->home.section,
 					 .kind = kind });
 }
 
@@ -104,34 +129,60 @@ static void code_add(struct indexer *x, Dwarf_Die *die, const char *file, enum s
 
 static void code_walk(struct indexer *x, Dwarf_Die *parent, const struct nesting *outer);
 
+/* Linkers give code that they drop an address of 0, or its offset from there. */
+static bool has_code(struct indexer *x, Dwarf_Die *die)
+{
+	uint64_t entry = die_entry(die);
+	const struct debug_symbol *symbol;
+
+	if (!entry || !x->debug->program || dwarf_tag(die) != DW_TAG_subprogram)
+		return entry;
+	symbol = debug_symbol_at(x->debug, entry);
+	return symbol && symbol->address == entry;
+}
+
 /*
  * The compiler may split a function and then inline the rest of it back. That looks like a call
  * of the function inside itself, and is not one.
  */
 static void function_walk(struct indexer *x, Dwarf_Die *die, const struct nesting *outer)
 {
+	bool inlined = dwarf_tag(die) == DW_TAG_inlined_subroutine;
 	struct nesting nesting = { .outer = outer };
 	bool repeats = false;
 
-	if (!die_entry(die))
+	if (has_code(x, die) && !(inlined && outer && !outer->origin))
+		nesting.origin = die_origin(die).addr;
+	if (!nesting.origin && (inlined || !x->debug->program))
 		return;
-	nesting.origin = die_origin(die).addr;
 	for (; outer; outer = outer->outer)
 		repeats |= outer->origin == nesting.origin;
-	if (!repeats)
+	if (nesting.origin && !repeats)
 		code_add(x, die, die_file(die), SYMBOL_FUNCTION);
+	else if (!nesting.origin && !dwarf_hasattr(die, DW_AT_declaration))
+		code_add(x, die, NULL, SYMBOL_DISCARDED);
 	code_walk(x, die, &nesting);
 }
 
-/* A variable that the linker defines has only declarations, which still give its type. */
+/*
+ * A variable that another file defines has only declarations, which still give its type. One that
+ * has been optimized out still hides others of its name.
+ */
 static void variable_add(struct indexer *x, Dwarf_Die *die)
 {
-	const char *name = dwarf_diename(die);
+	const char *file = x->unit_name;
 
-	if (dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value))
-		code_add(x, die, x->unit_name, SYMBOL_DATA);
-	else if (name && dwarf_hasattr(die, DW_AT_external) &&
-		 g_hash_table_add(x->seen[0], (char *)name))
+	if (dwarf_hasattr(die, DW_AT_abstract_origin)) {
+		Dwarf_Die unit = die_source_unit(die);
+
+		file = dwarf_diename(&unit);
+	}
+	if (dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value) ||
+	    (x->debug->program && !dwarf_hasattr(die, DW_AT_declaration)))
+		code_add(x, die, file, SYMBOL_DATA);
+	else if (dwarf_hasattr(die, DW_AT_external) &&
+		 (dwarf_tag(die) != DW_TAG_member || dwarf_hasattr(die, DW_AT_linkage_name)) &&
+		 g_hash_table_add(x->seen[0], (char *)die_symbol(die)))
 		code_add(x, die, NULL, SYMBOL_DATA);
 }
 
@@ -144,7 +195,11 @@ static void code_walk(struct indexer *x, Dwarf_Die *parent, const struct nesting
 			function_walk(x, &die, outer);
 		else if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace)
 			code_walk(x, &die, outer);
-		else if (tag == DW_TAG_variable && !outer)
+		else if (x->has_scopes && tag_is_record(tag))
+			code_walk(x, &die, NULL);
+		else if (tag == DW_TAG_variable
+				 ? !outer || (x->debug->program && die_is_static(&die))
+				 : tag == DW_TAG_member && dwarf_hasattr(&die, DW_AT_declaration))
 			variable_add(x, &die);
 	}
 }
@@ -154,35 +209,28 @@ static void type_add(void *x, const char *key, Dwarf_Die *die, enum ctype_namesp
 	entry_add(x, key, die, where);
 }
 
-static void units_walk(struct indexer *x, Dwarf *dwarf, enum debug_index which)
+static void unit_index(Dwarf_Die *unit, struct symbol home, void *data)
 {
-	Dwarf_Off offset = 0, next;
-	size_t header;
-	Dwarf_Die unit;
+	struct indexer *x = data;
 
-	for (; !dwarf_nextcu(dwarf, offset, &next, &header, NULL, NULL, NULL); offset = next) {
-		if (!dwarf_offdie(dwarf, offset + header, &unit))
-			continue;
-		x->unit_name = dwarf_diename(&unit);
-		if (which == DEBUG_INDEX_CODE)
-			code_walk(x, &unit, NULL);
-		else
-			unit_types_index(&unit, x->seen, type_add, x);
-	}
+	x->home = home;
+	x->unit_name = dwarf_diename(unit);
+	x->has_scopes = x->debug->program && !die_is_c(unit);
+	if (x->which == DEBUG_INDEX_CODE)
+		code_walk(x, unit, NULL);
+	else
+		unit_types_index(unit, x->seen, type_add, x);
 }
 
 static GBytes *index_make(struct debug *debug, enum debug_index which)
 {
-	struct indexer x = { .list = symbol_list_create(), .key = g_string_new(NULL) };
+	struct indexer x = { debug, which, symbol_list_create(), .key = g_string_new(NULL) };
 
 	diag_verbose(debug->types.unit, 1, "indexing the DWARF of %s", debug->path);
 	for (int i = 0; i < NAMESPACE_COUNT; i++)
 		x.seen[i] = g_hash_table_new_full(g_str_hash, g_str_equal,
 						  which == DEBUG_INDEX_TYPES ? g_free : NULL, NULL);
-	units_walk(&x, debug->dwarf, which);
-	x.in_shared_file = true;
-	if (dwarf_getalt(debug->dwarf))
-		units_walk(&x, dwarf_getalt(debug->dwarf), which);
+	units_each(debug, unit_index, &x);
 	for (int i = 0; i < NAMESPACE_COUNT; i++)
 		g_hash_table_destroy(x.seen[i]);
 	g_string_free(x.key, true);
@@ -204,10 +252,13 @@ static const char *index_note_name(struct debug *debug, enum debug_index which)
 	if (length > 0)
 		g_checksum_update(key, id, length);
 	dwfl_module_info(debug->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
+	cache_key_add(key, debug->program && debug->program->debug_failure
+				   ? debug->program->debug_failure
+				   : "");
 	cache_key_add_file(key, separate ? separate : debug->path);
 	return path_join(
 		u, "dwarf",
-		cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "code" : "type-keys"));
+		cache_key_finish(u, key, which == DEBUG_INDEX_CODE ? "names" : "type-keys"));
 }
 
 const struct symbols *debug_index(struct debug *debug, enum debug_index which)
@@ -229,16 +280,9 @@ const struct symbols *debug_index(struct debug *debug, enum debug_index which)
 	return index;
 }
 
-bool index_die(struct debug *debug, const struct symbol *entry, Dwarf_Die *out)
+const struct symbol *index_named(struct debug *debug, const char *name, size_t *count)
 {
-	return dwarf_offdie(entry->section ? dwarf_getalt(debug->dwarf) : debug->dwarf,
-			    entry->address, out);
-}
-
-const struct symbol *index_candidates(struct debug *debug, const char *pattern, size_t *count)
-{
-	g_autofree char *prefix = pattern_is_wild(pattern) ? pattern_prefix(pattern)
-							   : g_strconcat(pattern, "@", NULL);
+	g_autofree char *prefix = g_strconcat(name, "@", NULL);
 
 	return symbols_starting(debug_index(debug, DEBUG_INDEX_CODE), prefix, count);
 }

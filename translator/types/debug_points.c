@@ -1,6 +1,7 @@
 /* Finding functions, inlined calls, lines and labels in DWARF. */
 #include "translator/types/die.h"
 #include "translator/types/image.h"
+#include "translator/types/spelling.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -75,33 +76,46 @@ void point_add(struct code_points *out, struct code_point *point)
 		list_add(point->debug->types.unit->arena, &out->points, point);
 }
 
-static bool key_matches(const char *key, const struct code_pattern *pattern)
+static bool key_matches(struct debug *debug, const char *key, const char *function,
+			const char *file)
 {
 	const char *at = strchr(key, '@');
 	g_autofree char *name = g_strndup(key, at - key);
 
-	return pattern_matches(pattern->function, name) &&
-	       (!pattern->file || file_matches(pattern->file, at + 1));
+	return spelling_matches(debug->types.unit, function, name) &&
+	       (!file || file_matches(file, at + 1));
 }
 
+static bool scopes_match(struct debug *debug, Dwarf_Die *die, const char *pattern)
+{
+	struct unit *u = debug->types.unit;
+	Dwarf_Die origin = die_origin(die);
+
+	return spelling_matches(u, pattern, key_spell(u, die_key(debug, &origin)));
+}
+
+/* The index has each function's own name, and a wildcard in the last may stand for scopes too. */
 static void instances_find(struct debug *debug, const struct code_pattern *pattern,
 			   struct code_points *out)
 {
 	const struct symbols *index = debug_index(debug, DEBUG_INDEX_CODE);
+	const char *last = spelling_last(pattern->function), *previous = "";
+	bool qualified = last != pattern->function, matches = false;
+	const char *own = qualified && strchr(last, '*') ? "*" : last;
+	g_autofree char *prefix = pattern_prefix(own);
 	size_t count;
-	const struct symbol *entries = index_candidates(debug, pattern->function, &count);
-	const char *previous = "";
-	bool matches = false;
+	const struct symbol *entries = symbols_starting(index, prefix, &count);
 	Dwarf_Die die;
 
 	for (size_t i = 0; i < count; i++) {
 		const char *key = symbol_name(index, &entries[i]);
 
 		if (strcmp(key, previous) != 0)
-			matches = key_matches(key, pattern);
+			matches = key_matches(debug, key, own, pattern->file);
 		previous = key;
 		if (matches && entries[i].kind == SYMBOL_FUNCTION &&
-		    index_die(debug, &entries[i], &die))
+		    index_die(debug, &entries[i], &die) &&
+		    (!qualified || scopes_match(debug, &die, pattern->function)))
 			point_add(out, point_make(debug, &die, die_entry(&die)));
 	}
 }
@@ -368,37 +382,35 @@ void debug_labels(const struct code_point *function, const char *pattern, struct
 	labels_walk(function, &die, pattern, out);
 }
 
-bool subprogram_find(Dwarf_Die *parent, uint64_t address, Dwarf_Die *out)
+/* A function that the linker dropped starts at 0, and may seem to reach over others. */
+static bool subprogram_search(Dwarf_Die *parent, uint64_t address, bool deep, Dwarf_Die *out)
 {
 	die_each_child(die, parent) {
-		if (dwarf_tag(&die) == DW_TAG_namespace && subprogram_find(&die, address, out))
-			return true;
-		if (dwarf_tag(&die) == DW_TAG_subprogram && dwarf_haspc(&die, address) > 0) {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_subprogram && dwarf_haspc(&die, address) > 0 && die_entry(&die)) {
 			*out = die;
 			return true;
 		}
+		if ((deep || tag == DW_TAG_namespace) &&
+		    subprogram_search(&die, address, deep, out))
+			return true;
 	}
 	return false;
 }
 
-/* Not every compiler writes the table that leads from an address to its unit. */
-static bool unit_find(struct debug *debug, uint64_t address, Dwarf_Die *out)
+/* Only lambdas, local classes and older Rust's methods are deeper than in a namespace. */
+bool subprogram_find(Dwarf_Die *parent, uint64_t address, Dwarf_Die *out)
 {
-	if (dwarf_addrdie(debug->dwarf, address, out))
-		return true;
-	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, out, NULL);)
-		if (dwarf_haspc(out, address) > 0)
-			return true;
-	return false;
+	return subprogram_search(parent, address, false, out) ||
+	       subprogram_search(parent, address, true, out);
 }
 
 struct code_point *debug_entry_at(struct debug *debug, uint64_t address)
 {
-	Dwarf_Die unit, function;
+	Dwarf_Die function;
 
-	if (!unit_find(debug, address, &unit) || !subprogram_find(&unit, address, &function) ||
-	    die_entry(&function) != address)
+	if (!units_function_at(debug, address, &function) || die_entry(&function) != address)
 		return NULL;
 	return point_make(debug, &function, address);
 }
@@ -410,8 +422,8 @@ struct code_point *debug_statement_at(struct debug *debug, uint64_t address)
 	Dwarf_Lines *rows;
 	size_t count, row;
 
-	if (!unit_find(debug, address, &unit) || !subprogram_find(&unit, address, &function) ||
-	    dwarf_getsrclines(&unit, &rows, &count))
+	if (!units_function_at(debug, address, &function) ||
+	    dwarf_getsrclines(dwarf_diecu(&function, &unit, NULL, NULL), &rows, &count))
 		return NULL;
 	row = row_search(rows, count, address);
 	if (row == count || row_address(rows, row) != address)
@@ -421,6 +433,27 @@ struct code_point *debug_statement_at(struct debug *debug, uint64_t address)
 		if (row_statement(dwarf_onesrcline(rows, row), point->file))
 			dwarf_lineno(dwarf_onesrcline(rows, row), &point->line);
 	return point;
+}
+
+/* Of several files' static functions of one name, nothing tells which this is. */
+struct code_point *debug_folded(struct debug *debug, const char *name, const char *symbol,
+				uint64_t address)
+{
+	size_t count;
+	const struct symbol *entries = index_named(debug, name, &count);
+	Dwarf_Die die, found = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (entries[i].kind != SYMBOL_DISCARDED || !index_die(debug, &entries[i], &die) ||
+		    strcmp(die_symbol(&die), symbol) != 0)
+			continue;
+		if (dwarf_haspc(&die, address) > 0 ||
+		    (found.addr && die_origin(&die).addr != die_origin(&found).addr &&
+		     !dwarf_hasattr_integrate(&die, DW_AT_external)))
+			return NULL;
+		found = die;
+	}
+	return found.addr ? point_make(debug, &found, address) : NULL;
 }
 
 bool debug_is_external(const struct code_point *function)

@@ -18,13 +18,6 @@ enum {
 	RIVALS_SHOWN = 4,
 };
 
-/* How well a name fits a key. */
-enum fit {
-	FIT_NONE,
-	FIT_TAIL, /* it leaves out the outer scopes */
-	FIT_WHOLE,
-};
-
 struct type_indexer {
 	type_entry_fn *add;
 	void *data;
@@ -43,7 +36,8 @@ static void scope_append(GString *scopes, Dwarf_Die *die)
 	const char *name = dwarf_diename(die);
 	int tag = dwarf_tag(die);
 
-	if (tag == DW_TAG_namespace && (!name || dwarf_hasattr(die, DW_AT_export_symbols)))
+	if (tag == DW_TAG_lexical_block ||
+	    (tag == DW_TAG_namespace && (!name || dwarf_hasattr(die, DW_AT_export_symbols))))
 		g_string_append_c(scopes, MARK_UNSPOKEN);
 	else if (tag == DW_TAG_namespace || tag == DW_TAG_enumeration_type)
 		g_string_append_c(scopes, MARK_NAMESPACE);
@@ -53,7 +47,7 @@ static void scope_append(GString *scopes, Dwarf_Die *die)
 }
 
 /* An entry does not say what its parent is, so this comes down from the unit. */
-static bool parent_find(Dwarf_Die *die, Dwarf_Die *out)
+bool die_parent(Dwarf_Die *die, Dwarf_Die *out)
 {
 	Dwarf_Die last;
 	int depth = 0;
@@ -80,7 +74,7 @@ static void scopes_append(GString *scopes, Dwarf_Die die)
 
 		/* What is defined outside its scope refers to its declaration, which is inside. */
 		if (!die_follow(&die, DW_AT_specification, &next)) {
-			if (!parent_find(&die, &next))
+			if (!die_parent(&die, &next))
 				return;
 			next = die_defining(&next);
 			scope_append(scopes, &next);
@@ -171,8 +165,7 @@ static void types_walk(struct type_indexer *x, Dwarf_Die *parent, const char *ou
 		g_autoptr(GString) own = NULL;
 		const char *scopes = outer;
 		int tag = dwarf_tag(&die);
-		bool is_record = tag == DW_TAG_structure_type || tag == DW_TAG_class_type ||
-				 tag == DW_TAG_union_type;
+		bool is_record = tag_is_record(tag);
 
 		if ((is_record || tag == DW_TAG_enumeration_type) &&
 		    dwarf_hasattr(&die, DW_AT_specification)) {
@@ -200,15 +193,20 @@ int die_language(Dwarf_Die *die)
 	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 }
 
+bool die_is_c(Dwarf_Die *die)
+{
+	int language = die_language(die);
+
+	return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+}
+
+/* A struct of C's is no scope, and the kernel has millions. */
 void unit_types_index(Dwarf_Die *unit, GHashTable **seen, type_entry_fn *add, void *data)
 {
 	g_autoptr(GString) key = g_string_new(NULL);
-	int language = die_language(unit);
-	/* A struct of C's is no scope, and the kernel has millions. */
-	bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 
 	types_walk(&(struct type_indexer){ add, data, key, seen }, unit, "",
-		   is_c ? MOST_SCOPES : 0);
+		   die_is_c(unit) ? MOST_SCOPES : 0);
 }
 
 /* The key that a script's name would have, but with no marks. */
@@ -246,6 +244,22 @@ static enum fit key_fit(const char *wanted, const char *key)
 	}
 	/* The empty line is that of a leading "::". */
 	return *wanted && *wanted != '\n' ? FIT_NONE : fit;
+}
+
+enum fit key_name_fit(struct unit *u, const char *key, const char *name)
+{
+	return key_fit(name_key(u, name), key);
+}
+
+GPtrArray *key_scopes(const char *key)
+{
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	g_ptr_array_add(names, g_strndup(key, line_next(key) - key));
+	for (key = line_next(key); *key; key = line_next(key))
+		if (*key != MARK_UNSPOKEN)
+			g_ptr_array_add(names, g_strndup(key + 1, line_next(key) - key - 1));
+	return names;
 }
 
 static const char *entry_key(struct debug *debug, const struct symbol *entry)

@@ -19,7 +19,7 @@ static void variable_add(const struct listing *listing, Dwarf_Die *die, enum rol
 	if (!name || dwarf_hasattr(die, DW_AT_declaration) ||
 	    (role == ROLE_LOCAL && dwarf_hasattr_integrate(die, DW_AT_artificial)))
 		return;
-	location = die_locate(debug, listing->point, listing->access, die);
+	location = variable_locate(debug, listing->point, listing->access, die);
 	scope_add(debug->types.unit, listing->out, name, role, location.type, location);
 }
 
@@ -40,9 +40,19 @@ static void parameters_add(const struct listing *listing, Dwarf_Die *function)
 	}
 }
 
+static bool has_instance(Dwarf_Die *block, Dwarf_Die *declared)
+{
+	die_each_child(own, block)
+		if (die_origin(&own).addr == declared->addr)
+			return true;
+	return false;
+}
+
 /* Innermost first, since those hide the others. */
 static void locals_add(const struct listing *listing, Dwarf_Die *block)
 {
+	Dwarf_Die origin = die_origin(block);
+
 	die_each_child(die, block)
 		if (dwarf_tag(&die) == DW_TAG_lexical_block &&
 		    dwarf_haspc(&die, listing->point->address) > 0)
@@ -50,6 +60,12 @@ static void locals_add(const struct listing *listing, Dwarf_Die *block)
 	die_each_child(die, block)
 		if (dwarf_tag(&die) == DW_TAG_variable)
 			variable_add(listing, &die, ROLE_LOCAL);
+	/* An instance leaves out the static ones, and may leave out those that it has no use for.
+	 */
+	if (origin.addr != block->addr)
+		die_each_child(die, &origin)
+			if (dwarf_tag(&die) == DW_TAG_variable && !has_instance(block, &die))
+				variable_add(listing, &die, ROLE_LOCAL);
 }
 
 void debug_variables(const struct code_point *point, const struct debug_access *access,
@@ -80,15 +96,23 @@ static bool die_is_named(Dwarf_Die *die, const char *name)
 	return own && !strcmp(own, name);
 }
 
-static bool enumerator_find(struct debug *debug, Dwarf_Die *type, const char *name,
-			    struct location *out)
+struct file_search {
+	const struct code_point *point;
+	const struct debug_access *access;
+	const char *name;
+	struct location *out;
+};
+
+static bool enumerator_find(const struct file_search *s, Dwarf_Die *declared)
 {
+	struct debug *debug = s->point->debug;
 	struct unit *u = debug->types.unit;
+	Dwarf_Die type = die_defining(declared);
 	Dwarf_Attribute value;
 
-	die_each_child(die, type) {
-		if (die_is_named(&die, name) && dwarf_attr(&die, DW_AT_const_value, &value)) {
-			*out = location_value(
+	die_each_child(die, &type) {
+		if (die_is_named(&die, s->name) && dwarf_attr(&die, DW_AT_const_value, &value)) {
+			*s->out = location_value(
 				ctype_find(&debug->types, "long"),
 				expr_number(u, (struct range){ 0 }, die_constant(&value)));
 			return true;
@@ -97,75 +121,51 @@ static bool enumerator_find(struct debug *debug, Dwarf_Die *type, const char *na
 	return false;
 }
 
-static bool name_is_external(struct debug *debug, const char *name)
+/* The kernel's C has no other scopes, so this may spare making its large index. */
+static bool file_search(Dwarf_Die *unit, void *data)
 {
-	size_t count;
-	const struct symbol *entries = index_candidates(debug, name, &count);
-	Dwarf_Die die;
+	const struct file_search *s = data;
 
-	for (size_t i = 0; i < count; i++)
-		if (entries[i].kind == SYMBOL_DATA && index_die(debug, &entries[i], &die) &&
-		    dwarf_hasattr_integrate(&die, DW_AT_external))
+	die_each_child(die, unit) {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_enumeration_type && enumerator_find(s, &die))
 			return true;
+		if (!s->point->debug->program && tag == DW_TAG_variable &&
+		    die_is_named(&die, s->name) && !dwarf_hasattr(&die, DW_AT_declaration)) {
+			*s->out = variable_locate(s->point->debug, NULL, s->access, &die);
+			return true;
+		}
+	}
 	return false;
+}
+
+/* Nothing says which source files a type unit came from, so all have to agree. */
+static void type_unit_search(Dwarf_Die *unit, struct symbol home G_GNUC_UNUSED, void *data)
+{
+	const struct file_search *s = data;
+	struct location before = *s->out;
+
+	if (dwarf_tag(unit) == DW_TAG_type_unit && !before.failure && file_search(unit, data) &&
+	    before.expr && before.expr->number != s->out->expr->number)
+		*s->out = location_invalid(s->point->debug->types.unit,
+					   "several enums have a '%s', with different values",
+					   s->name);
 }
 
 bool debug_file_variable(const struct code_point *point, const struct debug_access *access,
 			 const char *name, struct location *out)
 {
-	Dwarf_Die function = point->function, unit;
+	Dwarf_Die function = point->function, unit = die_source_unit(&function);
+	struct file_search s = { point, access, name, out };
 
-	dwarf_diecu(&function, &unit, NULL, NULL);
-	die_each_child(die, &unit) {
-		int tag = dwarf_tag(&die);
-
-		if (tag == DW_TAG_enumeration_type &&
-		    enumerator_find(point->debug, &die, name, out))
-			return true;
-		if (tag == DW_TAG_variable && die_is_named(&die, name) &&
-		    !dwarf_hasattr(&die, DW_AT_declaration)) {
-			*out = die_locate(point->debug, NULL, access, &die);
-			return true;
-		}
-	}
-	return name_is_external(point->debug, name) &&
-	       debug_global(point->debug, access, name, NULL, out);
-}
-
-/* Lower is better. Without a file that is an exported definition, with one the shortest path. */
-static size_t candidate_rank(Dwarf_Die *die, const char *path, const char *file)
-{
-	if (file)
-		return file_matches(file, path) ? strlen(path) : SIZE_MAX;
-	return (dwarf_hasattr_integrate(die, DW_AT_external) ? 0 : 2) + !*path;
-}
-
-bool debug_global(struct debug *debug, const struct debug_access *access, const char *name,
-		  const char *file, struct location *out)
-{
-	size_t count, best_rank = SIZE_MAX, ties = 0;
-	const struct symbol *entries = index_candidates(debug, name, &count);
-	Dwarf_Die die, best;
-
-	for (size_t i = 0; i < count; i++) {
-		const char *key = symbol_name(debug_index(debug, DEBUG_INDEX_CODE), &entries[i]);
-		size_t rank;
-
-		if (entries[i].kind != SYMBOL_DATA || !index_die(debug, &entries[i], &die))
-			continue;
-		rank = candidate_rank(&die, strchr(key, '@') + 1, file);
-		ties = rank < best_rank ? 0 : ties + (rank == best_rank);
-		if (rank < best_rank) {
-			best_rank = rank;
-			best = die;
-		}
-	}
-	if (best_rank == SIZE_MAX)
-		return false;
-	*out = die_locate(debug, NULL, access, &best);
-	if (ties && !file && !dwarf_hasattr_integrate(&best, DW_AT_external))
-		*out = location_invalid(debug->types.unit,
-					"several files have a '%s'; choose with \"%s@FILE\"", name,
-					name);
-	return true;
+	if (!point->debug->program)
+		return unit_parts_search(&unit, file_search, &s) ||
+		       debug_static(point->debug, point, access, name, NULL, out);
+	if (debug_static(point->debug, point, access, name, NULL, out) ||
+	    unit_parts_search(&unit, file_search, &s))
+		return true;
+	*out = (struct location){ 0 };
+	units_each(point->debug, type_unit_search, &s);
+	return out->expr || out->failure;
 }

@@ -13,7 +13,11 @@
  * without one means reading all of the DWARF, so they are cached.
  */
 enum debug_index {
-	/* "NAME@FILE" for each function that has code, each inlined call and each global. */
+	/*
+	 * "NAME@FILE" for each function that has code, each inlined call and each global. A
+	 * program's also has functions' static variables, and as SYMBOL_DISCARDED the functions
+	 * without code.
+	 */
 	DEBUG_INDEX_CODE,
 	/* The first definition of each type and enumerator, by key. The kind is its namespace. */
 	DEBUG_INDEX_TYPES,
@@ -24,6 +28,7 @@ struct debug {
 	struct ctype_source types; /* first, so that each converts to the other */
 	struct ctype_source *preferred;
 	const char *path;
+	struct program *program; /* or NULL, in the kernel */
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	Dwarf *dwarf;
@@ -44,25 +49,53 @@ struct debug {
 /* debug.c */
 /* A user program, whether or not it has DWARF. */
 Dwfl_Module *debug_module(struct unit *u, const char *path);
+/* The same, having looked for its DWARF. */
+struct debug *debug_of_program(struct unit *u, const char *path);
 /* The instructions at an address, or NULL. */
 const char *debug_code(struct debug *debug, uint64_t address, size_t size);
 
 /* debug_index.c */
 const struct symbols *debug_index(struct debug *debug, enum debug_index which);
-bool index_die(struct debug *debug, const struct symbol *entry, Dwarf_Die *out);
-/* The entries of DEBUG_INDEX_CODE that may match a name or a wildcard. */
-const struct symbol *index_candidates(struct debug *debug, const char *pattern, size_t *count);
+/* The entries of DEBUG_INDEX_CODE that have a name. */
+const struct symbol *index_named(struct debug *debug, const char *name, size_t *count);
 /* Follows a reference, also from the entry's origin. NULL if there is none. */
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *out);
 uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent);
 /* The source file that declares it, or NULL. */
 const char *die_file(Dwarf_Die *die);
+/* The name that the linker knows it by, or "". */
+const char *die_symbol(Dwarf_Die *die);
 /* Where its code starts, or 0 if it has none. */
 uint64_t die_entry(Dwarf_Die *die);
 /* The abstract entry that this is an instance of, or the entry itself. */
 Dwarf_Die die_origin(Dwarf_Die *die);
+bool tag_is_record(int tag);
 /* A path's last components may stand for the whole. */
 bool file_matches(const char *pattern, const char *path);
+
+/* debug_units.c. `home` is what an index's entries need besides their offsets. */
+typedef void unit_visit_fn(Dwarf_Die *unit, struct symbol home, void *data);
+void units_each(struct debug *debug, unit_visit_fn *visit, void *data);
+bool index_die(struct debug *debug, const struct symbol *entry, Dwarf_Die *out);
+/* The subprogram whose code holds an address. */
+bool units_function_at(struct debug *debug, uint64_t address, Dwarf_Die *out);
+/* Why some of them cannot be read, or `all`. NULL if nothing is amiss. */
+const char *units_missing(struct debug *debug, bool *all);
+void units_dead_lines_move(Dwarf *dwarf);
+/* The unit that has this one's table of lines and files. */
+Dwarf_Die unit_lines(Dwarf_Die unit);
+/* Whether the test holds for a unit, or for a part that dwz has moved out of it. */
+typedef bool unit_test_fn(Dwarf_Die *unit, void *data);
+bool unit_parts_search(Dwarf_Die *unit, unit_test_fn *test, void *data);
+/* The unit of its source file, which after LTO is not the one that it is in. */
+Dwarf_Die die_source_unit(Dwarf_Die *die);
+
+/* debug_statics.c */
+/* Whether it has a place that outlives a call. */
+bool die_is_static(Dwarf_Die *variable);
+/* As die_locate(), but that knows nothing of what a program's loader does. */
+struct location variable_locate(struct debug *debug, const struct code_point *point,
+				const struct debug_access *access, Dwarf_Die *variable);
 
 /* debug_types.c */
 void debug_types_init(struct debug *debug, struct unit *u, enum space space);
@@ -81,12 +114,25 @@ typedef void type_entry_fn(void *data, const char *key, Dwarf_Die *die, enum cty
 void unit_types_index(Dwarf_Die *unit, GHashTable **seen, type_entry_fn *add, void *data);
 /* That of its unit. */
 int die_language(Dwarf_Die *die);
+bool die_is_c(Dwarf_Die *die);
+/* False at the top of a unit. */
+bool die_parent(Dwarf_Die *die, Dwarf_Die *out);
 /* Its name and its scopes, which are the same in every unit. */
 const char *die_key(struct debug *debug, Dwarf_Die *die);
 /* Whether it is in an anonymous namespace, of which each source file has its own. */
 bool key_is_private(const char *key);
 /* "space::class::name". */
 const char *key_spell(struct unit *u, const char *key);
+/* The name and then those of its scopes, outwards, but for any that need not be spoken. */
+GPtrArray *key_scopes(const char *key);
+/* How well a name fits a key. */
+enum fit {
+	FIT_NONE,
+	FIT_TAIL, /* it leaves out the outer scopes */
+	FIT_WHOLE,
+};
+
+enum fit key_name_fit(struct unit *u, const char *key, const char *name);
 /* Each gives NULL if there is none, or more than one. A name may leave out the outer scopes. */
 const struct ctype *type_by_name(struct debug *debug, enum ctype_namespace where, const char *name);
 const struct ctype *type_by_key(struct debug *debug, enum ctype_namespace where, const char *key);

@@ -1,10 +1,10 @@
 /* The variables of the kernel and of programs, and the kernel's constants. */
 #include "abi/target.h"
 #include "translator/provider/provider.h"
+#include "translator/types/binding.h"
 #include "translator/types/headers.h"
 #include "translator/types/image_debug.h"
 #include "translator/types/lowering.h"
-#include "translator/types/program.h"
 #include "translator/types/sources.h"
 
 #include <string.h>
@@ -70,13 +70,9 @@ static struct location program_locate(struct unit *u, const struct debug_access 
 				      struct debug *debug G_GNUC_UNUSED, uint64_t address,
 				      const struct ctype *type)
 {
-	struct symbol_reference *symbol = arena_new(u->arena, struct symbol_reference);
-	struct location location = location_memory(
-		type, SPACE_USER, expr_number(u, (struct range){ 0 }, (int64_t)address));
-
-	*symbol = (struct symbol_reference){ .name = "", .program = access->data };
-	location.symbol = symbol;
-	return location;
+	return location_memory(
+		type, SPACE_USER,
+		expr_with(u, OP_ADD, binding_bias(u, access->data), (int64_t)address));
 }
 
 struct debug_access program_access(struct program *program)
@@ -100,7 +96,7 @@ static struct location global_in_place(struct unit *u, const char *place, const 
 	if (!program)
 		return location_invalid(u, "%s", failure);
 	access = program_access(program);
-	return program_variable(u, program, &access, name, file);
+	return program_variable(u, program, NULL, &access, name, file);
 }
 
 struct location global_find(struct unit *u, const struct scope *scope, const char *spelling,
@@ -144,16 +140,12 @@ static int symbol_slot(struct lowering *l, const struct symbol_reference *symbol
 	return l->symbols.count - 1;
 }
 
-static struct expr *program_bias(struct lowering *l, const struct program *program,
-				 struct range range)
+static void call_bind(struct expr *e, void *data)
 {
-	struct unit *u = l->u;
+	struct lowering *l = data;
 
-	return l->binder->call(
-		u, range, "__user_bias", expr_string(u, range, program->name),
-		expr_number(u, range, (int64_t)g_bytes_get_size(program->binary->bytes)),
-		expr_number(u, range, (int64_t)program->first),
-		expr_number(u, range, (int64_t)program->code), NULL);
+	if (e->kind == EXPR_CALL && !e->function)
+		l->binder->bind(l->u, e);
 }
 
 struct location global_resolve(struct lowering *l, struct location location, struct range range)
@@ -162,6 +154,7 @@ struct location global_resolve(struct lowering *l, struct location location, str
 	struct unit *u = l->u;
 
 	location = location_clone(u, &location, range);
+	expr_walk(location.expr, &(struct visitor){ .after_expr = call_bind, .data = l });
 	if (symbol && *symbol->name) {
 		int slot = symbol_slot(l, symbol);
 		struct expr *address;
@@ -175,9 +168,6 @@ struct location global_resolve(struct lowering *l, struct location location, str
 					  expr_number(u, range, symbol->locator), NULL);
 		location.expr = expr_with(u, OP_ADD, address, location.expr->number);
 	}
-	if (symbol && symbol->program)
-		location.expr = expr_binary(u, OP_ADD, program_bias(l, symbol->program, range),
-					    location.expr);
 	if (symbol && symbol->per_cpu)
 		location.expr = expr_binary(u, OP_ADD, location.expr,
 					    l->binder->call(u, range, "__cpu_offset", NULL));

@@ -1,6 +1,9 @@
 libtranslator_a_SOURCES += \
 	translator/types/binary.c \
 	translator/types/binary.h \
+	translator/types/binding.c \
+	translator/types/binding.h \
+	translator/types/binding_thread.c \
 	translator/types/btf.c \
 	translator/types/btf.h \
 	translator/types/btf_table.c \
@@ -17,8 +20,10 @@ libtranslator_a_SOURCES += \
 	translator/types/debug_expression.c \
 	translator/types/debug_index.c \
 	translator/types/debug_points.c \
+	translator/types/debug_statics.c \
 	translator/types/debug_type_names.c \
 	translator/types/debug_types.c \
+	translator/types/debug_units.c \
 	translator/types/debug_variables.c \
 	translator/types/die.h \
 	translator/types/entry.c \
@@ -42,6 +47,9 @@ libtranslator_a_SOURCES += \
 	translator/types/kallsyms.c \
 	translator/types/library_search.c \
 	translator/types/line_starts.c \
+	translator/types/linkage.c \
+	translator/types/linkage.h \
+	translator/types/linkage_x86_64.c \
 	translator/types/location.c \
 	translator/types/location.h \
 	translator/types/lower.c \
@@ -56,6 +64,8 @@ libtranslator_a_SOURCES += \
 	translator/types/program.c \
 	translator/types/program.h \
 	translator/types/program_search.c \
+	translator/types/program_variables.c \
+	translator/types/results_x86_64.c \
 	translator/types/route.c \
 	translator/types/route.h \
 	translator/types/scope.c \

@@ -18,7 +18,6 @@ enum location_kind {
 struct symbol_reference {
 	const char *module, *name;
 	int64_t locator;
-	const struct program *program; /* or it is in this file, and has no name */
 	bool per_cpu; /* then `name` may be "", for an address that needs no looking up */
 };
 

@@ -8,6 +8,8 @@
 struct binder {
 	/* A call of a library function, which this pulls in. The arguments end at a NULL. */
 	struct expr *(*call)(struct unit *u, struct range range, const char *name, ...);
+	/* The same for a call that has been made without it. */
+	void (*bind)(struct unit *u, struct expr *call);
 };
 
 /*

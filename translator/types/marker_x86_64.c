@@ -1,5 +1,6 @@
 /* A marker's operands are "SIZE@OPERAND", in the assembler's syntax. A signed size is negative. */
 #include "translator/tree.h"
+#include "translator/types/binding.h"
 #include "translator/types/convention.h"
 #include "translator/types/marker.h"
 
@@ -10,6 +11,7 @@ struct reader {
 	struct program *program;
 	const struct debug_access *access;
 	struct ctype_source types;
+	uint64_t address;
 };
 
 /* By DWARF's numbers: the whole register, then its low 32, 16 and 8 bits, then the next 8. */
@@ -63,15 +65,31 @@ static struct expr *sum_add(struct reader *r, struct expr *sum, struct expr *ter
 	return expr_binary(r->u, OP_ADD, sum, term);
 }
 
-static struct expr *symbol_parse(struct reader *r, const char *name)
+/* A thread-local variable is "NAME@tpoff", which is what has to be added to the thread pointer. */
+static struct expr *symbol_parse(struct reader *r, const char *text)
 {
+	const char *name = arena_strndup(r->u->arena, text, strcspn(text, "@"));
+	const char *failure = "a marker of the kernel's cannot name a variable";
 	const struct program_symbol *symbol =
-		r->program ? program_symbol(r->u, r->program, name) : NULL;
+		r->program ? program_symbol_from(r->u, r->program, r->address, name, &failure)
+			   : NULL;
+	const struct binding binding = { r->u, r->program, r->access };
+	const char *suffix = text + strlen(name);
+	struct location location;
 
 	if (!symbol)
-		return expr_invalid(r->u, (struct range){ 0 }, "its symbol '%s' has been stripped",
-				    name);
-	return r->access->global(r->u, r->access, NULL, symbol->address, NULL).expr;
+		return expr_invalid(r->u, (struct range){ 0 }, "%s", failure);
+	if (symbol->type != STT_TLS && !*suffix)
+		return binding_address(&binding, symbol->address);
+	if (symbol->type != STT_TLS ||
+	    (strcmp(suffix, "@tpoff") != 0 && strcmp(suffix, "@TPOFF") != 0 &&
+	     strcmp(suffix, "@ntpoff") != 0 && strcmp(suffix, "@NTPOFF") != 0))
+		return location_read(r->u, operand_refuse(r, text), (struct range){ 0 });
+	location = binding_thread_local(&binding, symbol->address);
+	if (!location_found(&location))
+		return location_read(r->u, location, (struct range){ 0 });
+	return expr_binary(r->u, OP_SUBTRACT, location.expr,
+			   binding_call(r->u, "__thread_pointer", NULL));
 }
 
 /* Numbers and symbols, with signs between them: "16+table". */
@@ -116,13 +134,19 @@ static struct expr *address_parse(struct reader *r, const char *text)
 
 static struct location operand_parse(struct reader *r, const char *text)
 {
+	bool from_thread =
+		r->program && g_str_has_prefix(text, r->program->is_32_bit ? "%gs:" : "%fs:");
 	struct expr *e;
 
-	if (!*text || strchr(text, ':'))
+	if (!*text || (strchr(text, ':') && !from_thread))
 		return operand_refuse(r, text);
-	if (*text == '%')
+	if (from_thread)
+		e = sum_add(r, address_parse(r, strchr(text, ':') + 1),
+			    binding_call(r->u, "__thread_pointer", NULL));
+	else if (*text == '%')
 		return register_parse(r, text);
-	e = *text == '$' ? constant_parse(r, text + 1) : address_parse(r, text);
+	else
+		e = *text == '$' ? constant_parse(r, text + 1) : address_parse(r, text);
 	if (e->kind == EXPR_INVALID)
 		return location_invalid(r->u, "%s", e->text);
 	return *text == '$' ? location_value(NULL, e) : location_memory(NULL, r->types.space, e);
@@ -130,7 +154,9 @@ static struct location operand_parse(struct reader *r, const char *text)
 
 static void argument_add(struct reader *r, const char *text, struct scope_variables *out)
 {
-	const char *at = strchr(text, '@');
+	const char *digits_end = text + strspn(text, "-0123456789f");
+	const char *at =
+		*digits_end == '@' && g_ascii_isdigit(text[*text == '-']) ? digits_end : NULL;
 	int64_t size = at ? g_ascii_strtoll(text, NULL, 10) : 0;
 	struct location location = operand_parse(r, at ? at + 1 : text);
 	uint64_t bytes = size < 0 ? -(uint64_t)size : (uint64_t)size;
@@ -146,9 +172,11 @@ static void argument_add(struct reader *r, const char *text, struct scope_variab
 void marker_arguments(struct unit *u, const struct marker *marker, struct program *program,
 		      const struct debug_access *access, struct scope_variables *out)
 {
-	struct reader r = {
-		u, program, access, { .unit = u, .space = program ? SPACE_USER : SPACE_KERNEL }
-	};
+	struct reader r = { u,
+			    program,
+			    access,
+			    { .unit = u, .space = program ? SPACE_USER : SPACE_KERNEL },
+			    marker->address };
 	g_autoptr(GString) text = g_string_new(marker->operands);
 	g_auto(GStrv) operands = NULL;
 

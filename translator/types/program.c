@@ -114,8 +114,8 @@ static const char *file_check(const char *path)
 	return is_elf ? NULL : "it is not an ELF file";
 }
 
-static struct program *program_load(struct unit *u, const char *path, const char *local,
-				    const char **failure)
+static struct program *program_load(struct unit *u, struct program_root root, const char *path,
+				    const char *local, const char **failure)
 {
 	GHashTable *opened = type_sources_get(u)->programs;
 	struct program *program = g_hash_table_lookup(opened, local);
@@ -125,7 +125,7 @@ static struct program *program_load(struct unit *u, const char *path, const char
 	if (program)
 		return program;
 	program = arena_new(u->arena, struct program);
-	*program = (struct program){ .path = path, .local = local, .name = strrchr(path, '/') + 1 };
+	*program = (struct program){ .root = root, .path = path, .local = local, .name = strrchr(path, '/') + 1 };
 	why = file_check(local);
 	if (!why) {
 		program->binary = binary_open(local, &error);
@@ -146,7 +146,7 @@ struct program *program_open(struct unit *u, struct program_root root, const cha
 	const char *resolved = path_resolve(u, root.folder, path);
 
 	if (resolved)
-		return program_load(u, resolved,
+		return program_load(u, root, resolved,
 				    arena_printf(u->arena, "%s%s", root.folder, resolved), failure);
 	*failure = arena_printf(u->arena, "cannot open %s%s%s: %s", path,
 				*root.folder ? " under " : "", root.folder, strerror(errno));
@@ -176,7 +176,7 @@ struct program *program_mapped(struct unit *u, int pid, const char *link, const 
 			(!stat(program->local, &named) && named.st_dev == mapped.st_dev &&
 			 named.st_ino == mapped.st_ino)))
 		return program;
-	program = program_load(u, arena_printf(u->arena, "/proc/%d/%s", pid, link), local, failure);
+	program = program_load(u, program_root(u, pid), arena_printf(u->arena, "/proc/%d/%s", pid, link), local, failure);
 	if (g_str_has_suffix(path, PROC_DELETED))
 		path[strlen(path) - strlen(PROC_DELETED)] = '\0';
 	if (program)
@@ -193,16 +193,34 @@ void program_destroy(struct program *program)
 {
 	g_clear_pointer(&program->routes, routes_free);
 	g_clear_pointer(&program->symbols, g_array_unref);
+	g_clear_pointer(&program->thread_symbols, g_array_unref);
+	g_clear_pointer(&program->slots, g_array_unref);
 	binary_close(program->binary);
 }
 
 struct debug *program_debug(struct unit *u, const struct program *program)
 {
-	return debug_open(u, program->local, -1, SPACE_USER);
+	struct program *own = g_hash_table_lookup(type_sources_get(u)->programs, program->local);
+	struct debug *debug = debug_of_program(u, program->local);
+
+	if (!debug->program) {
+		debug->program = own;
+		own->debug_failure = units_missing(debug, &own->lacks_debug);
+		if (own->debug_failure && !own->lacks_debug)
+			diag_warning(u, (struct range){ 0 },
+				     "some of the DWARF of %s is left out: %s", own->path,
+				     own->debug_failure);
+		if (!own->lacks_debug)
+			units_dead_lines_move(debug->dwarf);
+	}
+	return own->lacks_debug ? NULL : debug;
 }
 
 const char *program_debug_lacking(struct unit *u, const struct program *program, const char *what)
 {
+	if (program->debug_failure)
+		return arena_printf(u->arena, "%s DWARF, and that of %s cannot be used: %s", what,
+				    program->path, program->debug_failure);
 	return arena_printf(u->arena,
 			    "%s DWARF, and %s has none; build it with -g, or install its debug "
 			    "package",
@@ -251,11 +269,13 @@ static void go_functions_add(struct program *program)
 
 const GArray *program_symbols(struct unit *u, struct program *program)
 {
+	unsigned files = 0, file = 0;
 	Dwfl_Module *module;
 
 	if (program->symbols)
 		return program->symbols;
 	program->symbols = g_array_new(false, false, sizeof(struct program_symbol));
+	program->thread_symbols = g_array_new(false, false, sizeof(struct program_symbol));
 	module = debug_module(u, program->local);
 	for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
 		GElf_Addr address, bias;
@@ -266,21 +286,35 @@ const GArray *program_symbols(struct unit *u, struct program *program)
 		int type = name ? GELF_ST_TYPE(entry.st_info) : STT_NOTYPE;
 		struct program_symbol symbol;
 
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT) ||
+		if (type == STT_FILE)
+			file = *name ? ++files : 0;
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT &&
+		     type != STT_TLS) ||
 		    section == SHN_UNDEF || !dwfl_module_getelf(module, &bias))
 			continue;
 		symbol = (struct program_symbol){
 			.name = arena_strndup(u->arena, name, strcspn(name, "@")),
-			.address = address - bias,
+			.address = type == STT_TLS ? entry.st_value : address - bias,
 			.size = entry.st_size,
 			.type = type,
+			.file = GELF_ST_BIND(entry.st_info) == STB_LOCAL &&
+						GELF_ST_VISIBILITY(entry.st_other) == STV_DEFAULT
+					? file
+					: 0,
 			.exported = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
 		};
-		g_array_append_val(program->symbols, symbol);
+		g_array_append_val(type == STT_TLS ? program->thread_symbols : program->symbols,
+				   symbol);
 	}
 	if (program->is_go)
 		go_functions_add(program);
 	return program->symbols;
+}
+
+const GArray *program_thread_symbols(struct unit *u, struct program *program)
+{
+	program_symbols(u, program);
+	return program->thread_symbols;
 }
 
 const struct program_symbol *program_symbol(struct unit *u, struct program *program,
@@ -334,26 +368,4 @@ const char *program_identity(struct unit *u, struct program *program)
 	program->identity = arena_printf(u->arena, "%tx %zx %llx", start - file, length,
 					 tl_file_hash(TL_FILE_HASH_START, start, length));
 	return program->identity;
-}
-
-struct location program_variable(struct unit *u, struct program *program,
-				 const struct debug_access *access, const char *name,
-				 const char *file)
-{
-	struct debug *debug = program_debug(u, program);
-	const struct program_symbol *symbol;
-	struct location location;
-
-	if (debug && debug_global(debug, access, name, file, &location))
-		return location;
-	symbol = file ? NULL : program_symbol(u, program, name);
-	if (!symbol || symbol->type != STT_OBJECT)
-		return location_invalid(u, "%s has no variable '%s'%s", program->path, name,
-					file ? " in that file" : "");
-	/* Its address can still be taken, and cast. */
-	location = access->global(u, access, debug, symbol->address, ctype_opaque(u));
-	location.failure = program_debug_lacking(
-		u, program,
-		arena_printf(u->arena, "unless you take its address, '%s' needs", name));
-	return location;
 }

@@ -8,14 +8,22 @@
 #define PROGRAM_MULTIARCH "x86_64-linux-gnu"
 
 struct program_symbol {
-	const char *name; /* without a version */
-	uint64_t address, size;
-	int type; /* STT_FUNC, STT_GNU_IFUNC or STT_OBJECT */
+	const char *name;	/* without a version */
+	uint64_t address, size; /* a thread-local variable has an offset instead */
+	int type;		/* STT_FUNC, STT_GNU_IFUNC or STT_OBJECT */
+	unsigned file;		/* the same for the static symbols of one source file, or else 0 */
 	bool exported;
 	bool is_wrapper; /* Go's compiler made it, mostly to pass a call on */
 };
 
+/* Where to look for programs: in a running process's root, or with pid 0 in the sysroot. */
+struct program_root {
+	int pid;
+	const char *folder; /* "" for our own root */
+};
+
 struct program {
+	struct program_root root;
 	const char *path;  /* as the traced process sees it, with no symbolic link */
 	const char *local; /* as we can open it */
 	const char *name;  /* of the file, even if it has been deleted */
@@ -24,15 +32,11 @@ struct program {
 	uint64_t entry;
 	uint64_t first, code; /* where its first page and its first code are */
 	/* Found on first use. */
-	GArray *symbols;
+	GArray *symbols, *thread_symbols, *slots;
+	const char *debug_failure; /* why DWARF that it has cannot be read, wholly or in part */
+	bool lacks_debug;
 	const char *identity;
 	struct routes *routes; /* route.h */
-};
-
-/* Where to look for programs: in a running process's root, or with pid 0 in the sysroot. */
-struct program_root {
-	int pid;
-	const char *folder; /* "" for our own root */
 };
 
 /* program.c */
@@ -52,16 +56,32 @@ const char *program_debug_lacking(struct unit *u, const struct program *program,
 const GArray *program_symbols(struct unit *u, struct program *program);
 const struct program_symbol *program_symbol(struct unit *u, struct program *program,
 					    const char *name);
+/* The same for its thread-local variables. */
+const GArray *program_thread_symbols(struct unit *u, struct program *program);
 /* Where an address is in the file, or 0 unless a segment with these PF_ flags holds it. */
 uint64_t program_offset(const struct program *program, uint64_t address, unsigned flags);
 /* In hexadecimal, or "". */
 const char *program_build_id(struct unit *u, const struct program *program);
 /* "START LENGTH HASH", as abi/user_probe.h has it. */
 const char *program_identity(struct unit *u, struct program *program);
-/* A variable, by DWARF or else by its symbol. `file` may be NULL. */
+
+/* program_variables.c. `code` is the handler's place, and `file` a source file; each may be NULL.
+ */
+/* What a $name means that is not one of the function's own. False if there is none. */
+bool program_outer(struct unit *u, struct program *program, const struct code_point *code,
+		   const struct debug_access *access, const char *name, struct location *out);
+/* The same for @var, which falls back on symbols. */
 struct location program_variable(struct unit *u, struct program *program,
-				 const struct debug_access *access, const char *name,
-				 const char *file);
+				 const struct code_point *code, const struct debug_access *access,
+				 const char *name, const char *file);
+/* The one variable's symbol that a script's name means. NULL, with *failure set, if there is none.
+ */
+const struct program_symbol *program_object(struct unit *u, struct program *program,
+					    const char *name, const char **failure);
+/* The same for a name in the assembly at an address. */
+const struct program_symbol *program_symbol_from(struct unit *u, struct program *program,
+						 uint64_t code, const char *name,
+						 const char **failure);
 
 /* program_search.c. Each returns why it found nothing, or NULL. */
 struct programs {

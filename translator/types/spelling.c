@@ -1,5 +1,7 @@
 #include "translator/types/spelling.h"
 
+#include "translator/types/image.h"
+
 #include <glib.h>
 #include <libiberty/demangle.h>
 #include <string.h>
@@ -15,9 +17,12 @@ static void tags_drop(char *name)
 		memmove(tag, end + 1, strlen(end));
 }
 
+/* A thunk, a table or a guard is not the thing whose name it has. */
 const char *spelling_demangle(struct unit *u, const char *symbol)
 {
-	g_autofree char *name = *symbol == '_' ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
+	bool is_named = *symbol == '_' && !g_str_has_prefix(symbol, "_ZT") &&
+			!g_str_has_prefix(symbol, "_ZG");
+	g_autofree char *name = is_named ? cplus_demangle(symbol, DMGL_AUTO) : NULL;
 
 	if (!name)
 		return symbol;
@@ -66,6 +71,16 @@ const char *spelling_generic(struct unit *u, const char *name)
 	}
 	memcpy(to, at, strlen(at) + 1);
 	return plain;
+}
+
+bool spelling_matches(struct unit *u, const char *pattern, const char *name)
+{
+	const char *generic;
+
+	if (pattern_matches(pattern, name) || !strcmp(pattern, name))
+		return true;
+	generic = spelling_generic(u, name);
+	return generic != name && pattern_matches(pattern, generic);
 }
 
 static bool is_word_byte(char byte)

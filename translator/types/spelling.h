@@ -12,6 +12,8 @@ const char *spelling_demangle(struct unit *u, const char *symbol);
 const char *spelling_last(const char *name);
 /* Without what is between angle or square brackets, and without those. */
 const char *spelling_generic(struct unit *u, const char *name);
+/* The name of a template or a generic function stands for each of its instances. */
+bool spelling_matches(struct unit *u, const char *pattern, const char *name);
 /* Appends a type's name, with the arguments of a template spelled alike for all compilers. */
 void spelling_type(GString *out, const char *name);
 
