@@ -32,11 +32,23 @@ enum {
 	TL_UPROBE_CALLS = 1 << 0,   /* it is for calls, and so not for a loop that starts there */
 	TL_UPROBE_RETURNS = 1 << 1, /* and it fires when they return */
 	TL_UPROBE_IN_GO = 1 << 2,
+	TL_UPROBE_VARIANT = 1 << 3, /* a call that is relayed to it has been counted already */
 };
 
 /*
- * The probe's `table` lists the instructions that show when a call begins and ends. Where probes
- * disagree about one, the later kind holds.
+ * As a file is loaded, the kernel raises a semaphore in the first writable mapping that has its
+ * offset. lld lets one page of the file end what later becomes read-only, and begin the data, so
+ * that is the wrong one. From then on the kernel finds the right one. Such a marker has a `table`:
+ */
+enum {
+	TL_SEMAPHORE_START,    /* the offset of code that runs once the file is loaded */
+	TL_SEMAPHORE_DISTANCE, /* from there to the semaphore, in memory */
+	TL_SEMAPHORE_WORDS,
+};
+
+/*
+ * The `table` of a probe for calls lists the instructions that show when a call begins and ends.
+ * Where probes disagree about one, the later kind holds.
  */
 enum tl_waypoint {
 	TL_WAYPOINT_NONE,
@@ -45,6 +57,7 @@ enum tl_waypoint {
 	/* Jumps, whose operand is their condition. */
 	TL_WAYPOINT_LOOP,   /* to its own function's head */
 	TL_WAYPOINT_TAIL,   /* to another's, whose waypoints are listed too */
+	TL_WAYPOINT_RELAY,  /* to the head of another variant of the same function */
 	TL_WAYPOINT_ESCAPE, /* to code whose waypoints are not known */
 };
 
@@ -54,6 +67,8 @@ enum tl_waypoint {
 #define TL_WAYPOINT_KIND(word) ((u8)(word))
 /* Any other condition is 1 more than the processor's number for it. */
 #define TL_JUMP_ALWAYS 0
+/* A relay may be a call instead. */
+#define TL_JUMP_CALLS 0xffff
 
 /* The first parameter of the provider "process". */
 enum tl_process_event {

@@ -166,6 +166,7 @@ static void head_reach(struct tl_passage *p, bool in_go)
 
 	if (has_jumped || (frame->sight == TL_SIGHT_WIRED && frame->thread == current->pid)) {
 		p->is_call = !has_jumped || frame->jump != TL_WAYPOINT_LOOP;
+		p->is_relayed = has_jumped && frame->jump == TL_WAYPOINT_RELAY;
 		frame->jump = TL_WAYPOINT_NONE;
 		return;
 	}
@@ -263,7 +264,9 @@ static void frame_announce(struct tl_user_frame *frame, enum tl_waypoint kind,
 
 static void jump_note(struct tl_passage *p, enum tl_waypoint kind)
 {
-	if (kind == TL_WAYPOINT_LOOP ? !frame_ensure(p) : !p->frame || !p->frame->calls)
+	bool always = kind == TL_WAYPOINT_LOOP || kind == TL_WAYPOINT_RELAY;
+
+	if (always ? !frame_ensure(p) : !p->frame || !p->frame->calls)
 		return;
 	if (kind == TL_WAYPOINT_ESCAPE)
 		frame_escape(p->frame);
@@ -271,11 +274,26 @@ static void jump_note(struct tl_passage *p, enum tl_waypoint kind)
 		frame_announce(p->frame, kind, p->regs);
 }
 
+/* The callee's slot is the word that the call is about to push. */
+static void relay_call_note(struct pt_regs *regs)
+{
+	u64 sp = user_stack_pointer(regs);
+	struct tl_passage callee;
+
+	user_stack_pointer_set(regs, sp - tl_user_word_bytes(regs));
+	tl_passage_begin(&callee, regs, true, false);
+	tl_passage_end(&callee, TL_WAYPOINT(0, TL_WAYPOINT_RELAY, TL_JUMP_ALWAYS));
+	user_stack_pointer_set(regs, sp);
+}
+
 void tl_passage_end(struct tl_passage *p, u64 waypoint)
 {
 	enum tl_waypoint kind = TL_WAYPOINT_KIND(waypoint);
 
-	if (kind > TL_WAYPOINT_RETURN && tl_jump_is_taken(p->regs, TL_WAYPOINT_OPERAND(waypoint)))
+	if (kind == TL_WAYPOINT_RELAY && TL_WAYPOINT_OPERAND(waypoint) == TL_JUMP_CALLS)
+		relay_call_note(p->regs);
+	else if (kind > TL_WAYPOINT_RETURN &&
+		 tl_jump_is_taken(p->regs, TL_WAYPOINT_OPERAND(waypoint)))
 		jump_note(p, kind);
 	if (!p->frame)
 		return;

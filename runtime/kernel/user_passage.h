@@ -10,6 +10,7 @@ struct tl_passage {
 	struct tl_user_frame *frame; /* or NULL */
 	struct tl_user_call **end;   /* of the calls that have begun here, or NULL */
 	bool is_call;		     /* false if a loop has come round */
+	bool is_relayed;
 };
 
 /* These go in this order, with any number of the second. */

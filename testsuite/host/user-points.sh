@@ -58,5 +58,5 @@ refuses 'process("./shop").statement(1)' 'takes your word'
 refuses 'process("./bare").statement("main@shop.cc:9")' 'build it with -g'
 refuses 'process("./bare").function("main")' 'int_arg' "\$argc"
 refuses 'process("libc.so.6").function("longjmp").return' 'does not go back'
-refuses 'process("libc.so.6").function("wcschr").call' 'versions for different processors'
+refuses 'process("libc.so.6").function("gettimeofday").call' 'probe its calls with \.plt'
 refuses 'process.data(3).length(2).write' 'multiple of that length'

@@ -29,6 +29,7 @@ struct user_place {
 	const struct code_point *code; /* or NULL, for a function's entry and for these two: */
 	const struct marker *marker;
 	bool is_plt;
+	const GArray *variants; /* the addresses of all that stand for its function, or NULL */
 };
 
 /* Adds the sites in one file, and returns why there are none. */

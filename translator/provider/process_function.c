@@ -2,6 +2,7 @@
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process.h"
 #include "translator/types/spelling.h"
+#include "translator/types/variants.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,8 +16,10 @@ struct request {
 
 	GHashTable *addresses; /* of the entries that have been seen */
 	GHashTable *whole;     /* the names of the functions whose start is probed */
-	GHashTable *relays;    /* the addresses of those that only call another that is probed */
+	GHashTable *relays;    /* the addresses of those that only lead to another that is probed */
+	GHashTable *variants;  /* from the address of each to an array of all of its function's */
 	const char *refusal;
+	bool lacks_variant;
 };
 
 /* The function that a symbol is, or is a clone or a piece of. Rust writes "::" as two dots. */
@@ -80,6 +83,41 @@ static void go_relays_find(struct request *r)
 	}
 }
 
+/* Returns why the one function that the pattern names cannot be probed, or NULL. */
+static const char *variants_find(struct request *r)
+{
+	g_autoptr(GHashTable) names =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+	const GArray *symbols = program_symbols(r->u, r->subject->file);
+
+	for (unsigned i = 0; i < symbols->len; i++) {
+		const struct program_symbol *symbol =
+			&g_array_index(symbols, struct program_symbol, i);
+		bool chooses = symbol->type == STT_GNU_IFUNC;
+		GArray *all;
+
+		if ((!chooses && !symbol->exported) || !symbol_matches(r, symbol))
+			continue;
+		all = g_hash_table_lookup(names, symbol->name);
+		if (!all)
+			g_hash_table_insert(names, (char *)symbol->name,
+					    all = g_array_new(false, false, sizeof(uint64_t)));
+		if (chooses)
+			g_hash_table_add(r->relays, GSIZE_TO_POINTER(symbol->address));
+		if (!variants_add(r->subject->file, symbol, all))
+			r->refusal = arena_printf(
+				r->u->arena,
+				"the loader asks it which code to use, and it may choose some that is "
+				"not known to be in this file; probe its calls with .plt(\"%s\")",
+				symbol->name);
+		for (unsigned j = 0; all->len > 1 && j < all->len; j++)
+			g_hash_table_insert(r->variants,
+					    GSIZE_TO_POINTER(g_array_index(all, uint64_t, j)),
+					    g_array_ref(all));
+	}
+	return pattern_is_wild(r->pattern.function) ? NULL : r->refusal;
+}
+
 /* Brackets are a wildcard only if no function has them in its name. */
 static void go_pattern_adapt(struct request *r)
 {
@@ -122,7 +160,9 @@ static void entry_add(struct request *r, const char *symbol, const char *text,
 		return;
 	place.is_call = true;
 	place.returns = r->returns;
+	place.variants = g_hash_table_lookup(r->variants, GSIZE_TO_POINTER(place.address));
 	danger = user_call_refusal(r->u, r->subject->file, symbol, place.address, r->returns);
+	r->lacks_variant |= danger && place.variants;
 	if (danger)
 		r->refusal = danger;
 	else
@@ -183,11 +223,14 @@ static void symbol_consider(struct request *r, const struct program_symbol *symb
 	qualified = symbol_spelling(r, symbol->name);
 	last = spelling_last(qualified);
 	if (symbol->type == STT_GNU_IFUNC) {
-		r->refusal = arena_printf(
-			r->u->arena,
-			"it only chooses among versions for different processors; probe its calls "
-			"with .plt(\"%s\"), or those versions, which may be called \"__%s_*\"",
-			last, last);
+		g_autoptr(GArray) all = g_array_new(false, false, sizeof(uint64_t));
+		bool known = variants_add(r->subject->file, symbol, all);
+
+		for (unsigned i = 0; known && i < all->len; i++)
+			entry_add(
+				r, symbol->name, qualified,
+				(struct user_place){ .name = last,
+						     .address = g_array_index(all, uint64_t, i) });
 		return;
 	}
 	entry_add(r, symbol->name, qualified,
@@ -247,6 +290,8 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) whole = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) relays = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) variants =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	struct request r = { .u = u,
 			     .subject = subject,
 			     .wants_called = !point_find(point, "inline"),
@@ -255,14 +300,18 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 			     .out = out,
 			     .addresses = addresses,
 			     .whole = whole,
-			     .relays = relays };
+			     .relays = relays,
+			     .variants = variants };
 	const char *failure = pattern_parse(&r, text);
 	struct debug *debug = program_debug(u, subject->file);
+	int before = out->sites.count;
 
 	if (failure)
 		return failure;
 	if (subject->file->is_go)
 		go_relays_find(&r);
+	else if (r.wants_called && (failure = variants_find(&r)))
+		return failure;
 	r.wants_inlined = !r.returns && !r.exported && !point_find(point, "call");
 	if (debug)
 		codes_search(&r, debug);
@@ -275,6 +324,9 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 	if (r.wants_called && !r.pattern.file &&
 	    (!g_hash_table_size(addresses) || strcmp(r.pattern.function, "*") != 0))
 		symbols_search(&r);
+	/* Without one of its variants, a function's probe would miss calls on some machines. */
+	if (r.lacks_variant && !pattern_is_wild(r.pattern.function))
+		out->sites.count = before;
 	if (out->sites.count)
 		return NULL;
 	return r.refusal ? r.refusal : function_missing(&r, debug, text);

@@ -2,9 +2,13 @@
  */
 #include "translator/provider/process.h"
 #include "translator/types/image.h"
-#include "translator/types/route.h"
+#include "translator/types/linkage.h"
+#include "translator/types/variants.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+#define MISTAKEN "the kernel cannot put a probe on the AVX instruction there"
 
 /* Each breakpoint slows every call of its function, whoever makes that. */
 enum {
@@ -63,12 +67,15 @@ static void loops_add(struct itinerary *it, const struct route *route)
 
 /* A call of what cannot be followed escapes at once. NULL if there is nothing to list. */
 static const uint64_t *table_make(struct unit *u, struct program *program,
-				  const struct route *route, bool returns)
+				  const struct route *route, bool returns,
+				  const struct waypoints *relays)
 {
 	g_autoptr(GArray) table = g_array_new(true, false, sizeof(uint64_t));
 	struct itinerary it = { u, program, table, { route }, 1 };
 	size_t bytes;
 
+	list_each(relay, relays)
+		word_add(&it, relay->address, relay->kind, relay->operand);
 	if (returns && route->is_whole) {
 		exits_add(&it);
 	} else {
@@ -88,12 +95,48 @@ static void calls_follow(struct unit *u, struct program *program, const struct u
 {
 	const struct route *route = route_find(u, program, place->address);
 	int64_t lead = (int64_t)(route->head - place->address);
+	struct waypoints relays = { 0 };
 
-	site->table = table_make(u, program, route, place->returns);
+	if (place->variants)
+		variants_relays(u, program, place->variants, place->address, &relays);
+	site->table = table_make(u, program, route, place->returns, &relays);
 	site->parameters[TL_UPROBE_OFFSET] += lead;
 	site->parameters[TL_UPROBE_LEAD] = lead;
-	site->parameters[TL_UPROBE_FLAGS] |=
-		TL_UPROBE_CALLS | (place->returns ? TL_UPROBE_RETURNS : 0);
+	site->parameters[TL_UPROBE_FLAGS] |= TL_UPROBE_CALLS |
+					     (place->returns ? TL_UPROBE_RETURNS : 0) |
+					     (relays.count ? TL_UPROBE_VARIANT : 0);
+}
+
+static void semaphore_add(struct unit *u, struct program *program, uint64_t semaphore,
+			  struct site *site)
+{
+	uint64_t start, *table;
+
+	site->parameters[TL_UPROBE_SEMAPHORE] = (int64_t)program_offset(program, semaphore, PF_W);
+	if (!linkage_is_mapped_twice(program, semaphore))
+		return;
+	start = linkage_start(program);
+	table = arena_alloc(u->arena, (TL_SEMAPHORE_WORDS + 1) * sizeof(*table));
+	table[TL_SEMAPHORE_START] = program_offset(program, start, PF_X);
+	table[TL_SEMAPHORE_DISTANCE] = semaphore - start;
+	table[TL_SEMAPHORE_WORDS] = 0;
+	if (table[TL_SEMAPHORE_START])
+		site->table = table;
+	else
+		diag_warning(
+			u, (struct range){ 0 },
+			"%s has no code that starts it, so its semaphores are raised only in "
+			"processes that have it already; link it with -z separate-loadable-segments",
+			program->path);
+}
+
+/* An argument that one variant has no use for is none of the function's. */
+static bool place_can_be_probed(struct unit *u, struct program *program,
+				const struct user_place *place)
+{
+	if (place->is_call || place->returns)
+		return place->variants || !route_find(u, program, place->address)->loses_unused;
+	return route_can_probe(program, place->address);
 }
 
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
@@ -106,14 +149,18 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 
 	if (!offset)
 		return NULL;
+	if (!place_can_be_probed(u, subject->file, place)) {
+		diag_warning(u, (struct range){ 0 }, "%s is left out at %#" PRIx64 ": " MISTAKEN,
+			     point, place->address);
+		return NULL;
+	}
 	scope = user_scope_make(u, subject->file, place);
 	site = subject_site_add(u, out, point, subject, "uprobe", place->name);
 	site->retry_argument = TL_USER_ATTEMPT;
 	site->parameters[TL_UPROBE_OFFSET] = (int64_t)offset;
 	site->parameters[TL_UPROBE_FLAGS] = subject->file->is_go ? TL_UPROBE_IN_GO : 0;
 	if (marker && marker->semaphore)
-		site->parameters[TL_UPROBE_SEMAPHORE] =
-			(int64_t)program_offset(subject->file, marker->semaphore, PF_W);
+		semaphore_add(u, subject->file, marker->semaphore, site);
 	if (place->is_call || place->returns)
 		calls_follow(u, subject->file, place, site);
 	site->scope = scope;
@@ -136,6 +183,8 @@ const char *user_call_refusal(struct unit *u, struct program *program, const cha
 					       "__cxa_*throw", "_Unwind_Resume*" };
 	const struct route *route = route_find(u, program, address);
 
+	if (!route_can_probe(program, route->head))
+		return MISTAKEN "; probe a later .statement, or its calls with .plt";
 	if (route->has_hidden_loop)
 		return "a loop at its start cannot be told from a call; probe a .statement in it";
 	if (!returns)

@@ -90,10 +90,30 @@ static bool place_get(Dwarf_Die *variable, uint64_t *out)
 	return true;
 }
 
+/* clang gives the initial value of an inline variable too, though that may have changed. */
+bool member_is_constant(Dwarf_Die *declaration)
+{
+	Dwarf_Die type = *declaration;
+
+	/* Bounded, since the file may be corrupt. */
+	for (int depth = 0; depth < 16 && die_follow(&type, DW_AT_type, &type); depth++)
+		if (dwarf_tag(&type) != DW_TAG_typedef)
+			return dwarf_tag(&type) == DW_TAG_const_type &&
+			       dwarf_hasattr(declaration, DW_AT_const_value);
+	return false;
+}
+
 static bool has_value(Dwarf_Die *variable)
 {
-	return dwarf_hasattr_integrate(variable, DW_AT_location) ||
-	       dwarf_hasattr_integrate(variable, DW_AT_const_value);
+	Dwarf_Die declared = *variable;
+
+	if (dwarf_hasattr_integrate(variable, DW_AT_location))
+		return true;
+	if (!dwarf_hasattr(variable, DW_AT_const_value))
+		die_follow(variable, DW_AT_specification, &declared);
+	return dwarf_tag(&declared) == DW_TAG_member
+		       ? member_is_constant(&declared)
+		       : dwarf_hasattr_integrate(variable, DW_AT_const_value);
 }
 
 static bool is_external(Dwarf_Die *variable)
@@ -147,10 +167,10 @@ static Dwarf_Die instance_find(struct debug *debug, Dwarf_Die *variable)
 /* Clang gives a static member its symbol only where it has a place. */
 static bool has_symbol(Dwarf_Die *variable)
 {
-	Dwarf_Die declaration;
+	Dwarf_Die declaration = *variable;
 
+	die_follow(variable, DW_AT_specification, &declaration);
 	return g_strcmp0(die_symbol(variable), dwarf_diename(variable)) != 0 ||
-	       !die_follow(variable, DW_AT_specification, &declaration) ||
 	       dwarf_tag(&declaration) != DW_TAG_member;
 }
 
@@ -160,9 +180,12 @@ static bool binding_try(const struct binding *b, Dwarf_Die *variable, struct loc
 	Dwarf_Op *ops;
 	size_t count = operations_get(variable, &attribute, &ops);
 
-	if (!has_value(variable))
-		return is_external(variable) && has_symbol(variable) &&
-		       binding_named(b, die_symbol(variable), out);
+	if (!has_value(variable)) {
+		*out = location_invalid(b->u, "the compiler has optimized it out");
+		return (is_external(variable) && has_symbol(variable) &&
+			binding_named(b, die_symbol(variable), out)) ||
+		       dwarf_hasattr_integrate(variable, DW_AT_const_value);
+	}
 	if (is_thread_local(ops, count))
 		*out = thread_local_locate(b, variable, operand_get(&attribute, ops));
 	else if (die_is_static(variable) &&
@@ -296,14 +319,17 @@ static int merits_compare(const struct candidate *a, const struct candidate *b)
 }
 
 /* Each file that uses an inline variable, or a header's constant, describes it again. */
-static bool are_one(Dwarf_Die *a, Dwarf_Die *b)
+static bool are_one(struct candidate *first, struct candidate *second)
 {
+	Dwarf_Die *a = &first->die, *b = &second->die, owner;
 	Dwarf_Attribute x, y;
 	uint64_t here, there;
 
 	if (die_origin(a).addr == die_origin(b).addr ||
-	    (is_external(a) && is_external(b) && !strcmp(die_symbol(a), die_symbol(b)) &&
-	     die_language(a) != DW_LANG_Rust))
+	    (is_external(a) && is_external(b) && !strcmp(first->key, second->key) &&
+	     die_language(a) != DW_LANG_Rust &&
+	     (!strcmp(die_symbol(a), die_symbol(b)) || !has_symbol(a) || !has_symbol(b)) &&
+	     !function_around(a, &owner)))
 		return true;
 	if (place_get(a, &here) && place_get(b, &there))
 		return here == there;
@@ -315,12 +341,11 @@ static bool are_one(Dwarf_Die *a, Dwarf_Die *b)
 }
 
 /* A declaration has a type, but a definition has a place too, unless the linker has dropped it. */
-static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
+static int witness_rank(Dwarf_Die *variable)
 {
-	uint64_t here, there;
+	uint64_t place;
 
-	return has_value(a) &&
-	       (!has_value(b) || (place_get(a, &here) && place_get(b, &there) && !there));
+	return place_get(variable, &place) ? (place ? 3 : 1) : 2 * has_value(variable);
 }
 
 /* One entry for each of the variables that the name fits best. */
@@ -341,11 +366,11 @@ static GArray *candidates_find(const struct query *q)
 		    !candidate_judge(q, &c))
 			continue;
 		order = best->len ? merits_compare(&c, known) : 1;
-		while (same < best->len && !are_one(&c.die, &known[same].die))
+		while (same < best->len && !are_one(&c, &known[same]))
 			same++;
-		if (same < best->len && is_better_witness(&known[same].die, &c.die))
+		if (same < best->len && witness_rank(&known[same].die) >= witness_rank(&c.die))
 			c.die = known[same].die;
-		if (same < best->len && is_better_witness(&c.die, &known[same].die))
+		else if (same < best->len)
 			known[same].die = c.die;
 		if (order > 0)
 			g_array_set_size(best, 0);

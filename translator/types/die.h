@@ -93,6 +93,8 @@ Dwarf_Die die_source_unit(Dwarf_Die *die);
 /* debug_statics.c */
 /* Whether it has a place that outlives a call. */
 bool die_is_static(Dwarf_Die *variable);
+/* Whether a static member always has the value that its declaration gives. */
+bool member_is_constant(Dwarf_Die *declaration);
 /* As die_locate(), but that knows nothing of what a program's loader does. */
 struct location variable_locate(struct debug *debug, const struct code_point *point,
 				const struct debug_access *access, Dwarf_Die *variable);

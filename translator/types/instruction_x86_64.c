@@ -15,6 +15,7 @@ enum {
 	IN_REGISTER = 3,
 	NO_INDEX = 4,
 	NO_BASE = 5,
+	VECTOR_ARGUMENTS = 8,
 };
 
 static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
@@ -98,6 +99,55 @@ static bool is_unlikely(const ZydisDecodedInstruction *decoded, const uint8_t *b
 	       (!bytes[0] && !bytes[1]);
 }
 
+/*
+ * arch/x86/kernel/uprobes.c takes the opcode of an AVX instruction for a plain one. It refuses some
+ * so, and emulates others as jumps or no-ops, which leaves them undone.
+ */
+static bool is_mistaken(const ZydisDecodedInstruction *decoded)
+{
+	static const uint8_t ranges[][2] = {
+		{ 0x06, 0x07 }, { 0x0e, 0x0e }, { 0x16, 0x17 }, { 0x1e, 0x1f }, { 0x27, 0x27 },
+		{ 0x2f, 0x2f }, { 0x37, 0x37 }, { 0x3f, 0x3f }, { 0x60, 0x62 }, { 0x6c, 0x7f },
+		{ 0x82, 0x82 }, { 0x90, 0x90 }, { 0x9a, 0x9a }, { 0x9d, 0x9d }, { 0xc2, 0xc3 },
+		{ 0xca, 0xcf }, { 0xd4, 0xd6 }, { 0xe4, 0xef }, { 0xf1, 0xf1 }, { 0xf4, 0xf4 },
+		{ 0xfa, 0xfb }, { 0xff, 0xff },
+	};
+
+	if (decoded->encoding < ZYDIS_INSTRUCTION_ENCODING_XOP)
+		return false;
+	for (size_t i = 0; i < sizeof(ranges) / sizeof(*ranges); i++)
+		if (decoded->opcode >= ranges[i][0] && decoded->opcode <= ranges[i][1])
+			return true;
+	return false;
+}
+
+/* A vector that is cleared, or filled from an integer, had no argument that the function uses. */
+static enum instruction_harm harm_read(const ZydisDecoder *decoder, const void *bytes, size_t size,
+				       unsigned *written)
+{
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	ZydisDecodedInstruction decoded;
+
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder, bytes, size, &decoded, operands)))
+		return HARM_OTHER;
+	if (!decoded.operand_count || !(operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+		return HARM_NONE;
+	if (operands->type != ZYDIS_OPERAND_TYPE_REGISTER)
+		return HARM_OTHER;
+	*written =
+		ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operands->reg.value);
+	if (ZydisRegisterGetClass(*written) == ZYDIS_REGCLASS_GPR64)
+		return *written == ZYDIS_REGISTER_RAX ? HARM_NONE : HARM_UNUSED;
+	for (int i = 1;
+	     *written - ZYDIS_REGISTER_ZMM0 < VECTOR_ARGUMENTS && i < decoded.operand_count; i++)
+		if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		    ZydisRegisterGetClass(operands[i].reg.value) == ZYDIS_REGCLASS_XMM &&
+		    (decoded.mnemonic != ZYDIS_MNEMONIC_VPXOR ||
+		     operands[i].reg.value != operands->reg.value))
+			return HARM_VECTOR;
+	return HARM_NONE;
+}
+
 struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
 				      bool is_32_bit)
 {
@@ -114,6 +164,9 @@ struct instruction instruction_decode(const void *bytes, size_t size, uint64_t a
 	out.kind = kind_of(&decoded);
 	out.length = decoded.length;
 	out.is_unlikely = is_unlikely(&decoded, bytes);
+	out.is_mistaken = is_mistaken(&decoded);
+	if (out.is_mistaken)
+		out.harm = harm_read(&decoder, bytes, size, &out.written);
 	table_read(&decoded, &out);
 	if (out.kind >= INSTRUCTION_BRANCH)
 		waypoint_read(&decoded, &out);

@@ -2,6 +2,7 @@
 #include "translator/types/linkage.h"
 
 #include <string.h>
+#include <unistd.h>
 
 bool linkage_segment(const struct program *program, unsigned type, GElf_Phdr *out)
 {
@@ -168,4 +169,61 @@ const GArray *linkage_slots(struct program *program)
 		}
 	}
 	return program->slots;
+}
+
+static bool is_constant(const struct program *program, uint64_t address)
+{
+	GElf_Phdr segment;
+
+	return (program_offset(program, address, PF_R) &&
+		!program_offset(program, address, PF_W)) ||
+	       (linkage_segment(program, PT_GNU_RELRO, &segment) &&
+		address - segment.p_vaddr < segment.p_memsz);
+}
+
+uint64_t linkage_pointer(struct program *program, uint64_t address)
+{
+	const GArray *slots = linkage_slots(program);
+
+	for (unsigned i = 0; i < slots->len; i++) {
+		const struct slot *slot = &g_array_index(slots, struct slot, i);
+
+		if (slot->address != address)
+			continue;
+		if ((slot->kind != SLOT_ADDRESS &&
+		     (slot->kind != SLOT_POINTER || !is_constant(program, address))) ||
+		    (*slot->name && (slot->symbol.st_shndx == SHN_UNDEF ||
+				     GELF_ST_TYPE(slot->symbol.st_info) != STT_FUNC)))
+			return 0;
+		return slot->symbol.st_value + slot->addend;
+	}
+	return is_constant(program, address)
+		       ? linkage_number(program, address, program->is_32_bit ? 4 : 8)
+		       : 0;
+}
+
+uint64_t linkage_start(struct program *program)
+{
+	uint64_t address;
+
+	if (linkage_is_executable(program))
+		return program->entry;
+	if (linkage_tag(program, DT_INIT, &address))
+		return address;
+	return linkage_tag(program, DT_INIT_ARRAY, &address) ? linkage_pointer(program, address)
+							     : 0;
+}
+
+bool linkage_is_mapped_twice(const struct program *program, uint64_t address)
+{
+	uint64_t offset = program_offset(program, address, PF_W), page = (uint64_t)getpagesize();
+	GElf_Phdr segment;
+
+	for (int i = 0; offset && gelf_getphdr(program->binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_W && segment.p_filesz &&
+		    segment.p_vaddr - segment.p_offset != address - offset &&
+		    segment.p_vaddr < address && offset / page >= segment.p_offset / page &&
+		    offset / page <= (segment.p_offset + segment.p_filesz - 1) / page)
+			return true;
+	return false;
 }

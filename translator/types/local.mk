@@ -81,4 +81,6 @@ libtranslator_a_SOURCES += \
 	translator/types/tracepoints.h \
 	translator/types/tracing.c \
 	translator/types/tracing.h \
-	translator/types/variables.c
+	translator/types/variables.c \
+	translator/types/variants.c \
+	translator/types/variants.h

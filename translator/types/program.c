@@ -125,7 +125,9 @@ static struct program *program_load(struct unit *u, struct program_root root, co
 	if (program)
 		return program;
 	program = arena_new(u->arena, struct program);
-	*program = (struct program){ .root = root, .path = path, .local = local, .name = strrchr(path, '/') + 1 };
+	*program = (struct program){
+		.root = root, .path = path, .local = local, .name = strrchr(path, '/') + 1
+	};
 	why = file_check(local);
 	if (!why) {
 		program->binary = binary_open(local, &error);
@@ -176,7 +178,8 @@ struct program *program_mapped(struct unit *u, int pid, const char *link, const 
 			(!stat(program->local, &named) && named.st_dev == mapped.st_dev &&
 			 named.st_ino == mapped.st_ino)))
 		return program;
-	program = program_load(u, program_root(u, pid), arena_printf(u->arena, "/proc/%d/%s", pid, link), local, failure);
+	program = program_load(u, program_root(u, pid),
+			       arena_printf(u->arena, "/proc/%d/%s", pid, link), local, failure);
 	if (g_str_has_suffix(path, PROC_DELETED))
 		path[strlen(path) - strlen(PROC_DELETED)] = '\0';
 	if (program)

@@ -165,6 +165,15 @@ static void waypoint_add(const struct search *s, const struct decoded *step, enu
 	list_add(s->u->arena, &s->route->waypoints, waypoint);
 }
 
+static void call_add(const struct search *s, const struct decoded *step)
+{
+	struct waypoint *call = arena_new(s->u->arena, struct waypoint);
+
+	*call = (struct waypoint){ step->address, TL_WAYPOINT_NONE, TL_JUMP_CALLS,
+				   step->instruction.callee };
+	list_add(s->u->arena, &s->route->calls, call);
+}
+
 /* The stubs of a linkage table share one extent. */
 static bool code_is_stub(const struct search *s, uint64_t address)
 {
@@ -247,6 +256,8 @@ static void step_take(const struct search *s, struct body *body, const struct de
 		if (instruction->callee != s->entry &&
 		    extent_has(body->extent, instruction->callee))
 			s->route->is_whole = false;
+		if (instruction->callee)
+			call_add(s, step);
 		if (s->routes->has_handlers)
 			body_open(s, body);
 		break;
@@ -325,6 +336,39 @@ static uint64_t go_head_find(const struct search *s)
 	return head;
 }
 
+static struct instruction instruction_at(const struct program *program, uint64_t address)
+{
+	size_t size;
+	const char *code =
+		binary_bytes(program->binary, binary_spot(program->binary, address), &size);
+
+	return instruction_decode(code, size, address, program->is_32_bit);
+}
+
+bool route_can_probe(const struct program *program, uint64_t address)
+{
+	return !instruction_at(program, address).is_mistaken;
+}
+
+/* Go passes arguments in other registers too. */
+static uint64_t head_find(const struct search *s)
+{
+	struct instruction instruction;
+	uint64_t head = s->entry;
+	unsigned written = 0;
+
+	if (s->program->is_go)
+		return go_head_find(s);
+	for (; (instruction = instruction_at(s->program, head)).is_mistaken;
+	     head += instruction.length) {
+		if (instruction.harm > (instruction.written == written ? HARM_VECTOR : HARM_UNUSED))
+			break;
+		s->route->loses_unused |= instruction.harm == HARM_UNUSED;
+		written = instruction.written;
+	}
+	return head;
+}
+
 static struct route *route_search(struct unit *u, const struct program *program, uint64_t entry)
 {
 	g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(body_free);
@@ -332,7 +376,7 @@ static struct route *route_search(struct unit *u, const struct program *program,
 	struct route *route = arena_new(u->arena, struct route);
 	struct search s = { u, program, program->routes, entry, route, bodies, pending };
 
-	route->head = program->is_go ? go_head_find(&s) : entry;
+	route->head = head_find(&s);
 	route->is_whole = !code_is_stub(&s, entry);
 	if (route->is_whole)
 		g_array_append_val(pending, entry);

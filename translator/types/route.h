@@ -12,15 +12,27 @@ struct waypoint {
 	uint64_t target; /* of a tail call */
 };
 
+struct waypoints {
+	struct waypoint **items;
+	int count, capacity;
+};
+
 struct route {
-	uint64_t head; /* which is past Go's check of the stack, since that may start it over */
-	LIST(struct waypoint) waypoints; /* but for that */
-	bool is_whole;			 /* else there may be ways out that are not among them */
-	bool has_hidden_loop;		 /* it comes back to its head by what can be no waypoint */
+	/* It is past Go's check of the stack, which may start it over, and what can have no probe.
+	 */
+	uint64_t head;
+	struct waypoints waypoints; /* but for that */
+	struct waypoints calls;	    /* the direct ones, which are of no kind */
+	bool is_whole;		    /* else there may be ways out that are not among them */
+	bool has_hidden_loop;	    /* it comes back to its head by what can be no waypoint */
+	bool loses_unused; /* by its head, it may have overwritten an argument that it never reads
+			    */
 };
 
 /* Of the function that starts at the address. The unit owns it. */
 const struct route *route_find(struct unit *u, struct program *program, uint64_t address);
+/* False if the kernel would refuse a breakpoint there, or not run what it replaces. */
+bool route_can_probe(const struct program *program, uint64_t address);
 void routes_free(struct routes *routes);
 
 #endif

@@ -11,7 +11,7 @@ static bool definition_find(struct debug *debug, Dwarf_Die *declaration, const c
 			    Dwarf_Die *out)
 {
 	size_t count, alike = 0;
-	const struct symbol *entries = index_candidates(debug, dwarf_diename(declaration), &count);
+	const struct symbol *entries = index_named(debug, dwarf_diename(declaration), &count);
 	Dwarf_Die die, declared;
 
 	for (size_t i = 0; i < count; i++) {
@@ -27,19 +27,6 @@ static bool definition_find(struct debug *debug, Dwarf_Die *declaration, const c
 			*out = die;
 	}
 	return alike == 1 || (alike && !key_is_private(key));
-}
-
-/* clang gives the initial value of an inline variable too, though that may have changed. */
-static bool is_constant(Dwarf_Die *declaration)
-{
-	Dwarf_Die type = *declaration;
-
-	/* Bounded, since the file may be corrupt. */
-	for (int depth = 0; depth < 16 && die_follow(&type, DW_AT_type, &type); depth++)
-		if (dwarf_tag(&type) != DW_TAG_typedef)
-			return dwarf_tag(&type) == DW_TAG_const_type &&
-			       dwarf_hasattr(declaration, DW_AT_const_value);
-	return false;
 }
 
 /* Of one that a unit with no DWARF defines, or another file. NULL if there is none. */
@@ -70,14 +57,14 @@ static struct location member_find(struct unit *u, struct program *program,
 	Dwarf_Die definition;
 
 	if (definition_find(debug, declaration, key, &definition))
-		location = die_locate(debug, NULL, access, &definition);
-	if (!location_found(&location) && is_constant(declaration))
+		location = variable_locate(debug, NULL, access, &definition);
+	if (!location_found(&location) && member_is_constant(declaration))
 		return die_locate(debug, NULL, access, declaration);
 	if (location_found(&location) || location.failure)
 		return location;
 	symbol = symbol_find(u, program, declaration, name);
 	if (symbol)
-		location = program_variable(u, program, access, symbol, NULL);
+		location = program_variable(u, program, NULL, access, symbol, NULL);
 	if (!location_found(&location))
 		return location_invalid(
 			u,

@@ -6,6 +6,7 @@
 #include "kernel/subject.h"
 
 #include <linux/sort.h>
+#include <linux/uaccess.h>
 
 #include "abi/target.h"
 #include "kernel/shortcut.h"
@@ -20,6 +21,8 @@ struct user_point {
 	struct tl_hook *hook;
 	const struct tl_probe *probe;
 	u32 flags;
+	struct uprobe_consumer start; /* see TL_SEMAPHORE_START */
+	struct uprobe *start_uprobe;
 };
 
 /* What one probe wants of one instruction. With no kind of waypoint, that is the probe's place. */
@@ -86,7 +89,8 @@ static void waypoint_pass(const struct breakpoint *b, const struct role *role, s
 		struct user_point *point = role->point;
 
 		if (!READ_ONCE(point->hook->armed) ||
-		    (point->flags & TL_UPROBE_CALLS && !passage.is_call))
+		    (point->flags & TL_UPROBE_CALLS && !passage.is_call) ||
+		    (point->flags & TL_UPROBE_VARIANT && passage.is_relayed))
 			continue;
 		if (point->flags & TL_UPROBE_RETURNS)
 			tl_passage_await(&passage, &point->returns, place_of(point, regs));
@@ -144,7 +148,8 @@ static size_t roles_list(const struct tl_hook *hooks, u32 count, struct role *ou
 	size_t listed = 0;
 
 	for (const struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
-		const u64 *rest = hook->probe->table;
+		const u64 *rest =
+			hook->probe->parameters[TL_UPROBE_SEMAPHORE] ? NULL : hook->probe->table;
 		u64 waypoint = TL_WAYPOINT(hook->probe->parameters[TL_UPROBE_OFFSET], 0, 0);
 
 		for (; hook->armed && waypoint; waypoint = rest ? *rest++ : 0, listed++)
@@ -218,14 +223,78 @@ static int breakpoints_create(const struct tl_hook *hooks, u32 count)
 	return 0;
 }
 
+static u64 breakpoint_semaphore(const struct breakpoint *b)
+{
+	u64 semaphore = 0;
+
+	for (const struct role *role = b->roles; role < b->roles_end && !semaphore; role++)
+		semaphore = role->point->probe->parameters[TL_UPROBE_SEMAPHORE];
+	return semaphore;
+}
+
+static bool start_is_wanted(struct uprobe_consumer *consumer,
+			    TL_UPROBE_FILTER_CONTEXT struct mm_struct *mm)
+{
+	return tl_subject_has_memory(&container_of(consumer, struct user_point, start)->subject,
+				     mm);
+}
+
+/* The kernel is going to lower the semaphore once for each breakpoint, whoever shares that. */
+static int start_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TL_UPROBE_DATA)
+{
+	const struct user_point *point = container_of(consumer, struct user_point, start);
+	u16 __user *semaphore = (u16 __user *)(instruction_pointer(regs) +
+					       point->probe->table[TL_SEMAPHORE_DISTANCE]);
+	u16 count = 0, value;
+
+	for (const struct breakpoint *b = breakpoints; b < breakpoints + breakpoint_count; b++)
+		count += role_inode(b->roles) == tl_subject_inode(&point->subject) &&
+			 breakpoint_semaphore(b) == point->probe->parameters[TL_UPROBE_SEMAPHORE] &&
+			 READ_ONCE(b->is_registered) && breakpoint_is_for(b, current->mm);
+	if (!get_user(value, semaphore) && value < count)
+		put_user(count, semaphore);
+	return 0;
+}
+
+static int starts_register(struct tl_hook *hooks, u32 count)
+{
+	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
+		struct user_point *point = hook->state;
+
+		if (!hook->armed || !hook->probe->parameters[TL_UPROBE_SEMAPHORE] ||
+		    !hook->probe->table)
+			continue;
+		point->start.handler = start_hit;
+		point->start.filter = start_is_wanted;
+		point->start_uprobe = tl_uprobe_register(tl_subject_inode(&point->subject),
+							 hook->probe->table[TL_SEMAPHORE_START], 0,
+							 &point->start);
+		if (!IS_ERR(point->start_uprobe))
+			continue;
+		point->start.handler = NULL;
+		if (tl_hook_failed(hook, PTR_ERR(point->start_uprobe)))
+			return PTR_ERR(point->start_uprobe);
+	}
+	return 0;
+}
+
+static void starts_unregister(struct tl_hook *hooks, u32 count)
+{
+	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
+		struct user_point *point = hook->state;
+
+		if (point->start.handler)
+			tl_uprobe_unregister(point->start_uprobe, tl_subject_inode(&point->subject),
+					     hook->probe->table[TL_SEMAPHORE_START], &point->start);
+	}
+}
+
 static int breakpoint_register(struct breakpoint *b)
 {
+	u64 semaphore = breakpoint_semaphore(b);
 	const struct role *role;
-	u64 semaphore = 0;
 	int err = 0;
 
-	for (role = b->roles; role < b->roles_end && !semaphore; role++)
-		semaphore = role->point->probe->parameters[TL_UPROBE_SEMAPHORE];
 	b->consumer.handler = breakpoint_hit;
 	b->consumer.filter = memory_is_wanted;
 	b->uprobe = tl_uprobe_register(role_inode(b->roles), TL_WAYPOINT_OFFSET(b->waypoint),
@@ -253,7 +322,7 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 {
 	int err = tl_lineage_start() ?: points_open(hooks, count);
 
-	err = err ?: breakpoints_create(hooks, count);
+	err = err ?: breakpoints_create(hooks, count) ?: starts_register(hooks, count);
 	if (!err && waypoints_exist()) {
 		tl_shortcuts_start(tl_arm_rehearsal());
 		err = tl_user_frames_start();
@@ -268,6 +337,7 @@ static void uprobes_disarm(struct tl_hook *hooks, u32 count)
 {
 	WRITE_ONCE(waypoints_are_set, false);
 	tl_user_frames_settle();
+	starts_unregister(hooks, count);
 	for (size_t i = 0; i < breakpoint_count; i++) {
 		struct breakpoint *b = &breakpoints[i];
 
