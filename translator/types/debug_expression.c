@@ -34,6 +34,16 @@ struct machine {
 
 static struct location program_run(struct machine *outer, const Dwarf_Op *ops, size_t count);
 
+/* Go writes an expression in the form of DWARF 2, which libdw refuses in later versions. */
+Dwarf_Attribute *die_expression(Dwarf_Die *die, unsigned name, Dwarf_Attribute *out)
+{
+	if (!dwarf_attr_integrate(die, name, out))
+		return NULL;
+	if (out->form == DW_FORM_block || (out->form == DW_FORM_block1 && *out->valp < 0x80))
+		out->form = DW_FORM_exprloc;
+	return out;
+}
+
 static struct expr *number_make(struct machine *m, uint64_t number)
 {
 	return expr_number(m->u, (struct range){ 0 }, (int64_t)number);

@@ -40,7 +40,7 @@ static size_t operations_get(Dwarf_Die *die, Dwarf_Attribute *attribute, Dwarf_O
 {
 	size_t count;
 
-	return dwarf_attr_integrate(die, DW_AT_location, attribute) &&
+	return die_expression(die, DW_AT_location, attribute) &&
 			       !dwarf_getlocation(attribute, ops, &count)
 		       ? count
 		       : 0;

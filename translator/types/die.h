@@ -167,5 +167,7 @@ bool line_starts(const struct code_point *function, const struct code_points *in
 /* debug_expression.c. `point` is NULL for a global. */
 struct location die_locate(struct debug *debug, const struct code_point *point,
 			   const struct debug_access *access, Dwarf_Die *variable);
+/* An attribute that holds expressions, or NULL. */
+Dwarf_Attribute *die_expression(Dwarf_Die *die, unsigned name, Dwarf_Attribute *out);
 
 #endif

@@ -1,6 +1,6 @@
 /* From the name of a library to the files that a process has mapped, or that it would load. */
 #include "translator/types/image.h"
-#include "translator/types/program.h"
+#include "translator/types/linkage.h"
 #include "translator/types/sources.h"
 #include "user/proc.h"
 
@@ -107,25 +107,11 @@ void libraries_mapped(struct unit *u, int pid, const char *pattern, struct progr
 	}
 }
 
-/* NULL if it is linked statically. */
-static const char *program_loader(struct unit *u, const struct program *program)
-{
-	size_t size;
-	const char *file = g_bytes_get_data(program->binary->bytes, &size);
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(program->binary->elf, i, &segment); i++)
-		if (segment.p_type == PT_INTERP && segment.p_offset < size &&
-		    segment.p_filesz <= size - segment.p_offset)
-			return arena_strndup(u->arena, file + segment.p_offset, segment.p_filesz);
-	return NULL;
-}
-
 /* musl's loader is its C library too, and ldd(1) knows nothing of it. */
 void libraries_needed(struct unit *u, struct program_root root, const struct program *program,
 		      const char *pattern, struct programs *out)
 {
-	const char *loader = program_loader(u, program), *ignored;
+	const char *loader = linkage_loader(program), *ignored;
 	g_autoptr(GPtrArray) lines = NULL;
 	struct program *library = loader ? program_open(u, root, loader, &ignored) : NULL;
 
