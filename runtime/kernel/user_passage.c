@@ -165,8 +165,10 @@ static void head_reach(struct tl_passage *p, bool in_go)
 	bool has_jumped = frame->jump && (in_go || frame->digest == tl_registers_digest(p->regs));
 
 	if (has_jumped || (frame->sight == TL_SIGHT_WIRED && frame->thread == current->pid)) {
-		p->is_call = !has_jumped || frame->jump != TL_WAYPOINT_LOOP;
-		p->is_relayed = has_jumped && frame->jump == TL_WAYPOINT_RELAY;
+		if (has_jumped && frame->jump == TL_WAYPOINT_LOOP)
+			p->ignored_by = TL_UPROBE_CALLS;
+		else if (has_jumped && frame->jump == TL_WAYPOINT_RELAY)
+			p->ignored_by = TL_UPROBE_VARIANT;
 		frame->jump = TL_WAYPOINT_NONE;
 		return;
 	}
@@ -179,9 +181,7 @@ void tl_passage_begin(struct tl_passage *p, struct pt_regs *regs, bool is_head, 
 {
 	u64 sp = user_stack_pointer(regs), top;
 
-	*p = (struct tl_passage){ .regs = regs,
-				  .slot = tl_user_slot_of(current, sp),
-				  .is_call = true };
+	*p = (struct tl_passage){ .regs = regs, .slot = tl_user_slot_of(current, sp) };
 	if (in_go && (p->slot.goroutine = tl_goroutine_find(regs, word_peek, regs, &top)))
 		p->slot.place = top - sp;
 	p->frame = tl_user_frame_take(&p->slot);
@@ -290,11 +290,12 @@ void tl_passage_end(struct tl_passage *p, u64 waypoint)
 {
 	enum tl_waypoint kind = TL_WAYPOINT_KIND(waypoint);
 
-	if (kind == TL_WAYPOINT_RELAY && TL_WAYPOINT_OPERAND(waypoint) == TL_JUMP_CALLS)
-		relay_call_note(p->regs);
-	else if (kind > TL_WAYPOINT_RETURN &&
-		 tl_jump_is_taken(p->regs, TL_WAYPOINT_OPERAND(waypoint)))
-		jump_note(p, kind);
+	if (kind > TL_WAYPOINT_RETURN) {
+		if (TL_WAYPOINT_OPERAND(waypoint) == TL_JUMP_CALLS)
+			relay_call_note(p->regs);
+		else if (tl_jump_is_taken(p->regs, TL_WAYPOINT_OPERAND(waypoint)))
+			jump_note(p, kind);
+	}
 	if (!p->frame)
 		return;
 	if (kind == TL_WAYPOINT_RETURN)

@@ -9,8 +9,7 @@ struct tl_passage {
 	struct tl_user_slot slot;    /* at the top of the stack */
 	struct tl_user_frame *frame; /* or NULL */
 	struct tl_user_call **end;   /* of the calls that have begun here, or NULL */
-	bool is_call;		     /* false if a loop has come round */
-	bool is_relayed;
+	u32 ignored_by;		     /* probes with these flags, after a loop or a relay */
 };
 
 /* These go in this order, with any number of the second. */

@@ -31,10 +31,11 @@ func twice[K int | string](k K) K { return k + k }
 func main() { println(new(Till).open(1), new(OldTill).open(2), twice(3), twice("a"), yaml.Load(4)) }
 END
 
-# sites FILE NAME: the offsets of its probes.
+# sites FILE NAME: the offsets of the functions that it probes.
 sites() {
 	runs 0 "$STAP" -p3 -e "probe process(\"./$1\").function(\"$2\").call { println(1) }"
-	grep -A1 '&tl_provider_uprobe' out | grep -oP '", \{ \K\d+(?=LL)' | sort -n | xargs
+	grep -A1 '&tl_provider_uprobe' out | grep -oP '", \{ \K[^}]*' |
+		awk -F 'LL, ' '{ print $1 - $5 }' | sort -n | xargs
 }
 
 # linked SYMBOL: the offsets of the symbols that match.

@@ -88,6 +88,11 @@ linked initial 8 gcc -ftls-model=initial-exec
 linked gnu2 8 gcc -mtls-dialect=gnu2
 linked musl 8 musl-gcc
 
+for compiler in gcc musl-gcc; do
+	runs 0 $compiler -O2 -g -static "$sources/alone.c" -o alone-$compiler
+	expects alone-$compiler <<< '3 9'
+done
+
 runs 0 gcc -O0 -g -fno-builtin "$sources/chosen.c" -o chosen-slow
 runs 0 gcc -O2 -fno-builtin -fno-pie -no-pie "$sources/chosen.c" -o chosen-fast
 cat >> job <<'END'

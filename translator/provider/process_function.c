@@ -46,7 +46,8 @@ static bool symbol_matches(const struct request *r, const struct program_symbol 
 {
 	const char *spelling;
 
-	if (symbol->type == STT_OBJECT || (r->exported && !symbol->exported))
+	if (symbol->type == STT_OBJECT || (r->exported && !symbol->exported) ||
+	    !spelling_may_match(r->pattern.function, symbol->name))
 		return false;
 	spelling = symbol_spelling(r, symbol->name);
 	if (r->subject->file->is_go)
@@ -211,7 +212,7 @@ static const struct code_point *folded_find(struct request *r, const struct prog
 
 	if (!debug || g_hash_table_contains(r->addresses, GSIZE_TO_POINTER(symbol->address)))
 		return NULL;
-	return debug_folded(debug, name, symbol->name, symbol->address);
+	return debug_folded(debug, name, symbol);
 }
 
 static void symbol_consider(struct request *r, const struct program_symbol *symbol)

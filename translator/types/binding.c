@@ -87,7 +87,8 @@ static bool symbols_search(const GArray *symbols, const char *name, uint64_t *ad
 		const struct program_symbol *symbol =
 			&g_array_index(symbols, struct program_symbol, i);
 
-		if (!symbol->file && symbol->type != STT_FUNC && !strcmp(symbol->name, name)) {
+		if (!symbol->file && (symbol->type == STT_OBJECT || symbol->type == STT_TLS) &&
+		    !strcmp(symbol->name, name)) {
 			*address = symbol->address;
 			return true;
 		}

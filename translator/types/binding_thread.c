@@ -199,16 +199,13 @@ struct location binding_thread_local(const struct binding *b, uint64_t offset)
 			       (int64_t)offset);
 }
 
-struct location binding_errno(const struct binding *b)
+static struct location errno_decode(const struct binding *b)
 {
 	struct program *libc = libc_find(b);
 	const struct program_symbol *function =
 		libc ? program_symbol(b->u, libc, "__errno_location") : NULL;
 	g_autoptr(GArray) results = function ? function_results(libc, function) : NULL;
 	const struct result *result = results ? &g_array_index(results, struct result, 0) : NULL;
-	struct ctype_source types = { .unit = b->u, .space = SPACE_USER };
-	struct location location;
-	struct ctype *type;
 
 	if (!function)
 		return location_invalid(b->u,
@@ -218,13 +215,24 @@ struct location binding_errno(const struct binding *b)
 	if (!result || results->len > 1 || !result->from_thread_pointer)
 		return location_invalid(b->u, "the code of %s does not show where it keeps errno",
 					libc->path);
-	location = thread_location(b,
-				   result->slot
-					   ? binding_call(b->u, "__thread_fixed",
-							  libc_address(b, libc, result->slot), NULL)
-					   : thread_address(b, 0),
-				   (int32_t)result->constant);
-	location.type = type = ctype_new(&types, CTYPE_INTEGER, "int", sizeof(int32_t));
+	return thread_location(b,
+			       result->slot
+				       ? binding_call(b->u, "__thread_fixed",
+						      libc_address(b, libc, result->slot), NULL)
+				       : thread_address(b, 0),
+			       (int32_t)result->constant);
+}
+
+/* A static link takes glibc's function only if the program itself uses errno. */
+struct location binding_errno(const struct binding *b)
+{
+	struct ctype *type = ctype_new(&(struct ctype_source){ .unit = b->u, .space = SPACE_USER },
+				       CTYPE_INTEGER, "int", sizeof(int32_t));
+	struct location location;
+
+	if (!binding_named(b, "__libc_errno", &location))
+		location = errno_decode(b);
 	type->is_signed = true;
+	location.type = type;
 	return location;
 }

@@ -8,6 +8,7 @@
 #include <glib.h>
 
 struct debug;
+struct program_symbol;
 
 /* Why a variable on the stack cannot be read at its function's first instruction. */
 #define NOT_STORED_YET "the function has not stored it yet"
@@ -92,8 +93,8 @@ void debug_labels(const struct code_point *function, const char *pattern, struct
 struct code_point *debug_entry_at(struct debug *debug, uint64_t address);
 struct code_point *debug_statement_at(struct debug *debug, uint64_t address);
 /* The function that a symbol is, if its DWARF was left with no code when it was folded. Or NULL. */
-struct code_point *debug_folded(struct debug *debug, const char *name, const char *symbol,
-				uint64_t address);
+struct code_point *debug_folded(struct debug *debug, const char *name,
+				const struct program_symbol *symbol);
 bool debug_is_external(const struct code_point *function);
 
 /* debug_variables.c */
@@ -115,7 +116,14 @@ bool debug_static(struct debug *debug, const struct code_point *point,
 /* The same for the only one that it can mean, seen from nowhere. */
 bool debug_global(struct debug *debug, const struct debug_access *access, const char *name,
 		  const char *file, struct location *out);
-/* Whether one source file has both the code and the variable at these addresses. */
-bool debug_unit_defines(struct debug *debug, uint64_t code, uint64_t variable);
+
+enum unit_has {
+	UNIT_DOES_NOT_TELL,
+	UNIT_LACKS_IT,
+	UNIT_HAS_IT,
+};
+
+/* Whether the source file of the code defines the variable at an address. `debug` may be NULL. */
+enum unit_has debug_unit_has(struct debug *debug, uint64_t code, uint64_t variable);
 
 #endif

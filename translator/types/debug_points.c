@@ -1,6 +1,7 @@
 /* Finding functions, inlined calls, lines and labels in DWARF. */
 #include "translator/types/die.h"
 #include "translator/types/image.h"
+#include "translator/types/program.h"
 #include "translator/types/spelling.h"
 
 #include <limits.h>
@@ -436,16 +437,18 @@ struct code_point *debug_statement_at(struct debug *debug, uint64_t address)
 }
 
 /* Of several files' static functions of one name, nothing tells which this is. */
-struct code_point *debug_folded(struct debug *debug, const char *name, const char *symbol,
-				uint64_t address)
+struct code_point *debug_folded(struct debug *debug, const char *name,
+				const struct program_symbol *symbol)
 {
+	uint64_t address = symbol->address;
 	size_t count;
 	const struct symbol *entries = index_named(debug, name, &count);
 	Dwarf_Die die, found = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		if (entries[i].kind != SYMBOL_DISCARDED || !index_die(debug, &entries[i], &die) ||
-		    strcmp(die_symbol(&die), symbol) != 0)
+		    strcmp(die_symbol(&die), symbol->name) != 0 ||
+		    (symbol->exported && !dwarf_hasattr_integrate(&die, DW_AT_external)))
 			continue;
 		if (dwarf_haspc(&die, address) > 0 ||
 		    (found.addr && die_origin(&die).addr != die_origin(&found).addr &&
@@ -453,7 +456,10 @@ struct code_point *debug_folded(struct debug *debug, const char *name, const cha
 			return NULL;
 		found = die;
 	}
-	return found.addr ? point_make(debug, &found, address) : NULL;
+	if (!found.addr ||
+	    (units_function_at(debug, address, &die) && !strcmp(die_symbol(&die), symbol->name)))
+		return NULL;
+	return point_make(debug, &found, address);
 }
 
 bool debug_is_external(const struct code_point *function)

@@ -420,21 +420,27 @@ bool debug_global(struct debug *debug, const struct debug_access *access, const 
 	return debug_static(debug, NULL, access, name, file, out);
 }
 
-static bool statics_search(Dwarf_Die *parent, uint64_t address)
+/* With -g1 a unit has functions, but no types and no static variables. */
+static enum unit_has statics_search(Dwarf_Die *parent, uint64_t address)
 {
+	enum unit_has best = UNIT_DOES_NOT_TELL, found;
 	uint64_t own;
 
-	die_each_child(die, parent)
-		if (dwarf_tag(&die) == DW_TAG_variable ? place_get(&die, &own) && own == address
-						       : statics_search(&die, address))
-			return true;
-	return false;
+	die_each_child(die, parent) {
+		if (dwarf_tag(&die) == DW_TAG_variable && place_get(&die, &own) && own == address)
+			return UNIT_HAS_IT;
+		found = statics_search(&die, address);
+		best = MAX(MAX(best, found),
+			   dwarf_hasattr(&die, DW_AT_type) ? UNIT_LACKS_IT : UNIT_DOES_NOT_TELL);
+	}
+	return best;
 }
 
-bool debug_unit_defines(struct debug *debug, uint64_t code, uint64_t variable)
+enum unit_has debug_unit_has(struct debug *debug, uint64_t code, uint64_t variable)
 {
 	Dwarf_Die function, unit;
 
-	return units_function_at(debug, code, &function) &&
-	       statics_search(dwarf_diecu(&function, &unit, NULL, NULL), variable);
+	if (!debug || !units_function_at(debug, code, &function))
+		return UNIT_DOES_NOT_TELL;
+	return statics_search(dwarf_diecu(&function, &unit, NULL, NULL), variable);
 }

@@ -29,7 +29,8 @@ static int symbol_fit(struct unit *u, const struct program *program,
 {
 	const char *spelling;
 
-	if (symbol->type != STT_OBJECT && symbol->type != STT_TLS)
+	if ((symbol->type != STT_OBJECT && symbol->type != STT_TLS) ||
+	    !spelling_may_match(name, symbol->name))
 		return FITS_NOT;
 	spelling =
 		program->is_go ? spelling_go(u, symbol->name) : spelling_demangle(u, symbol->name);
@@ -73,48 +74,48 @@ static const struct program_symbol *function_around(struct unit *u, struct progr
 }
 
 /* An object file can name only one of them, so any sign that the code's names this one will do. */
-static bool is_in_reach(struct unit *u, struct program *program, uint64_t code,
-			const struct program_symbol *function, const struct program_symbol *symbol)
+static enum unit_has file_has(struct unit *u, struct program *program, uint64_t code,
+			      const struct program_symbol *symbol)
 {
-	struct debug *debug;
+	const struct program_symbol *function = function_around(u, program, code);
 
 	if (function && function->file && symbol->file)
-		return function->file == symbol->file;
-	debug = program_debug(u, program);
-	return (debug && debug_unit_defines(debug, code, symbol->address)) ||
-	       (function && symbol->type != STT_TLS &&
-		linkage_code_uses(program, function->address, function->address + function->size,
-				  symbol->address, symbol->size));
+		return function->file == symbol->file ? UNIT_HAS_IT : UNIT_LACKS_IT;
+	if (function && symbol->type != STT_TLS &&
+	    linkage_code_uses(program, function->address, function->address + function->size,
+			      symbol->address, symbol->size))
+		return UNIT_HAS_IT;
+	return debug_unit_has(program_debug(u, program), code, symbol->address);
 }
 
 const struct program_symbol *program_symbol_from(struct unit *u, struct program *program,
 						 uint64_t code, const char *name,
 						 const char **failure)
 {
-	const struct program_symbol *function = function_around(u, program, code);
-	const struct program_symbol *symbol, *shared = NULL;
 	g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
-	struct debug *debug;
+	const struct program_symbol *symbol, *shared = NULL;
+	bool may_be_static = false;
 
 	for (unsigned i = 0; (symbol = symbol_get(u, program, i)); i++)
 		if (!strcmp(symbol->name, name))
 			g_ptr_array_add(namesakes, (void *)symbol);
 	for (unsigned i = 0; i < namesakes->len; i++) {
+		enum unit_has has;
+
 		symbol = namesakes->pdata[i];
-		if (namesakes->len == 1 || is_in_reach(u, program, code, function, symbol))
+		has = namesakes->len == 1 ? UNIT_HAS_IT : file_has(u, program, code, symbol);
+		if (has == UNIT_HAS_IT)
 			return symbol;
-		shared = symbol->file ? shared : symbol;
+		if (symbol->exported || !symbol->file)
+			shared = symbol;
+		may_be_static |= !symbol->exported && has == UNIT_DOES_NOT_TELL;
 	}
 	*failure = arena_printf(u->arena,
 				namesakes->len ? "several files have a '%s', and only DWARF tells "
 						 "which this is; build with -g"
 					       : "its symbol '%s' has been stripped",
 				name);
-	debug = shared ? program_debug(u, program) : NULL;
-	return (function && function->file) ||
-			       (debug && function && debug_entry_at(debug, function->address))
-		       ? shared
-		       : NULL;
+	return may_be_static ? NULL : shared;
 }
 
 /* Go's DWARF has a variable by its symbol, which starts with the path of its package. */
@@ -154,10 +155,11 @@ static bool described_find(struct unit *u, struct program *program, const struct
 }
 
 /* errno is a macro, so no DWARF has it but the C library's, and that has several. */
-static bool errno_find(struct unit *u, struct program *program, const struct debug_access *access,
-		       const char *name, struct location *out)
+static bool errno_find(struct unit *u, struct program *program, const struct code_point *code,
+		       const struct debug_access *access, const char *name, struct location *out)
 {
-	if (strcmp(name, "errno") != 0)
+	if (strcmp(name, "errno") != 0 ||
+	    (program->is_go && code && strcmp(go_name(u, program, code, name), name) != 0))
 		return false;
 	*out = binding_errno(&(struct binding){ u, program, access });
 	return true;
@@ -166,7 +168,7 @@ static bool errno_find(struct unit *u, struct program *program, const struct deb
 bool program_outer(struct unit *u, struct program *program, const struct code_point *code,
 		   const struct debug_access *access, const char *name, struct location *out)
 {
-	return errno_find(u, program, access, name, out) ||
+	return errno_find(u, program, code, access, name, out) ||
 	       (code && described_find(u, program, code, access, name, NULL, out));
 }
 
@@ -179,7 +181,7 @@ struct location program_variable(struct unit *u, struct program *program,
 	struct location location;
 	const char *failure;
 
-	if ((!file && errno_find(u, program, access, name, &location)) ||
+	if ((!file && errno_find(u, program, code, access, name, &location)) ||
 	    described_find(u, program, code, access, name, file, &location))
 		return location;
 	if (file)

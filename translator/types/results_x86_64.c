@@ -174,7 +174,7 @@ static struct value outcome_get(const struct walk *w, struct state *s, const str
 	/* A counter would make each turn of a loop another state. */
 	if ((d->instruction.mnemonic != ZYDIS_MNEMONIC_MOV &&
 	     d->instruction.meta.category != ZYDIS_CATEGORY_CMOV) ||
-	    (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+	    (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && source->imm.value.s >= -1 &&
 	     source->imm.value.s < SMALLEST_ADDRESS))
 		return (struct value){ 0 };
 	return operand_get(w, s, source);

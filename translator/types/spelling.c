@@ -88,6 +88,19 @@ static bool is_word_byte(char byte)
 	return g_ascii_isalnum(byte) || byte == '_' || byte & 0x80;
 }
 
+/* Mangling leaves a word as it is, unless it is an operator or one of the standard library's. */
+bool spelling_may_match(const char *pattern, const char *symbol)
+{
+	const char *word = spelling_last(pattern);
+	size_t length = 0;
+
+	word += *word == '~';
+	while (g_ascii_isalnum(word[length]) || word[length] == '_')
+		length++;
+	return g_str_has_prefix(word, "operator") || g_str_has_prefix(pattern, "std") ||
+	       memmem(symbol, strlen(symbol), word, length);
+}
+
 static bool word_take(const char **at, const char *word)
 {
 	if (!g_str_has_prefix(*at, word) || is_word_byte((*at)[strlen(word)]))

@@ -8,6 +8,8 @@
 
 /* "space::type<int>::name" for a symbol of C++ or Rust. Any other is returned as it is. */
 const char *spelling_demangle(struct unit *u, const char *symbol);
+/* A quick test of a symbol, which spares demangling most of those that cannot match. */
+bool spelling_may_match(const char *pattern, const char *symbol);
 /* What follows the last "::" that is outside all brackets. */
 const char *spelling_last(const char *name);
 /* Without what is between angle or square brackets, and without those. */

@@ -88,9 +88,7 @@ static void waypoint_pass(const struct breakpoint *b, const struct role *role, s
 	for (; role && !TL_WAYPOINT_KIND(role->waypoint); role = role_next(b, role + 1)) {
 		struct user_point *point = role->point;
 
-		if (!READ_ONCE(point->hook->armed) ||
-		    (point->flags & TL_UPROBE_CALLS && !passage.is_call) ||
-		    (point->flags & TL_UPROBE_VARIANT && passage.is_relayed))
+		if (!READ_ONCE(point->hook->armed) || point->flags & passage.ignored_by)
 			continue;
 		if (point->flags & TL_UPROBE_RETURNS)
 			tl_passage_await(&passage, &point->returns, place_of(point, regs));

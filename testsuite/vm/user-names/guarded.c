@@ -3,7 +3,8 @@
 #include <sys/sdt.h>
 #include <unistd.h>
 
-__attribute__((section(".probes"), visibility("hidden"))) volatile unsigned short shop_sale_semaphore;
+__attribute__((section(".probes"),
+	       visibility("hidden"))) volatile unsigned short shop_sale_semaphore;
 
 __attribute__((constructor)) static void sell(void)
 {

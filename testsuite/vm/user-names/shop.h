@@ -1,4 +1,7 @@
-enum colour { RED = 3, GREEN };
+enum colour {
+	RED = 3,
+	GREEN
+};
 struct item {
 	int count;
 	long price;
