@@ -271,6 +271,14 @@ bool is_slice(const struct ctype *type)
 	return container_is(type, CONTAINER_SLICE) || container_is(type, CONTAINER_STRING);
 }
 
+bool borrows_elements(const struct ctype *type)
+{
+	return type->kind == CTYPE_POINTER &&
+	       (*type->name == '&' || g_str_has_prefix(type->name, "alloc::boxed::Box<")) &&
+	       !g_str_has_suffix(type->name, "*") &&
+	       (type->target->kind == CTYPE_ARRAY || is_slice(type->target));
+}
+
 struct location slice_element(struct lowering *l, struct location slice, struct expr *index)
 {
 	const struct ctype_body *body = ctype_parts(slice.type);

@@ -166,6 +166,11 @@ static struct location element_locate(struct lowering *l, struct expr *base, str
 	lower_expr(l, index);
 	if (location_found(&array) && is_slice(array.type))
 		return slice_element(l, array, index);
+	if (location_found(&array) && borrows_elements(array.type) &&
+	    (index->kind != EXPR_NUMBER || index->number))
+		return location_invalid(
+			l->u, "%s leads to one object; write [0] before the index of an element",
+			array.type->name);
 	return location_element(l->u, array, index);
 }
 

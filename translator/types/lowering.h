@@ -143,6 +143,8 @@ bool takes_string_object(const struct expr *e);
 /* What replaces such a call if that argument, now lowered, is a string object. Else NULL. */
 struct expr *string_call_lower(struct lowering *l, struct expr *call);
 bool is_slice(const struct ctype *type);
+/* Whether it is a reference or a Box, through which Rust would take an index and C would not. */
+bool borrows_elements(const struct ctype *type);
 struct location slice_element(struct lowering *l, struct location slice, struct expr *index);
 
 #endif
