@@ -130,7 +130,7 @@ static u64 old_table_search(const struct executable *e, u64 table, struct tl_str
 
 s64 tl_executable_symbol(struct tl_context *c, struct tl_str name, s64 otherwise)
 {
-	struct executable e = { c, tl_task_is_compat(c) ? sizeof(u32) : sizeof(u64) };
+	struct executable e = { .c = c, .word = tl_task_is_compat(c) ? sizeof(u32) : sizeof(u64) };
 	const struct mm_struct *mm = tl_task_memory();
 	u64 table;
 

@@ -25,15 +25,13 @@ runs 1 "$STAP" -p2 -c ./pruned -e 'probe process.data("calls").write {}'
 holds err "several variables called 'calls'"
 
 runs 0 g++ -O2 -g -w -gsplit-dwarf -gdwarf-4 "${sources[@]}" -o split
-runs 0 dwp -e split -o package
 rm split-second.dwo
 runs 0 "$STAP" -p2 -e 'probe process("./split").function("main") { println($argc) }'
 holds err 'some of the DWARF .* is left out: .*split-second.dwo is missing'
 rm split-first.dwo
 refuses split main '$argc' 'split-first.dwo is missing'
-mv package split.dwp
-"$STAP" -p2 -e 'probe process("./split").function("main") { println($argc) }' > out 2> err ||
-	holds err 'split.dwp; that takes 0.191'
+: > split.dwp
+refuses split main '$argc' 'split.dwp is from another build, or elfutils .* is too old'
 
 cp pruned one
 cp pruned two

@@ -4,6 +4,7 @@
  */
 #include "translator/provider/process.h"
 #include "translator/types/image.h"
+#include "translator/types/linkage.h"
 
 #include <string.h>
 
@@ -42,41 +43,20 @@ static uint64_t stub_slot(const struct program *program, const uint8_t *stub, ui
 	return 0;
 }
 
-static bool relocation_get(Elf_Data *data, int index, GElf_Rela *out)
-{
-	GElf_Rel plain;
-
-	if (data && data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, out);
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*out = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
-	return true;
-}
-
 /* From each slot's address to the name of what goes in it. */
-static GHashTable *slots_read(Elf *elf)
+static GHashTable *slots_read(struct program *program)
 {
-	GHashTable *slots = g_hash_table_new(NULL, NULL);
-	GElf_Shdr header, table;
-	GElf_Rela entry;
-	GElf_Sym symbol;
+	const GArray *slots = linkage_slots(program);
+	GHashTable *names = g_hash_table_new(NULL, NULL);
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		Elf_Data *symbols;
+	for (unsigned i = 0; i < slots->len; i++) {
+		const struct slot *slot = &g_array_index(slots, struct slot, i);
 
-		if (!gelf_getshdr(section, &header) ||
-		    (header.sh_type != SHT_RELA && header.sh_type != SHT_REL) ||
-		    !gelf_getshdr(elf_getscn(elf, header.sh_link), &table))
-			continue;
-		symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-		for (int i = 0; relocation_get(elf_getdata(section, NULL), i, &entry); i++)
-			if (gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol) &&
-			    symbol.st_name)
-				g_hash_table_insert(slots, GSIZE_TO_POINTER(entry.r_offset),
-						    elf_strptr(elf, table.sh_link, symbol.st_name));
+		if (*slot->name)
+			g_hash_table_insert(names, GSIZE_TO_POINTER(slot->address),
+					    (char *)slot->name);
 	}
-	return slots;
+	return names;
 }
 
 static const char *stub_add(struct unit *u, const struct subject *subject, const char *name,
@@ -102,7 +82,7 @@ static const char *stubs_search(struct unit *u, const struct subject *subject,
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got" };
 	const struct program *program = subject->file;
-	g_autoptr(GHashTable) slots = slots_read(program->binary->elf);
+	g_autoptr(GHashTable) slots = slots_read(subject->file);
 	const char *failure = arena_printf(
 		u->arena, "%s makes no such call through its linkage table", program->path);
 

@@ -194,11 +194,10 @@ static const char *split_file_explain(struct debug *debug, Dwarf_Die *skeleton)
 				    "cannot read; build again, without -fdebug-types-section",
 				    path, dwfl_version(NULL));
 	if (!access(package, F_OK))
-		return arena_printf(
-			u->arena,
-			"elfutils %s cannot read it in %s; that takes 0.191 or later, or "
-			"else the .dwo files",
-			dwfl_version(NULL), package);
+		return arena_printf(u->arena,
+				    "%s is from another build, or elfutils %s is too old for it; a "
+				    "package takes 0.191 or later, or else the .dwo files",
+				    package, dwfl_version(NULL));
 	return arena_printf(u->arena, "%s is missing; put it back there, or beside the program",
 			    path);
 }

@@ -14,7 +14,7 @@ enum {
 static void tags_drop(char *name)
 {
 	for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 /* A thunk, a table or a guard is not the thing whose name it has. */
