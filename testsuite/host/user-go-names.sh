@@ -10,6 +10,8 @@ package yaml
 
 //go:noinline
 func Load(n int) int { return n + 1 }
+
+func Small(n int) int { return 3 * Load(n) }
 END
 cat > main.go <<'END'
 package main
@@ -28,7 +30,7 @@ func (t *OldTill) open(n int) int { return t.n - n }
 //go:noinline
 func twice[K int | string](k K) K { return k + k }
 
-func main() { println(new(Till).open(1), new(OldTill).open(2), twice(3), twice("a"), yaml.Load(4)) }
+func main() { println(new(Till).open(1), new(OldTill).open(2), twice(3), twice("a"), yaml.Small(4)) }
 END
 
 # sites FILE NAME: the offsets of the functions that it probes.
@@ -65,3 +67,4 @@ for flags in '' '-buildmode=pie -ldflags=-extldflags=-fuse-ld=lld\ -linkmode=ext
 done
 runs 0 "$STAP" -l 'process("./bare").function("main.(*Till).*")'
 holds out 'function\("main\.\(\*Till\)\.open"\)'
+runs 0 "$STAP" -l 'process("./whole").function("example.com/shop/yaml.v3.Small").inline'

@@ -62,11 +62,18 @@ static bool symbol_matches(const struct request *r, const struct program_symbol 
  * Go has a wrapper for callers of its other convention, and for each type that a generic function
  * is called with. Those have the name of the function that they call.
  */
-static void go_relays_find(struct request *r)
+static void go_relays_find(struct request *r, struct debug *debug)
 {
 	g_autoptr(GHashTable) bodies = g_hash_table_new(g_str_hash, g_str_equal);
 	const GArray *symbols = program_symbols(r->u, r->subject->file);
+	struct code_points found = { 0 };
 
+	if (debug && r->wants_inlined)
+		debug_functions(debug, &r->pattern, &found);
+	list_each(code, &found.points)
+		if (code->inlined)
+			g_hash_table_add(bodies, (char *)spelling_generic(
+							 r->u, spelling_go(r->u, code->name)));
 	for (int wrappers = 0; wrappers < 2; wrappers++) {
 		for (unsigned i = 0; i < symbols->len; i++) {
 			const struct program_symbol *symbol =
@@ -309,11 +316,11 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 
 	if (failure)
 		return failure;
+	r.wants_inlined = !r.returns && !r.exported && !point_find(point, "call");
 	if (subject->file->is_go)
-		go_relays_find(&r);
+		go_relays_find(&r, debug);
 	else if (r.wants_called && (failure = variants_find(&r)))
 		return failure;
-	r.wants_inlined = !r.returns && !r.exported && !point_find(point, "call");
 	if (debug)
 		codes_search(&r, debug);
 	else if (r.pattern.file || !r.wants_called)

@@ -82,8 +82,10 @@ static bool key_matches(struct debug *debug, const char *key, const char *functi
 {
 	const char *at = strchr(key, '@');
 	g_autofree char *name = g_strndup(key, at - key);
+	struct unit *u = debug->types.unit;
 
-	return spelling_matches(debug->types.unit, function, name) &&
+	return (spelling_matches(u, function, name) ||
+		(strchr(name, '%') && spelling_matches(u, function, spelling_go(u, name)))) &&
 	       (!file || file_matches(file, at + 1));
 }
 
@@ -104,10 +106,14 @@ static void instances_find(struct debug *debug, const struct code_pattern *patte
 	bool qualified = last != pattern->function, matches = false;
 	const char *own = qualified && strchr(last, '*') ? "*" : last;
 	g_autofree char *prefix = pattern_prefix(own);
-	size_t count;
-	const struct symbol *entries = symbols_starting(index, prefix, &count);
+	const struct symbol *entries;
 	Dwarf_Die die;
+	size_t count;
 
+	/* Go escapes the dots in the last part of a package's path. */
+	if (strchr(prefix, '/'))
+		*strrchr(prefix, '/') = '\0';
+	entries = symbols_starting(index, prefix, &count);
 	for (size_t i = 0; i < count; i++) {
 		const char *key = symbol_name(index, &entries[i]);
 
