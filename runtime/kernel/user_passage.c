@@ -274,8 +274,8 @@ static void jump_note(struct tl_passage *p, enum tl_waypoint kind)
 		frame_announce(p->frame, kind, p->regs);
 }
 
-/* The callee's slot is the word that the call is about to push. */
-static void relay_call_note(struct pt_regs *regs)
+/* The callee's slot is the word that the call is about to push. Its locals would cost every hit. */
+static noinline void relay_call_note(struct pt_regs *regs)
 {
 	u64 sp = user_stack_pointer(regs);
 	struct tl_passage callee;
