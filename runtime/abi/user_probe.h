@@ -22,10 +22,10 @@ enum {
 
 /* The parameters of the provider "uprobe". The fourth is TL_ENTRY_BYTES. */
 enum {
-	TL_UPROBE_OFFSET,    /* in the file */
-	TL_UPROBE_SEMAPHORE, /* likewise, or 0 */
+	TL_UPROBE_OFFSET,    /* in the file, or 0 if the instruction can have no breakpoint */
+	TL_UPROBE_SEMAPHORE, /* in the file, or 0 */
 	TL_UPROBE_FLAGS,
-	TL_UPROBE_LEAD = 4, /* how many bytes of its function come before that offset */
+	TL_UPROBE_LEAD = 4, /* how far that instruction is after the probed place */
 };
 
 enum {

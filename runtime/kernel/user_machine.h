@@ -11,6 +11,7 @@ u64 tl_user_word_read(struct pt_regs *regs, u64 address);
 /* Whether the jump at the registers' place, with this operand of a waypoint, will be taken. */
 bool tl_jump_is_taken(const struct pt_regs *regs, u32 condition);
 
+bool tl_registers_hold(const struct pt_regs *regs, u64 value);
 /* A hash of all that a jump leaves unchanged. */
 u32 tl_registers_digest(const struct pt_regs *regs);
 

@@ -52,6 +52,14 @@ bool tl_jump_is_taken(const struct pt_regs *regs, u32 condition)
 	return (regs->flags & any_of[pair] || (pair >= first_signed && less)) == condition % 2;
 }
 
+bool tl_registers_hold(const struct pt_regs *regs, u64 value)
+{
+	for (const unsigned long *word = (const void *)regs; word < &regs->orig_ax; word++)
+		if (*word == value)
+			return true;
+	return false;
+}
+
 u32 tl_registers_digest(const struct pt_regs *regs)
 {
 	const u32 status = X86_EFLAGS_OF | X86_EFLAGS_SF | X86_EFLAGS_ZF | X86_EFLAGS_AF |

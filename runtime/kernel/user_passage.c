@@ -129,25 +129,26 @@ void tl_tripwire_tripped(struct pt_regs *regs, u64 address)
 {
 	struct tl_user_frame *frame = frame_take_own(address, TL_SIGHT_WIRED);
 	u64 sp = user_stack_pointer(regs), word;
-	bool is_intact;
+	bool is_intact, has_returned;
 
 	tl_tripwire_move(0);
 	if (!frame)
 		return;
 	word = word_read_atomically(regs, address);
 	is_intact = frame_has_caller(frame, word);
-	/* Code that it has called is looking at its caller, as an unwinder does. */
-	if (is_intact && sp < address) {
+	has_returned = is_intact && sp > address && instruction_pointer(regs) == word;
+	/* Something is looking at the caller, as an unwinder or setjmp() does. */
+	if (is_intact && !has_returned && (sp < address || tl_registers_hold(regs, word))) {
 		tl_tripwire_move(address);
 		tl_user_frame_put(frame);
 		return;
 	}
-	if (is_intact && sp > address && instruction_pointer(regs) == word) {
+	if (has_returned) {
 		instruction_pointer_set(regs, frame->caller);
 		calls_report(frame->calls, regs, true);
 		instruction_pointer_set(regs, word);
 	} else if (is_intact) {
-		/* The same call may have been made again, or the address taken to jump to. */
+		/* The same call may have been made again, after a longjmp(). */
 		tl_user_calls_lose(frame->calls);
 	}
 	tripwire_restore(regs, frame);

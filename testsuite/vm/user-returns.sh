@@ -39,6 +39,7 @@ expects() {
 			t_loops 10 10
 			t_ping 501 501
 			t_pong 500 500
+			t_starts_oddly 10 10
 			t_throws 40 20
 			t_yields 3 2
 		END
@@ -56,5 +57,6 @@ for release in $KERNELS; do
 	runs 0 "$STAP" -r "$release" --vm -c 'sh job traced' "$sources/probe.stp"
 	sort out | diff -u wanted - || fail "on $release: $(< err)"
 	diff -u untraced traced || fail "on $release the programs have changed"
-	same "the messages" "$(grep -v "emulated guest" err)" ""
+	same "the messages" "$(grep -v "emulated guest" err)" \
+		"WARNING: 2 of the probes could not be armed, and will not fire"
 done

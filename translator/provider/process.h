@@ -57,8 +57,8 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 /* process_site.c. NULL if the address is not in the file's code. */
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place);
-/* Why the calls of the function there, or their returns, cannot be probed; or NULL. */
-const char *user_call_refusal(struct unit *u, struct program *program, const char *symbol,
-			      uint64_t address, bool returns);
+/* Why the returns of the function there cannot be probed; or NULL. */
+const char *user_return_refusal(struct unit *u, struct program *program, const char *symbol,
+				uint64_t address);
 
 #endif

@@ -169,7 +169,11 @@ static void entry_add(struct request *r, const char *symbol, const char *text,
 	place.is_call = true;
 	place.returns = r->returns;
 	place.variants = g_hash_table_lookup(r->variants, GSIZE_TO_POINTER(place.address));
-	danger = user_call_refusal(r->u, r->subject->file, symbol, place.address, r->returns);
+	danger = r->returns ? user_return_refusal(r->u, r->subject->file, symbol, place.address)
+			    : NULL;
+	if (place.variants && !route_find(r->u, r->subject->file, place.address)->is_traceable)
+		danger =
+			"the kernel takes no probe on the first instruction of one of its variants";
 	r->lacks_variant |= danger && place.variants;
 	if (danger)
 		r->refusal = danger;
@@ -397,9 +401,8 @@ static const char *address_search(struct unit *u, const struct subject *subject,
 		place.name = place.code->name;
 	if (!place.name && u->options->guru)
 		place.name = "";
-	if (place.name && place.is_call)
-		danger = user_call_refusal(u, subject->file, place.name, place.address,
-					   place.returns);
+	if (place.name && place.returns)
+		danger = user_return_refusal(u, subject->file, place.name, place.address);
 	if (place.name && !danger)
 		user_site_add(u, out, subject_point_text(u, subject, NULL, NULL), subject, &place);
 	return danger ? danger

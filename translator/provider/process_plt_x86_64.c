@@ -71,7 +71,7 @@ static const char *stub_add(struct unit *u, const struct subject *subject, const
 
 	if (!name || (pattern && !pattern_matches(pattern->text, name)))
 		return NULL;
-	danger = place.returns ? user_call_refusal(u, subject->file, name, address, true) : NULL;
+	danger = place.returns ? user_return_refusal(u, subject->file, name, address) : NULL;
 	if (!danger)
 		user_site_add(u, out, subject_point_text(u, subject, name, NULL), subject, &place);
 	return danger;

@@ -5,10 +5,7 @@
 #include "translator/types/linkage.h"
 #include "translator/types/variants.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-#define MISTAKEN "the kernel cannot put a probe on the AVX instruction there"
 
 /* Each breakpoint slows every call of its function, whoever makes that. */
 enum {
@@ -38,7 +35,7 @@ static bool tail_follow(struct itinerary *it, uint64_t target)
 	for (int i = 0; i < it->route_count; i++)
 		if (it->routes[i] == route)
 			return true;
-	if (!route->is_whole || it->route_count == MOST_FOLLOWED)
+	if (!route->is_whole || !route->is_traceable || it->route_count == MOST_FOLLOWED)
 		return false;
 	it->routes[it->route_count++] = route;
 	return true;
@@ -90,21 +87,25 @@ static const uint64_t *table_make(struct unit *u, struct program *program,
 	return memcpy(arena_alloc(u->arena, bytes), table->data, bytes);
 }
 
-static void calls_follow(struct unit *u, struct program *program, const struct user_place *place,
-			 struct site *site)
+/* Returns the address for the breakpoint, or 0. */
+static uint64_t breakpoint_place(struct unit *u, struct program *program,
+				 const struct user_place *place, struct site *site)
 {
-	const struct route *route = route_find(u, program, place->address);
-	int64_t lead = (int64_t)(route->head - place->address);
 	struct waypoints relays = { 0 };
+	const struct route *route;
 
+	if (!place->is_call && !place->returns)
+		return route_foothold(u, program, place->address);
+	route = route_find(u, program, place->address);
+	if (!route->is_traceable)
+		return 0;
 	if (place->variants)
 		variants_relays(u, program, place->variants, place->address, &relays);
 	site->table = table_make(u, program, route, place->returns, &relays);
-	site->parameters[TL_UPROBE_OFFSET] += lead;
-	site->parameters[TL_UPROBE_LEAD] = lead;
 	site->parameters[TL_UPROBE_FLAGS] |= TL_UPROBE_CALLS |
 					     (place->returns ? TL_UPROBE_RETURNS : 0) |
 					     (relays.count ? TL_UPROBE_VARIANT : 0);
+	return route->head;
 }
 
 static void semaphore_add(struct unit *u, struct program *program, uint64_t semaphore,
@@ -130,40 +131,27 @@ static void semaphore_add(struct unit *u, struct program *program, uint64_t sema
 			program->path);
 }
 
-/* An argument that one variant has no use for is none of the function's. */
-static bool place_can_be_probed(struct unit *u, struct program *program,
-				const struct user_place *place)
-{
-	if (place->is_call || place->returns)
-		return place->variants || !route_find(u, program, place->address)->loses_unused;
-	return route_can_probe(program, place->address);
-}
-
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place)
 {
 	const struct marker *marker = place->marker;
-	uint64_t offset = program_offset(subject->file, place->address, PF_X);
+	uint64_t offset = program_offset(subject->file, place->address, PF_X), address;
 	struct scope *scope;
 	struct site *site, *entry;
 
 	if (!offset)
 		return NULL;
-	if (!place_can_be_probed(u, subject->file, place)) {
-		diag_warning(u, (struct range){ 0 }, "%s is left out at %#" PRIx64 ": " MISTAKEN,
-			     point, place->address);
-		return NULL;
-	}
-	scope = user_scope_make(u, subject->file, place);
 	site = subject_site_add(u, out, point, subject, "uprobe", place->name);
 	site->retry_argument = TL_USER_ATTEMPT;
-	site->parameters[TL_UPROBE_OFFSET] = (int64_t)offset;
 	site->parameters[TL_UPROBE_FLAGS] = subject->file->is_go ? TL_UPROBE_IN_GO : 0;
 	if (marker && marker->semaphore)
 		semaphore_add(u, subject->file, marker->semaphore, site);
-	if (place->is_call || place->returns)
-		calls_follow(u, subject->file, place, site);
-	site->scope = scope;
+	address = breakpoint_place(u, subject->file, place, site);
+	if (address) {
+		site->parameters[TL_UPROBE_LEAD] = (int64_t)(address - place->address);
+		site->parameters[TL_UPROBE_OFFSET] = (int64_t)(offset + address - place->address);
+	}
+	site->scope = scope = user_scope_make(u, subject->file, place);
 	if (place->returns) {
 		entry = arena_new(u->arena, struct site);
 		*entry = *site;
@@ -173,26 +161,21 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 	return site;
 }
 
-const char *user_call_refusal(struct unit *u, struct program *program, const char *symbol,
-			      uint64_t address, bool returns)
+const char *user_return_refusal(struct unit *u, struct program *program, const char *symbol,
+				uint64_t address)
 {
 	static const char *const uncalled[] = { "_start", "__restore*", "_dl_runtime_*", "*.cold",
 						"*.cold.*" };
 	static const char *const leapers[] = { "longjmp",      "_longjmp",	 "siglongjmp",
 					       "__longjmp*",   "*setcontext",	 "*swapcontext",
 					       "__cxa_*throw", "_Unwind_Resume*" };
-	const struct route *route = route_find(u, program, address);
 
-	if (!route_can_probe(program, route->head))
-		return MISTAKEN "; probe a later .statement, or its calls with .plt";
-	if (route->has_hidden_loop)
-		return "a loop at its start cannot be told from a call; probe a .statement in it";
-	if (!returns)
-		return NULL;
 	if (program->is_go && program->is_32_bit)
 		return "returns are followed only in 64-bit Go programs";
 	if (program->is_go)
-		return route->is_whole ? NULL : "its assembly cannot be followed to its returns";
+		return route_find(u, program, address)->is_whole
+			       ? NULL
+			       : "its assembly cannot be followed to its returns";
 	for (unsigned i = 0; i < G_N_ELEMENTS(uncalled); i++)
 		if (address == program->entry || pattern_matches(uncalled[i], symbol))
 			return "it is not called as functions are, so it has no return to probe";

@@ -26,12 +26,9 @@ enum instruction_table {
 	TABLE_CERTAIN,	/* it is a jump that the compiler has marked as one to a case */
 };
 
-/* What it does to the arguments of a function that starts with it. */
-enum instruction_harm {
-	HARM_NONE,
-	HARM_UNUSED, /* it overwrites a register for integers, which the function has not read */
-	HARM_VECTOR, /* it changes one that may have a floating-point argument */
-	HARM_OTHER,
+/* The operand of a branch that does not go by the flags. */
+enum {
+	CONDITION_UNKNOWN = 0xffff
 };
 
 struct instruction {
@@ -41,13 +38,11 @@ struct instruction {
 	uint64_t callee; /* of a direct call, or 0 */
 	enum instruction_table table;
 	unsigned base;
-	uint64_t array;		    /* of TABLE_ADDRESS, or 0 if that is in a register */
-	unsigned operand;	    /* of its waypoint: see abi/user_probe.h */
-	bool is_traceable;	    /* of a jump or a return: it can be a waypoint */
-	bool is_unlikely;	    /* no program would run it, so it may be data */
-	bool is_mistaken;	    /* by the kernel's user probes, for another kind */
-	enum instruction_harm harm; /* of such a one */
-	unsigned written; /* the register that it sets, by any number that tells it from others */
+	uint64_t array;	   /* of TABLE_ADDRESS, or 0 if that is in a register */
+	unsigned operand;  /* of its waypoint: see abi/user_probe.h */
+	bool is_traceable; /* a user probe can be put on it */
+	bool is_skippable; /* it cannot, but changes no more than vector registers */
+	bool is_unlikely;  /* no program would run it, so it may be data */
 };
 
 /* What is no instruction is taken as one plain and unlikely byte. */

@@ -8,6 +8,7 @@
 enum {
 	DWARF_SP = 7,
 	DWARF_SP_I386 = 4,
+	NO_OP = 0x90,
 	SHORT_BRANCH = 0x70,
 	LONG_BRANCH = 0x80, /* after 0x0f */
 	CONDITION_MASK = 0x0f,
@@ -15,14 +16,14 @@ enum {
 	IN_REGISTER = 3,
 	NO_INDEX = 4,
 	NO_BASE = 5,
-	VECTOR_ARGUMENTS = 8,
 };
 
 static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
 {
 	if (decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->mnemonic == ZYDIS_MNEMONIC_INT3)
 		return INSTRUCTION_PADDING;
-	if (decoded->mnemonic == ZYDIS_MNEMONIC_UD2)
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_UD2 || decoded->mnemonic == ZYDIS_MNEMONIC_HLT ||
+	    decoded->mnemonic == ZYDIS_MNEMONIC_INT)
 		return INSTRUCTION_CALL;
 	switch (decoded->meta.category) {
 	case ZYDIS_CATEGORY_CALL:
@@ -38,13 +39,57 @@ static enum instruction_kind kind_of(const ZydisDecodedInstruction *decoded)
 	}
 }
 
-/* The kernel takes no breakpoint on an instruction with one of these. */
-static bool has_segment_prefix(const ZydisDecodedInstruction *decoded)
+static bool byte_is_among(uint8_t byte, const char *bytes)
 {
+	return byte && strchr(bytes, byte);
+}
+
+/*
+ * The kernel's uprobes go by the first byte of an opcode. They refuse some, and tell nobody if the
+ * file is not mapped yet. In a vector instruction they take others for a jump, a no-op or a return,
+ * and so corrupt the program. They do the same with an exchange that differs from a no-op by its
+ * prefix.
+ */
+static bool kernel_can_step(const ZydisDecodedInstruction *decoded)
+{
+	static const char prefixes[] = "\x26\x2e\x36\x3e\xf0";
+	static const char refused[] = "\x06\x07\x0e\x16\x17\x1e\x1f\x27\x2f\x37\x3f\x60\x61\x62"
+				      "\x6c\x6d\x6e\x6f\x82\x9a\xcc\xcd\xce\xcf\xd4\xd5\xd6\xe4"
+				      "\xe5\xe6\xe7\xea\xec\xed\xee\xef\xf1\xf4\xfa\xfb";
+	static const char mistaken[] = "\x90\x9d\xc2\xc3\xca\xcb\xe8\xe9\xeb\xff";
+	uint8_t opcode = decoded->opcode;
+
 	for (unsigned i = 0; i < decoded->raw.prefix_count; i++)
-		if (memchr("\x26\x2e\x36\x3e", decoded->raw.prefixes[i].value, 4))
-			return true;
-	return false;
+		if (byte_is_among(decoded->raw.prefixes[i].value, prefixes))
+			return false;
+	if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+		return decoded->opcode_map != ZYDIS_OPCODE_MAP_DEFAULT ||
+		       (!byte_is_among(opcode, refused) &&
+			!(opcode == NO_OP && decoded->raw.rex.B));
+	return !byte_is_among(opcode, refused) && !byte_is_among(opcode, mistaken) &&
+	       (opcode & ~CONDITION_MASK) != SHORT_BRANCH;
+}
+
+static bool changes_only_vectors(const ZydisDecoder *decoder, const void *bytes, size_t size)
+{
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	ZydisDecodedInstruction decoded;
+
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder, bytes, size, &decoded, operands)) ||
+	    (decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+	     decoded.mnemonic != ZYDIS_MNEMONIC_NOP))
+		return false;
+	for (unsigned i = 0; i < decoded.operand_count; i++) {
+		ZydisRegisterClass class = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER
+						   ? ZydisRegisterGetClass(operands[i].reg.value)
+						   : ZYDIS_REGCLASS_INVALID;
+
+		if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+		    class != ZYDIS_REGCLASS_XMM && class != ZYDIS_REGCLASS_YMM &&
+		    class != ZYDIS_REGCLASS_ZMM && class != ZYDIS_REGCLASS_MASK)
+			return false;
+	}
+	return true;
 }
 
 static void waypoint_read(const ZydisDecodedInstruction *decoded, struct instruction *out)
@@ -52,13 +97,12 @@ static void waypoint_read(const ZydisDecodedInstruction *decoded, struct instruc
 	unsigned first =
 		decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? SHORT_BRANCH : LONG_BRANCH;
 
-	out->is_traceable = !has_segment_prefix(decoded);
 	if (out->kind == INSTRUCTION_RETURN)
 		out->operand = (uint16_t)decoded->raw.imm[0].value.u;
-	if (out->kind != INSTRUCTION_BRANCH)
-		return;
-	out->operand = TL_JUMP_ALWAYS + 1 + (decoded->opcode & CONDITION_MASK);
-	out->is_traceable &= (decoded->opcode & ~CONDITION_MASK) == (int)first;
+	if (out->kind == INSTRUCTION_BRANCH)
+		out->operand = (decoded->opcode & ~CONDITION_MASK) == (int)first
+				       ? TL_JUMP_ALWAYS + 1 + (decoded->opcode & CONDITION_MASK)
+				       : CONDITION_UNKNOWN;
 }
 
 static void table_read(const ZydisDecodedInstruction *decoded, struct instruction *out)
@@ -99,55 +143,6 @@ static bool is_unlikely(const ZydisDecodedInstruction *decoded, const uint8_t *b
 	       (!bytes[0] && !bytes[1]);
 }
 
-/*
- * arch/x86/kernel/uprobes.c takes the opcode of an AVX instruction for a plain one. It refuses some
- * so, and emulates others as jumps or no-ops, which leaves them undone.
- */
-static bool is_mistaken(const ZydisDecodedInstruction *decoded)
-{
-	static const uint8_t ranges[][2] = {
-		{ 0x06, 0x07 }, { 0x0e, 0x0e }, { 0x16, 0x17 }, { 0x1e, 0x1f }, { 0x27, 0x27 },
-		{ 0x2f, 0x2f }, { 0x37, 0x37 }, { 0x3f, 0x3f }, { 0x60, 0x62 }, { 0x6c, 0x7f },
-		{ 0x82, 0x82 }, { 0x90, 0x90 }, { 0x9a, 0x9a }, { 0x9d, 0x9d }, { 0xc2, 0xc3 },
-		{ 0xca, 0xcf }, { 0xd4, 0xd6 }, { 0xe4, 0xef }, { 0xf1, 0xf1 }, { 0xf4, 0xf4 },
-		{ 0xfa, 0xfb }, { 0xff, 0xff },
-	};
-
-	if (decoded->encoding < ZYDIS_INSTRUCTION_ENCODING_XOP)
-		return false;
-	for (size_t i = 0; i < sizeof(ranges) / sizeof(*ranges); i++)
-		if (decoded->opcode >= ranges[i][0] && decoded->opcode <= ranges[i][1])
-			return true;
-	return false;
-}
-
-/* A vector that is cleared, or filled from an integer, had no argument that the function uses. */
-static enum instruction_harm harm_read(const ZydisDecoder *decoder, const void *bytes, size_t size,
-				       unsigned *written)
-{
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	ZydisDecodedInstruction decoded;
-
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder, bytes, size, &decoded, operands)))
-		return HARM_OTHER;
-	if (!decoded.operand_count || !(operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-		return HARM_NONE;
-	if (operands->type != ZYDIS_OPERAND_TYPE_REGISTER)
-		return HARM_OTHER;
-	*written =
-		ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operands->reg.value);
-	if (ZydisRegisterGetClass(*written) == ZYDIS_REGCLASS_GPR64)
-		return *written == ZYDIS_REGISTER_RAX ? HARM_NONE : HARM_UNUSED;
-	for (int i = 1;
-	     *written - ZYDIS_REGISTER_ZMM0 < VECTOR_ARGUMENTS && i < decoded.operand_count; i++)
-		if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-		    ZydisRegisterGetClass(operands[i].reg.value) == ZYDIS_REGCLASS_XMM &&
-		    (decoded.mnemonic != ZYDIS_MNEMONIC_VPXOR ||
-		     operands[i].reg.value != operands->reg.value))
-			return HARM_VECTOR;
-	return HARM_NONE;
-}
-
 struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
 				      bool is_32_bit)
 {
@@ -164,12 +159,10 @@ struct instruction instruction_decode(const void *bytes, size_t size, uint64_t a
 	out.kind = kind_of(&decoded);
 	out.length = decoded.length;
 	out.is_unlikely = is_unlikely(&decoded, bytes);
-	out.is_mistaken = is_mistaken(&decoded);
-	if (out.is_mistaken)
-		out.harm = harm_read(&decoder, bytes, size, &out.written);
 	table_read(&decoded, &out);
-	if (out.kind >= INSTRUCTION_BRANCH)
-		waypoint_read(&decoded, &out);
+	waypoint_read(&decoded, &out);
+	out.is_traceable = kernel_can_step(&decoded);
+	out.is_skippable = !out.is_traceable && changes_only_vectors(&decoder, bytes, size);
 	distance = decoded.raw.imm[0].value.s;
 	if (decoded.raw.imm[0].is_relative && (distance || decoded.raw.imm[0].size == 8))
 		*(out.kind == INSTRUCTION_CALL ? &out.callee : &out.target) =

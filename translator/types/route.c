@@ -22,7 +22,7 @@ struct routes {
 	bool has_handlers; /* of exceptions, which only the unwinder jumps to */
 };
 
-struct decoded {
+struct placed {
 	uint64_t address;
 	struct instruction instruction;
 	bool is_reached;
@@ -39,7 +39,7 @@ struct search {
 	struct unit *u;
 	const struct program *program;
 	const struct routes *routes;
-	uint64_t entry;
+	uint64_t entry, start; /* the latter is past any check of the stack */
 	struct route *route;
 	GPtrArray *bodies;
 	GArray *pending; /* addresses */
@@ -52,27 +52,27 @@ static const char *code_at(const struct search *s, uint64_t address, size_t *siz
 
 static int step_compare(const void *a, const void *b)
 {
-	uint64_t x = ((const struct decoded *)a)->address, y = ((const struct decoded *)b)->address;
+	uint64_t x = ((const struct placed *)a)->address, y = ((const struct placed *)b)->address;
 
 	return (x > y) - (x < y);
 }
 
-static struct decoded *step_find(const struct body *body, uint64_t address)
+static struct placed *step_find(const struct body *body, uint64_t address)
 {
 	guint index;
 
-	if (!g_array_binary_search(body->steps, &(struct decoded){ .address = address },
+	if (!g_array_binary_search(body->steps, &(struct placed){ .address = address },
 				   step_compare, &index))
 		return NULL;
-	return &g_array_index(body->steps, struct decoded, index);
+	return &g_array_index(body->steps, struct placed, index);
 }
 
-static struct decoded *steps_begin(const struct body *body)
+static struct placed *steps_begin(const struct body *body)
 {
-	return (struct decoded *)body->steps->data;
+	return (struct placed *)body->steps->data;
 }
 
-static struct decoded *steps_end(const struct body *body)
+static struct placed *steps_end(const struct body *body)
 {
 	return steps_begin(body) + body->steps->len;
 }
@@ -91,11 +91,11 @@ static bool body_decode(const struct search *s, struct body *body)
 	if (extent.end - extent.start > MIN(size, MOST_EXTENT_BYTES))
 		return false;
 	for (uint64_t at = extent.start; at < extent.end;) {
-		struct decoded step = { at,
-					instruction_decode(code + (at - extent.start),
-							   extent.end - at, at,
-							   s->program->is_32_bit),
-					false };
+		struct placed step = { at,
+				       instruction_decode(code + (at - extent.start),
+							  extent.end - at, at,
+							  s->program->is_32_bit),
+				       false };
 
 		if (step.instruction.is_unlikely)
 			return false;
@@ -128,7 +128,7 @@ static struct body *body_get(const struct search *s, uint64_t address)
 		return body;
 	body = g_new0(struct body, 1);
 	body->extent = extent_at(s->routes->extents, address);
-	body->steps = g_array_new(false, false, sizeof(struct decoded));
+	body->steps = g_array_new(false, false, sizeof(struct placed));
 	if (!body_decode(s, body))
 		g_array_set_size(body->steps, 0);
 	g_ptr_array_add(s->bodies, body);
@@ -141,7 +141,7 @@ static void body_open(const struct search *s, struct body *body)
 	if (body->is_open)
 		return;
 	body->is_open = true;
-	for (const struct decoded *step = steps_begin(body); step < steps_end(body); step++)
+	for (const struct placed *step = steps_begin(body); step < steps_end(body); step++)
 		if (step->instruction.kind != INSTRUCTION_PADDING)
 			g_array_append_val(s->pending, step->address);
 	for (const GSList *part = extent_parts(s->routes->extents, body->extent); part;
@@ -149,14 +149,15 @@ static void body_open(const struct search *s, struct body *body)
 		body_open(s, body_get(s, GPOINTER_TO_SIZE(part->data)));
 }
 
-static void waypoint_add(const struct search *s, const struct decoded *step, enum tl_waypoint kind)
+static void waypoint_add(const struct search *s, const struct placed *step, enum tl_waypoint kind)
 {
 	const struct instruction *instruction = &step->instruction;
 	struct waypoint *waypoint;
 
-	if (!instruction->is_traceable) {
+	if (!instruction->is_traceable || (instruction->kind == INSTRUCTION_BRANCH &&
+					   instruction->operand == CONDITION_UNKNOWN)) {
 		s->route->is_whole = false;
-		s->route->has_hidden_loop |= kind == TL_WAYPOINT_LOOP;
+		s->route->is_traceable &= kind != TL_WAYPOINT_LOOP;
 		return;
 	}
 	waypoint = arena_new(s->u->arena, struct waypoint);
@@ -165,7 +166,7 @@ static void waypoint_add(const struct search *s, const struct decoded *step, enu
 	list_add(s->u->arena, &s->route->waypoints, waypoint);
 }
 
-static void call_add(const struct search *s, const struct decoded *step)
+static void call_add(const struct search *s, const struct placed *step)
 {
 	struct waypoint *call = arena_new(s->u->arena, struct waypoint);
 
@@ -183,13 +184,13 @@ static bool code_is_stub(const struct search *s, uint64_t address)
 	return g_str_has_prefix(section, ".plt") || !strcmp(section, ".iplt");
 }
 
-static void jump_follow(const struct search *s, const struct body *body, const struct decoded *step)
+static void jump_follow(const struct search *s, const struct body *body, const struct placed *step)
 {
 	const struct extents *extents = s->routes->extents;
 	uint64_t target = step->instruction.target;
 	struct extent extent;
 
-	if (target == s->route->head) {
+	if (target >= s->start && target <= s->route->head) {
 		waypoint_add(s, step, TL_WAYPOINT_LOOP);
 		return;
 	}
@@ -210,7 +211,7 @@ static void jump_follow(const struct search *s, const struct body *body, const s
 }
 
 /* Position-independent code adds an element of its table to the table's address. */
-static bool jump_adds_distance(const struct body *body, const struct decoded *jump)
+static bool jump_adds_distance(const struct body *body, const struct placed *jump)
 {
 	enum instruction_table wanted = TABLE_SUM;
 
@@ -231,7 +232,7 @@ static bool jump_adds_distance(const struct body *body, const struct decoded *ju
 
 /* To take a switch for a tail call costs a trap at each turn, but is not wrong. */
 static bool jump_is_switch(const struct search *s, const struct body *body,
-			   const struct decoded *step)
+			   const struct placed *step)
 {
 	const struct instruction *instruction = &step->instruction;
 	size_t word = s->program->is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t), size = 0;
@@ -246,7 +247,7 @@ static bool jump_is_switch(const struct search *s, const struct body *body,
 	       extents_frame_is_up(s->routes->extents, step->address);
 }
 
-static void step_take(const struct search *s, struct body *body, const struct decoded *step)
+static void step_take(const struct search *s, struct body *body, const struct placed *step)
 {
 	const struct instruction *instruction = &step->instruction;
 
@@ -282,7 +283,7 @@ static void step_take(const struct search *s, struct body *body, const struct de
 static void run_take(const struct search *s, uint64_t address)
 {
 	struct body *body = body_get(s, address);
-	struct decoded *step = step_find(body, address);
+	struct placed *step = step_find(body, address);
 	bool may_end = true;
 
 	if (!step) {
@@ -306,7 +307,7 @@ static void run_take(const struct search *s, uint64_t address)
 /* Whether the code there makes one call, and then starts the function over. */
 static bool code_grows_stack(const struct search *s, const struct body *body, uint64_t address)
 {
-	const struct decoded *step = step_find(body, address);
+	const struct placed *step = step_find(body, address);
 	int calls = 0;
 
 	for (; step && step < steps_end(body) && step->instruction.kind <= INSTRUCTION_CALL; step++)
@@ -316,13 +317,13 @@ static bool code_grows_stack(const struct search *s, const struct body *body, ui
 }
 
 /* A large frame has two branches, the first for an overflow. */
-static uint64_t go_head_find(const struct search *s)
+static uint64_t go_start_find(const struct search *s)
 {
 	const struct body *body = body_get(s, s->entry);
-	const struct decoded *first = step_find(body, s->entry);
+	const struct placed *first = step_find(body, s->entry);
 	uint64_t head = s->entry;
 
-	for (const struct decoded *step = first;
+	for (const struct placed *step = first;
 	     step && step < MIN(steps_end(body), first + STACK_CHECK_REACH); step++) {
 		const struct instruction *instruction = &step->instruction;
 
@@ -336,37 +337,21 @@ static uint64_t go_head_find(const struct search *s)
 	return head;
 }
 
-static struct instruction instruction_at(const struct program *program, uint64_t address)
+/* The first instruction from there on that can be probed, with nothing of note before it; or 0. */
+static uint64_t traceable_find(const struct search *s, uint64_t address)
 {
 	size_t size;
-	const char *code =
-		binary_bytes(program->binary, binary_spot(program->binary, address), &size);
+	const char *code = code_at(s, address, &size);
 
-	return instruction_decode(code, size, address, program->is_32_bit);
-}
+	for (size_t at = 0; at < size;) {
+		struct instruction instruction = instruction_decode(
+			code + at, size - at, address + at, s->program->is_32_bit);
 
-bool route_can_probe(const struct program *program, uint64_t address)
-{
-	return !instruction_at(program, address).is_mistaken;
-}
-
-/* Go passes arguments in other registers too. */
-static uint64_t head_find(const struct search *s)
-{
-	struct instruction instruction;
-	uint64_t head = s->entry;
-	unsigned written = 0;
-
-	if (s->program->is_go)
-		return go_head_find(s);
-	for (; (instruction = instruction_at(s->program, head)).is_mistaken;
-	     head += instruction.length) {
-		if (instruction.harm > (instruction.written == written ? HARM_VECTOR : HARM_UNUSED))
-			break;
-		s->route->loses_unused |= instruction.harm == HARM_UNUSED;
-		written = instruction.written;
+		if (!instruction.is_skippable)
+			return instruction.is_traceable ? address + at : 0;
+		at += instruction.length;
 	}
-	return head;
+	return 0;
 }
 
 static struct route *route_search(struct unit *u, const struct program *program, uint64_t entry)
@@ -374,10 +359,13 @@ static struct route *route_search(struct unit *u, const struct program *program,
 	g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(body_free);
 	g_autoptr(GArray) pending = g_array_new(false, false, sizeof(uint64_t));
 	struct route *route = arena_new(u->arena, struct route);
-	struct search s = { u, program, program->routes, entry, route, bodies, pending };
+	struct search s = { u, program, program->routes, entry, entry, route, bodies, pending };
 
-	route->head = head_find(&s);
-	route->is_whole = !code_is_stub(&s, entry);
+	if (program->is_go)
+		s.start = go_start_find(&s);
+	route->head = traceable_find(&s, s.start);
+	route->is_traceable = route->head;
+	route->is_whole = route->is_traceable && !code_is_stub(&s, entry);
 	if (route->is_whole)
 		g_array_append_val(pending, entry);
 	for (guint i = 0; i < pending->len; i++)
@@ -385,11 +373,14 @@ static struct route *route_search(struct unit *u, const struct program *program,
 	return route;
 }
 
-static struct routes *routes_create(struct unit *u, struct program *program)
+static struct routes *routes_get(struct unit *u, struct program *program)
 {
-	struct routes *routes = g_new0(struct routes, 1);
+	struct routes *routes = program->routes;
 	GElf_Shdr header;
 
+	if (routes)
+		return routes;
+	routes = program->routes = g_new0(struct routes, 1);
 	routes->extents = extents_read(u, program);
 	routes->found = g_hash_table_new(NULL, NULL);
 	routes->has_handlers =
@@ -399,16 +390,33 @@ static struct routes *routes_create(struct unit *u, struct program *program)
 
 const struct route *route_find(struct unit *u, struct program *program, uint64_t address)
 {
-	struct route *route;
+	GHashTable *found = routes_get(u, program)->found;
+	struct route *route = g_hash_table_lookup(found, GSIZE_TO_POINTER(address));
 
-	if (!program->routes)
-		program->routes = routes_create(u, program);
-	route = g_hash_table_lookup(program->routes->found, GSIZE_TO_POINTER(address));
 	if (!route) {
 		route = route_search(u, program, address);
-		g_hash_table_insert(program->routes->found, GSIZE_TO_POINTER(address), route);
+		g_hash_table_insert(found, GSIZE_TO_POINTER(address), route);
 	}
 	return route;
+}
+
+/* Whatever reaches a later instruction has to have come through this one. */
+uint64_t route_foothold(struct unit *u, struct program *program, uint64_t address)
+{
+	g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(body_free);
+	struct search s = { .u = u, .program = program, .bodies = bodies };
+	uint64_t found = traceable_find(&s, address);
+	const struct body *body;
+
+	if (!found || found == address)
+		return found;
+	s.routes = routes_get(u, program);
+	body = body_get(&s, address);
+	for (const struct placed *step = steps_begin(body); step < steps_end(body); step++)
+		if (step->instruction.kind == INSTRUCTION_INDIRECT ||
+		    (step->instruction.target > address && step->instruction.target <= found))
+			return 0;
+	return step_find(body, found) ? found : 0;
 }
 
 void routes_free(struct routes *routes)

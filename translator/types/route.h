@@ -18,21 +18,21 @@ struct waypoints {
 };
 
 struct route {
-	/* It is past Go's check of the stack, which may start it over, and what can have no probe.
-	 */
+	/* It is past Go's check of the stack, which may start it over, and as route_foothold(). */
 	uint64_t head;
 	struct waypoints waypoints; /* but for that */
 	struct waypoints calls;	    /* the direct ones, which are of no kind */
 	bool is_whole;		    /* else there may be ways out that are not among them */
-	bool has_hidden_loop;	    /* it comes back to its head by what can be no waypoint */
-	bool loses_unused; /* by its head, it may have overwritten an argument that it never reads
-			    */
+	bool is_traceable;	    /* the head can be probed, and a loop told from a call */
 };
 
 /* Of the function that starts at the address. The unit owns it. */
 const struct route *route_find(struct unit *u, struct program *program, uint64_t address);
-/* False if the kernel would refuse a breakpoint there, or not run what it replaces. */
-bool route_can_probe(const struct program *program, uint64_t address);
+/*
+ * Where to put the breakpoint for an instruction, or 0 if nowhere will do. If it is a later one,
+ * vector registers have changed on the way.
+ */
+uint64_t route_foothold(struct unit *u, struct program *program, uint64_t address);
 void routes_free(struct routes *routes);
 
 #endif

@@ -125,7 +125,9 @@ static int points_open(struct tl_hook *hooks, u32 count)
 		const struct tl_probe *entry =
 			hook->probe->parameters[TL_ENTRY_BYTES] ? hook++->probe : NULL;
 		struct user_point *point = hook->state;
-		int err = tl_subject_open(&point->subject, hook->probe, previous);
+		int err = hook->probe->parameters[TL_UPROBE_OFFSET]
+				  ? tl_subject_open(&point->subject, hook->probe, previous)
+				  : -EINVAL;
 
 		if (err && tl_hook_failed(hook, err))
 			return err;

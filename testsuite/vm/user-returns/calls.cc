@@ -16,6 +16,7 @@ using function = long (*)(long);
 
 extern "C" {
 long t_loops(long, long);
+long t_starts_oddly(long, long);
 long t_has_data(long);
 long t_branches(long, long, long, long);
 extern const unsigned char data_in_code[];
@@ -198,6 +199,7 @@ int main()
 	}
 	for (long x = 0; x < 10; x++) {
 		sum += t_catches(x) + t_in_library(x) + t_loops(x, x) + t_has_data(x);
+		sum += t_starts_oddly(x, x);
 		call_from_one_place(t_leaps, x);
 		call_from_one_place(t_leaps_indirectly, x);
 	}

@@ -22,6 +22,26 @@ data_in_code:
 	.byte 0xc3
 	.size t_has_data, . - t_has_data
 
+# The kernel takes no breakpoint on the first instruction, and a loop starts at the second.
+	function t_starts_oddly
+	cs nopw (%rax, %rax)
+1:	dec %rsi
+	jg 1b
+	lea 1(%rdi), %rax
+	ret
+	.size t_starts_oddly, . - t_starts_oddly
+
+# With a breakpoint on them, the kernel would take these for a no-op and for a branch.
+	function exchanges
+	xchg %r8, %rax
+	ret
+	.size exchanges, . - exchanges
+
+	function extracts
+	vmovq %xmm0, %rax
+	ret
+	.size extracts, . - extracts
+
 	function plus_one
 	lea 1(%rdi), %rax
 	ret
