@@ -89,7 +89,8 @@ enum step {
 enum space {
 	SPACE_KERNEL,
 	SPACE_USER,
-	SPACE_FRAME, /* saved registers or per-call data: never faults, and only we change it */
+	SPACE_FRAME,  /* saved registers or per-call data: never faults, and only we change it */
+	SPACE_VECTOR, /* a program's floating-point registers: see tl_load_vector() */
 };
 
 struct access {

@@ -32,8 +32,10 @@ s64 tl_fp_rem(struct tl_context *c, s64 a, s64 b);
 s64 tl_fp_sqrt(struct tl_context *c, s64 a);
 s64 tl_long_to_fp(struct tl_context *c, s64 number);
 s64 tl_fp32_to_fp64(struct tl_context *c, s64 single);
+s64 tl_fp80_to_fp64(struct tl_context *c, s64 mantissa, s64 top);
 s64 tl_fp_round(struct tl_context *c, s64 a, s64 mode);
 s64 tl_string_to_fp(struct tl_context *c, struct tl_str s);
+struct tl_str tl_fp_text(struct tl_context *c, s64 a, s64 single);
 struct tl_str tl_fp_to_string(struct tl_context *c, s64 a, s64 precision);
 
 #ifndef TL_KERNEL

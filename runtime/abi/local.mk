@@ -32,5 +32,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/abi/tally.h \
 	runtime/abi/target.h \
 	runtime/abi/user_probe.h \
+	runtime/abi/vector_x86_64.h \
 	runtime/abi/task.h \
 	runtime/abi/text.h

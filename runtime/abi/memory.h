@@ -38,4 +38,7 @@ u64 tl_load_user(struct tl_context *c, u64 address, u32 size);
 void tl_store_user(struct tl_context *c, u64 address, u32 size, u64 value);
 void tl_store_kernel(struct tl_context *c, u64 address, u32 size, u64 value);
 
+/* In a probe of user code: a word of a register, at TL_VECTOR_BYTES for each of DWARF's numbers. */
+u64 tl_load_vector(u64 at);
+
 #endif

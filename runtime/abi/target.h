@@ -53,4 +53,12 @@ s64 tl_symbol_address(struct tl_context *c, s64 slot, struct tl_str module, stru
 s64 tl_cpu_offset(struct tl_context *c);
 s64 tl_ptregs(struct tl_context *c);
 
+/* Where a function's arguments are. */
+enum tl_arguments {
+	TL_ARGUMENTS_USUAL,
+	TL_ARGUMENTS_GO,
+	TL_ARGUMENTS_STACK,
+	TL_ARGUMENTS_UNKNOWN,
+};
+
 #endif

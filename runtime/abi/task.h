@@ -97,8 +97,8 @@ s64 tl_jiffies(struct tl_context *c);
 
 s64 tl_register(struct tl_context *c, struct tl_str name);
 s64 tl_u_register(struct tl_context *c, struct tl_str name);
-s64 tl_register_argument(struct tl_context *c, s64 number);
-void tl_set_argument(struct tl_context *c, s64 number, s64 value);
+s64 tl_register_argument(struct tl_context *c, s64 number, s64 form);
+void tl_set_argument(struct tl_context *c, s64 number, s64 value, s64 form);
 s64 tl_returnval(struct tl_context *c);
 s64 tl_addr(struct tl_context *c);
 s64 tl_uaddr(struct tl_context *c);

@@ -213,3 +213,75 @@ s64 tl_string_to_fp(struct tl_context *c, struct tl_str s)
 	tl_raise(c, TL_ERROR_SCRIPT, TL_STR("string_to_fp needs a number such as -1.5 or 2e10"));
 	return 0;
 }
+
+/* Up to 18 leading digits of a number above 0. */
+static struct decimal decimal_from_real(struct tl_real real)
+{
+	const u64 full = power_of_ten(WORD_DIGITS - 2);
+	struct decimal number = { 0 };
+	u64 part[PART_WORDS];
+
+	wide_place(part, PART_WORDS, real.mantissa, real.exponent);
+	for (; wide_length(part, PART_WORDS) > 1 || part[0] >= 10 * full; number.power++)
+		tl_wide_divide(part, PART_WORDS, 10);
+	number.digits = part[0];
+	wide_place(part, PART_WORDS, real.mantissa, real.exponent + 64 * PART_WORDS);
+	for (; number.digits < full; number.power--)
+		number.digits = number.digits * 10 + wide_scale(part, PART_WORDS, 10);
+	return number;
+}
+
+/* The fewest digits that come within `slack` doubles of it. */
+static struct decimal decimal_shortest(u64 bits, u64 slack)
+{
+	const struct decimal whole = decimal_from_real(tl_real_unpack(bits));
+	struct decimal number = whole;
+
+	for (u32 dropped = WORD_DIGITS - 2; dropped; dropped--) {
+		const u64 unit = power_of_ten(dropped);
+
+		number = (struct decimal){ (whole.digits + unit / 2) / unit,
+					   .power = whole.power + dropped };
+		if (tl_magnitude((s64)(decimal_to_real(number) - bits)) <= slack)
+			break;
+	}
+	for (; number.digits % 10 == 0; number.power++)
+		number.digits /= 10;
+	return number;
+}
+
+static void put_decimal_number(struct tl_text *t, struct decimal number)
+{
+	const s64 length = tl_decimal_length((s64)number.digits), point = length + number.power;
+	const bool is_plain = point > -4 && point <= WORD_DIGITS - 3;
+	const s32 places = (s32)(!is_plain ? length - 1 : number.power < 0 ? -number.power : 0);
+	const u64 unit = power_of_ten(tl_least(places, WORD_DIGITS));
+
+	if (is_plain && number.power > 0)
+		number.digits *= power_of_ten(number.power);
+	tl_put_decimal(t, (s64)(number.digits / unit));
+	if (places) {
+		tl_put_char(t, '.');
+		tl_put_number(t, (s64)(number.digits % unit),
+			      (struct tl_field){ .precision = places, .conversion = 'u' });
+	}
+	if (!is_plain) {
+		tl_put_char(t, 'e');
+		tl_put_decimal(t, point - 1);
+	}
+}
+
+struct tl_str tl_fp_text(struct tl_context *c, s64 a, s64 single)
+{
+	/* A float has 29 bits fewer, so this is less than half of the step between two. */
+	const u64 slack = single ? (1 << 28) - 1 : 0;
+	struct tl_text t;
+
+	if (!tl_real_is_finite(a) || !tl_real_size(a))
+		return tl_fp_to_string(c, a, 0);
+	tl_text_begin(c, &t);
+	if (a < 0)
+		tl_put_char(&t, '-');
+	put_decimal_number(&t, decimal_shortest(tl_real_size(a), slack));
+	return tl_text_finish(&t);
+}

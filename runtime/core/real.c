@@ -194,6 +194,19 @@ s64 tl_fp32_to_fp64(struct tl_context *c __attribute__((__unused__)), s64 single
 	return tl_real_pack(real);
 }
 
+/* The x87's format: `top` has the sign and 15 bits of exponent, and the leading 1 is written out.
+ */
+s64 tl_fp80_to_fp64(struct tl_context *c __attribute__((__unused__)), s64 mantissa, s64 top)
+{
+	const s32 biased = (s32)(top & 0x7fff), bias = 16383 + 63;
+	const struct tl_real real = { mantissa, biased - bias, top >> 15 & 1 };
+
+	if (biased == 0x7fff)
+		return real.mantissa << 1 ? TL_REAL_NAN
+					  : (u64)real.negative << 63 | TL_REAL_INFINITY;
+	return tl_real_pack(real);
+}
+
 s64 tl_fp_round(struct tl_context *c, s64 a, s64 mode)
 {
 	const struct tl_real x = tl_real_unpack(a);

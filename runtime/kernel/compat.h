@@ -99,6 +99,13 @@ static inline size_t tl_module_bytes(const struct module *module)
 #define TL_RETURNS_HAVE_RINGS 0
 #endif
 
+/* Linux 6.16 put a task's FPU state after it. Not every kernel lets a module use x86_task_fpu(). */
+#ifdef HAVE_THREAD_FPU
+#define tl_task_fpu(task) (&(task)->thread.fpu)
+#else
+#define tl_task_fpu(task) ((struct fpu *)((task) + 1))
+#endif
+
 /* By Linux 7.3 a task may borrow another's `fs` for a moment. */
 #ifdef scoped_with_init_fs
 #define tl_task_fs(task) ((task)->real_fs)

@@ -10,6 +10,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/cut.c \
 	runtime/kernel/executable.c \
 	runtime/kernel/facts.c \
+	runtime/kernel/feature/thread_fpu.c \
 	runtime/kernel/filter.c \
 	runtime/kernel/filter.h \
 	runtime/kernel/filter_gate.c \
@@ -66,6 +67,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/user_machine_x86_64.c \
 	runtime/kernel/user_passage.c \
 	runtime/kernel/user_passage.h \
+	runtime/kernel/vector_x86_64.c \
 	runtime/kernel/visit.h \
 	runtime/kernel/provider/ftrace.h \
 	runtime/kernel/provider/kprobe.c \

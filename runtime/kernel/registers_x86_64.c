@@ -6,6 +6,7 @@
 
 #include "abi/memory.h"
 #include "abi/syscall.h"
+#include "abi/target.h"
 #include "abi/task.h"
 #include "kernel/visit.h"
 
@@ -117,35 +118,51 @@ struct argument {
 	u32 size;
 };
 
-static bool argument_find(struct tl_context *c, s64 number, struct argument *argument)
+static bool argument_find(struct tl_context *c, s64 number, s64 form, struct argument *argument)
 {
 	static const u8 offsets[] = {
 		offsetof(struct pt_regs, di), offsetof(struct pt_regs, si),
 		offsetof(struct pt_regs, dx), offsetof(struct pt_regs, cx),
 		offsetof(struct pt_regs, r8), offsetof(struct pt_regs, r9),
 	};
+	static const u8 go_offsets[] = {
+		offsetof(struct pt_regs, ax),  offsetof(struct pt_regs, bx),
+		offsetof(struct pt_regs, cx),  offsetof(struct pt_regs, di),
+		offsetof(struct pt_regs, si),  offsetof(struct pt_regs, r8),
+		offsetof(struct pt_regs, r9),  offsetof(struct pt_regs, r10),
+		offsetof(struct pt_regs, r11),
+	};
 	struct pt_regs *regs = registers_get(c);
 	bool narrow = regs && user_mode(regs) && !user_64bit_mode(regs);
-	s64 in_registers = narrow ? 0 : ARRAY_SIZE(offsets);
+	const u8 *saved = form == TL_ARGUMENTS_GO ? go_offsets : offsets;
+	s64 in_registers = narrow || form == TL_ARGUMENTS_STACK ? 0
+			   : form == TL_ARGUMENTS_GO		? ARRAY_SIZE(go_offsets)
+								: ARRAY_SIZE(offsets);
 
 	if (!regs)
 		return false;
+	if (form == TL_ARGUMENTS_UNKNOWN) {
+		tl_raise(
+			c, TL_ERROR_SCRIPT,
+			TL_STR("the file does not say which of Go's conventions this function has; use register()"));
+		return false;
+	}
 	if (number < 1) {
 		tl_raise(c, TL_ERROR_SCRIPT, TL_STR("arguments are counted from 1"));
 		return false;
 	}
-	argument->saved = number <= in_registers ? (void *)regs + offsets[number - 1] : NULL;
+	argument->saved = number <= in_registers ? (void *)regs + saved[number - 1] : NULL;
 	argument->size = narrow ? sizeof(u32) : sizeof(u64);
 	/* The return address comes first. */
 	argument->address = regs->sp + (number - in_registers) * argument->size;
 	return true;
 }
 
-s64 tl_register_argument(struct tl_context *c, s64 number)
+s64 tl_register_argument(struct tl_context *c, s64 number, s64 form)
 {
 	struct argument argument;
 
-	if (!argument_find(c, number, &argument))
+	if (!argument_find(c, number, form, &argument))
 		return 0;
 	if (c->attempt && c->attempt->arguments)
 		return number <= TL_SYSCALL_ARGUMENTS ? c->attempt->arguments[number - 1] : 0;
@@ -155,11 +172,11 @@ s64 tl_register_argument(struct tl_context *c, s64 number)
 			       : tl_kernel_number(c, argument.address, argument.size);
 }
 
-void tl_set_argument(struct tl_context *c, s64 number, s64 value)
+void tl_set_argument(struct tl_context *c, s64 number, s64 value, s64 form)
 {
 	struct argument argument;
 
-	if (!argument_find(c, number, &argument))
+	if (!argument_find(c, number, form, &argument))
 		return;
 	if (c->attempt && c->attempt->arguments)
 		tl_raise(

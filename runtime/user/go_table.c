@@ -9,7 +9,9 @@
 #define GO_HEADER_AT 8
 #define GO_KIND_AT_1_18 36 /* in a function's record */
 #define GO_KIND_AT_1_20 40
-#define GO_MODULE_TEXT 22 /* a word of runtime.moduledata */
+#define GO_ARGUMENTS_AT 8
+#define GO_FLAG_ASSEMBLY 4 /* in the byte after the kind */
+#define GO_MODULE_TEXT 22  /* a word of runtime.moduledata */
 
 /* The words of the header. */
 enum {
@@ -132,11 +134,16 @@ static uint64_t record_field(const struct span *table, uint64_t index, uint64_t 
 		table, header_word(table, GO_FUNCTIONS) + entry_field(table, index, 1) + at, bytes);
 }
 
-static uint64_t function_kind(const struct span *table, uint64_t index)
+static uint64_t kind_place(const struct span *table)
 {
 	bool is_1_18 = number_at(table, 0, sizeof(uint32_t)) == GO_MAGIC_1_18;
 
-	return record_field(table, index, is_1_18 ? GO_KIND_AT_1_18 : GO_KIND_AT_1_20, 1);
+	return is_1_18 ? GO_KIND_AT_1_18 : GO_KIND_AT_1_20;
+}
+
+static uint64_t function_kind(const struct span *table, uint64_t index)
+{
+	return record_field(table, index, kind_place(table), 1);
 }
 
 void go_table_read(Elf *elf, go_function_fn *visit, void *data)
@@ -158,7 +165,12 @@ void go_table_read(Elf *elf, go_function_fn *visit, void *data)
 		if (start < end && name < table.size &&
 		    memchr(table.bytes + name, '\0', table.size - name))
 			visit(&(struct go_function){ text + start, end - start, table.bytes + name,
-						     function_kind(&table, i) == wrapper },
+						     function_kind(&table, i) == wrapper,
+						     record_field(&table, i, kind_place(&table) + 1,
+								  1) &
+							     GO_FLAG_ASSEMBLY,
+						     record_field(&table, i, GO_ARGUMENTS_AT,
+								  sizeof(uint32_t)) },
 			      data);
 	}
 }

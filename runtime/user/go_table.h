@@ -9,6 +9,8 @@ struct go_function {
 	uint64_t start, size; /* that takes in the padding after it */
 	const char *name;     /* in the file's own memory */
 	bool is_wrapper;      /* the compiler made it, mostly to pass a call on */
+	bool is_assembly;
+	uint32_t argument_bytes; /* of the caller's frame, with results and room for registers */
 };
 
 typedef void go_function_fn(const struct go_function *function, void *data);

@@ -3,6 +3,7 @@
 #include "core/bytes.h"
 #include "testsuite/lib/core_support.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,17 +77,45 @@ static void test_text(struct tl_context *c, union real x)
 	CHECK_TEXT(tl_fp_to_string(c, x.bits, precision), text);
 }
 
+/* The text stands for the very number. */
+static void test_shortest(struct tl_context *c, union real x, bool single)
+{
+	const struct tl_str got = tl_fp_text(c, x.bits, single);
+	char text[64];
+
+	snprintf(text, sizeof(text), "%.*s", (int)got.length, got.bytes);
+	CHECK(same(x.bits, single ? strtof(text, NULL) : strtod(text, NULL)));
+}
+
+static void test_formats(struct tl_context *c)
+{
+	const union {
+		long double value;
+		s64 words[2];
+	} wide = { ldexpl((long double)(s64)random_word(), (int)random_below(2400) - 1250) };
+
+	test_shortest(c, random_real(), false);
+	test_shortest(c, (union real){ (float)random_real().value }, true);
+	CHECK(LDBL_MANT_DIG != 64 ||
+	      same(tl_fp80_to_fp64(c, wide.words[0], wide.words[1]), (double)wide.value));
+}
+
 int main(void)
 {
 	struct tl_context *c = NULL;
 
 	for (int i = 0; i < 50000; i++) {
 		c = context_fresh();
+		if (i % 10 == 0)
+			test_formats(c);
 		test_arithmetic(c, random_real(), random_real());
 		test_rounding(c, random_real());
 		test_text(c, random_real());
 		CHECK(!c->error);
 	}
+	CHECK_TEXT(tl_fp_text(c, (union real){ -1200.5 }.bits, false), "-1200.5");
+	CHECK_TEXT(tl_fp_text(c, (union real){ 1e20 }.bits, false), "1e20");
+	CHECK_TEXT(tl_fp_text(c, (union real){ 0.001F }.bits, true), "0.001");
 	CHECK(same(tl_string_to_fp(c, TL_STR("1e99999999999999999999")), INFINITY));
 	CHECK(same(tl_string_to_fp(c, TL_STR("-.1e-9999")), -0.0));
 	CHECK(!tl_string_to_fp(c, TL_STR("1.5x")) && c->error == TL_ERROR_SCRIPT);

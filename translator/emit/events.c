@@ -67,7 +67,7 @@ static bool load_write(GString *rows, const struct expr *e, bool may_keep)
 {
 	int spare_bits = 64 - 8 * e->access.size;
 
-	if (!steps_write(rows, e->args.items[0], may_keep))
+	if (e->access.space == SPACE_VECTOR || !steps_write(rows, e->args.items[0], may_keep))
 		return false;
 	step_write(rows, e->access.space == SPACE_FRAME ? "FRAME" : "LOAD", e->access.size);
 	if (e->access.is_signed && spare_bits) {

@@ -83,6 +83,8 @@ static struct value perform_load(struct frame *f, const struct expr *e, const ch
 	if (e->access.space == SPACE_FRAME)
 		return value_compute(f, FORM_NUMBER,
 				     code_printf(f, "*(const %s *)%s", type, address));
+	if (e->access.space == SPACE_VECTOR)
+		return value_compute(f, FORM_NUMBER, code_printf(f, "tl_load_vector(%s)", address));
 	if (e->access.space == SPACE_USER) {
 		v = value_compute(f, FORM_NUMBER,
 				  code_printf(f, "(%s)tl_load_user(c, %s, %d)", type, address,

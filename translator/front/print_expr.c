@@ -121,7 +121,7 @@ static void infix_print(GString *out, const struct expr *e, const char *op)
 
 static void access_print(GString *out, const struct expr *e)
 {
-	static const char *const spaces[] = { "kernel", "user", "frame" };
+	static const char *const spaces[] = { "kernel", "user", "frame", "vector" };
 
 	g_string_append_printf(out, "@%s_%s_%c%d", e->kind == EXPR_LOAD ? "load" : "store",
 			       spaces[e->access.space], e->access.is_signed ? 's' : 'u',

@@ -1,6 +1,7 @@
 /*
- * Each handler knows the form of its site's result, and passes it down to the functions that need
- * it as a further parameter. A copy of them for each site would not do for a wildcard's thousands.
+ * Each handler knows the form of its site's result and of its arguments, and passes that down to
+ * the functions that need it as a further parameter. A copy of them for each site would not do for
+ * a wildcard's thousands.
  */
 #include "translator/pass/result.h"
 #include "translator/pass/names.h"
@@ -8,7 +9,16 @@
 
 #include <string.h>
 
+/* A primitive that needs a form. */
+struct need {
+	const char *name;
+	int (*form)(struct unit *u, const struct site *site);
+	const char *wrapper; /* takes its result and the form; if NULL, it takes the form itself */
+};
+
 struct narrowing {
+	const struct need *need;
+	bool is_passed; /* false if every site's form is 0 */
 	struct unit *u;
 	const struct binder *binder;
 	struct function *primitive;
@@ -17,10 +27,10 @@ struct narrowing {
 	const struct function *function; /* whose body is in hand, or NULL for the probe's */
 };
 
-static struct function *primitive_find(const struct unit *u)
+static struct function *primitive_find(const struct unit *u, const char *name)
 {
 	list_each(function, &u->functions)
-		if (!strcmp(function->name, "returnval") && range_is_trusted(function->range))
+		if (!strcmp(function->name, name) && range_is_trusted(function->range))
 			return function;
 	return NULL;
 }
@@ -30,7 +40,6 @@ static void users_find(struct narrowing *n)
 {
 	struct callers *callers = callers_find(n->u);
 
-	g_hash_table_add(n->users, n->primitive);
 	for (bool grew = true; grew;) {
 		grew = false;
 		callers_spread(callers, n->users);
@@ -45,8 +54,10 @@ static struct expr *form_get(const struct narrowing *n, struct range range)
 {
 	const struct function *f = n->function;
 
+	if (!n->is_passed)
+		return expr_number(n->u, range, 0);
 	return f ? expr_variable(n->u, range, f->parameters.items[f->parameters.count - 1])
-		 : expr_number(n->u, range, site_result_form(n->u, n->probe->site));
+		 : expr_number(n->u, range, n->need->form(n->u, n->probe->site));
 }
 
 static void call_rewrite(struct expr *e, void *data)
@@ -57,33 +68,61 @@ static void call_rewrite(struct expr *e, void *data)
 	if (e->kind != EXPR_CALL || !g_hash_table_contains(n->users, e->function))
 		return;
 	form = form_get(n, e->range);
-	if (e->function != n->primitive)
+	if (e->function != n->primitive || !n->need->wrapper)
 		list_add(n->u->arena, &e->args, form);
 	else if (form->kind != EXPR_NUMBER || form->number)
-		*e = *n->binder->call(n->u, e->range, "__result_narrow", expr_clone(n->u, e, NULL),
+		*e = *n->binder->call(n->u, e->range, n->need->wrapper, expr_clone(n->u, e, NULL),
 				      form, NULL);
 }
 
-void results_narrow(struct unit *u, const struct binder *binder)
+static bool forms_vary(struct unit *u, const struct need *need)
+{
+	list_each(probe, &u->probes)
+		if (need->form(u, probe->site))
+			return true;
+	return false;
+}
+
+static void need_meet(struct unit *u, const struct binder *binder, const struct need *need)
 {
 	g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
-	struct narrowing n = {
-		.u = u, .binder = binder, .primitive = primitive_find(u), .users = users
-	};
+	struct narrowing n = { .need = need,
+			       .u = u,
+			       .binder = binder,
+			       .primitive = primitive_find(u, need->name),
+			       .users = users };
 	const struct visitor calls = { .after_expr = call_rewrite, .data = &n };
 
 	if (!n.primitive)
 		return;
-	users_find(&n);
+	n.is_passed = need->wrapper || forms_vary(u, need);
+	g_hash_table_add(users, n.primitive);
+	if (n.is_passed)
+		users_find(&n);
 	list_each(probe, &u->probes) {
 		n.probe = probe;
 		stmt_walk(probe->body, &calls);
 	}
 	list_each(function, &u->functions) {
-		if (function == n.primitive || !g_hash_table_contains(users, function))
-			continue;
-		function_add_parameter(u, function, "__result_form")->type = TYPE_LONG;
+		bool is_user = g_hash_table_contains(users, function);
+
+		if (function == n.primitive ? !need->wrapper : is_user)
+			function_add_parameter(u, function,
+					       arena_printf(u->arena, "__%s_form", need->name))
+				->type = TYPE_LONG;
 		n.function = function;
 		stmt_walk(function->body, &calls);
 	}
+}
+
+void results_narrow(struct unit *u, const struct binder *binder)
+{
+	static const struct need needs[] = {
+		{ "returnval", site_result_form, "__result_narrow" },
+		{ "__register_argument", site_argument_form, NULL },
+		{ "__set_argument", site_argument_form, NULL },
+	};
+
+	for (unsigned i = 0; i < G_N_ELEMENTS(needs); i++)
+		need_meet(u, binder, &needs[i]);
 }

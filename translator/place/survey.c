@@ -68,7 +68,7 @@ static unsigned assignment_use(const struct expr *e, bool used)
 
 static unsigned access_deeds(const struct expr *e)
 {
-	if (e->access.space == SPACE_FRAME)
+	if (e->access.space == SPACE_FRAME || e->access.space == SPACE_VECTOR)
 		return TRAIT_KERNEL | TRAIT_TASK;
 	return TRAIT_KERNEL | DOES_FAIL | (e->access.space == SPACE_USER ? TRAIT_PAGES : 0);
 }

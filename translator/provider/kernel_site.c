@@ -3,6 +3,7 @@
 
 #include "abi/target.h"
 #include "translator/tree.h"
+#include "translator/types/compiler.h"
 #include "translator/types/convention.h"
 #include "translator/types/image_debug.h"
 
@@ -42,7 +43,6 @@ static const struct code_point *code_find(struct unit *u, const struct kernel_pl
 	return symbol ? debug_entry_at(debug, symbol->address) : place->code;
 }
 
-/* The clones that these suffixes mark may also have lost a result that no caller used. */
 static void result_add(struct unit *u, const struct kernel_place *place,
 		       const struct ctype *function, struct scope_variables *out)
 {
@@ -52,7 +52,7 @@ static void result_add(struct unit *u, const struct kernel_place *place,
 	if (!place->maxactive || function->target->kind == CTYPE_VOID)
 		return;
 	out->result = function->target;
-	if (strstr(symbol, ".isra") || strstr(symbol, ".part"))
+	if (clone_may_lose_result(symbol))
 		location = location_invalid(
 			u, "the compiler may have left it out of %s; returnval() has the register",
 			symbol);

@@ -1,6 +1,7 @@
 /* The target variables of a place in a user program. */
+#include "abi/target.h"
 #include "translator/provider/process.h"
-#include "translator/types/convention.h"
+#include "translator/types/call.h"
 #include "translator/types/image.h"
 
 #include <string.h>
@@ -9,6 +10,9 @@ struct user_scope {
 	struct scope scope;
 	struct program *program;
 	struct user_place place;
+	/* Worked out on first use, from the function's instructions. */
+	const struct call *call;
+	struct scope_variables results;
 };
 
 /* A file moves as a whole, so its variables keep their distance from the probed instruction. */
@@ -40,59 +44,61 @@ static const struct code_point *code_find(struct unit *u, const struct user_scop
 			     : debug_entry_at(debug, place->address);
 }
 
-/*
- * Unoptimized code describes a parameter only by where it is going to be stored. Compilers may
- * change how a static function is called, so for those nothing else is taken on trust.
- */
-static void parameters_complete(struct unit *u, const struct program *program,
-				const struct code_point *code, struct scope_variables *out)
+static void call_find(struct unit *u, struct user_scope *scope, const struct code_point *code)
 {
-	const struct ctype *function = debug_prototype(code);
-	struct scope_variables passed = { 0 };
+	struct debug_access access = scope_access(&scope->scope);
 
-	if (program->is_go || code->inlined || code->address != code->symbol->address ||
-	    strchr(code->symbol->name, '.'))
+	if (scope->call)
 		return;
-	(program->is_32_bit ? convention_parameters_i386
-			    : convention_parameters)(u, function, TL_USER_REGS, &passed);
-	list_each(variable, &out->list) {
-		const struct scope_variable *known = scope_find(&passed, variable->name);
-
-		if (known && variable->role == ROLE_PARAMETER &&
-		    variable->location.kind == LOCATION_INVALID &&
-		    (debug_is_external(code) ||
-		     !strcmp(variable->location.failure, NOT_STORED_YET)))
-			variable->location = known->location;
-	}
+	scope->call = call_examine(u, scope->program, code, &access);
+	if (scope->place.returns)
+		call_results(scope->call, &scope->results);
 }
 
-static void result_add(struct unit *u, const struct program *program, const struct code_point *code,
-		       struct scope_variables *out)
+static int arguments_find(struct unit *u, const struct scope *base)
 {
-	const struct ctype *type = debug_prototype(code)->target;
+	const struct user_scope *scope = (const struct user_scope *)base;
 
-	out->result = type;
-	out->is_32_bit = program->is_32_bit;
-	if (type->kind != CTYPE_VOID)
-		scope_add(u, out, "return", ROLE_RESULT, type,
-			  (program->is_32_bit ? convention_result_i386 : convention_result)(
-				  u, ctype_complete(type), TL_USER_REGS));
+	return go_arguments(u, scope->program, scope->place.address);
+}
+
+static void plain_result_add(struct unit *u, const struct user_scope *scope,
+			     struct scope_variables *out)
+{
+	const struct ctype *word = convention_word(u, scope->program->is_32_bit);
+	struct location location = convention_result(u, word, TL_USER_REGS);
+
+	if (arguments_find(u, &scope->scope) > TL_ARGUMENTS_GO)
+		location = location_invalid(
+			u, "Go may return it on the stack, and no DWARF says where");
+	else if (!scope->place.is_plt &&
+		 symbol_may_lose_result(u, scope->program, scope->place.address))
+		location = location_invalid(
+			u,
+			"the compiler may have left it out of this clone; returnval() has the register");
+	scope_add(u, out, "return", ROLE_RESULT, word, location);
+}
+
+static void results_add(struct unit *u, const struct user_scope *scope, struct scope_variables *out)
+{
+	list_each(result, &scope->results.list)
+		list_add(u->arena, &out->list, result);
+	out->result = scope->results.result;
 }
 
 static void function_list(struct unit *u, const struct scope *base, enum effort effort,
 			  struct scope_variables *out)
 {
-	const struct user_scope *scope = (const struct user_scope *)base;
+	struct user_scope *scope = (struct user_scope *)base;
 	const struct code_point *code = code_find(u, scope);
 	struct debug_access access = scope_access(base);
 	bool returns = scope->place.returns;
 	bool wants_locals = !returns && (effort == EFFORT_EVERYTHING || scope->place.code);
 
 	if (!code) {
-		if (returns)
-			scope_add(u, out, "return", ROLE_RESULT,
-				  convention_word(u, scope->program->is_32_bit),
-				  register_locate(u, TL_USER_REGS, 0));
+		if (returns && !scope->results.list.count)
+			plain_result_add(u, scope, &scope->results);
+		results_add(u, scope, out);
 		out->lacking = scope->place.is_plt || program_debug(u, scope->program)
 				       ? "no DWARF describes it, so try int_arg() or pointer_arg()"
 				       : program_debug_lacking(u, scope->program,
@@ -101,9 +107,12 @@ static void function_list(struct unit *u, const struct scope *base, enum effort 
 		return;
 	}
 	debug_variables(code, &access, 1 << ROLE_PARAMETER | wants_locals << ROLE_LOCAL, out);
-	parameters_complete(u, scope->program, code, out);
-	if (returns)
-		result_add(u, scope->program, code, out);
+	if (!point_is_entry(code))
+		return;
+	call_find(u, scope, code);
+	call_parameters(scope->call, out);
+	results_add(u, scope, out);
+	out->is_32_bit = scope->program->is_32_bit;
 }
 
 static void marker_list(struct unit *u, const struct scope *base, enum effort effort,
@@ -159,6 +168,7 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 		.find_outer = outer_find,
 		.find_global = own_global_find,
 		.access = scope_access,
+		.arguments = arguments_find,
 		.data_argument = TL_USER_DATA,
 	};
 	return &scope->scope;

@@ -1,198 +1,349 @@
-/* The System V calling convention for x86-64, which the kernel follows too. */
+/* The System V calling conventions for x86-64, which the kernel follows too, and for i386. */
 #include "translator/types/convention.h"
 
-#include "translator/tree.h"
+#include "translator/types/pieces.h"
+#include "translator/types/registers_x86_64.h"
+
+#include <glib.h>
+#include <string.h>
 
 enum {
-	WORD = 8,
-	I386_WORD = 4,
-	MOST_REGISTER_BYTES = 2 * WORD,
+	REGISTER_WORDS = 2, /* at most, of one value */
+	VECTOR_INPUTS = 8,
+	EXTENDED_BYTES = 10,
 };
 
-/* DWARF's numbers. */
-enum {
-	AX,
-	DX,
-	CX,
-	BX,
-	SI,
-	DI,
-	BP,
-	SP,
-	R8,
-	R9,
-	R10,
-	R11,
-	R12,
-	R13,
-	R14,
-	R15,
-	IP,
+#define UNCLEAR "its DWARF does not settle how a type in the function's declaration is passed"
+
+static const unsigned char integer_inputs[] = { DI, SI, DX, CX, R8, R9 };
+const int convention_integer_inputs = G_N_ELEMENTS(integer_inputs);
+
+/* Of a word of a value. Where leaves share one, the later of these wins. */
+enum word_class {
+	WORD_EMPTY,
+	WORD_VECTOR_TOP, /* it is in the same register as the word before */
+	WORD_VECTOR,
+	WORD_INTEGER,
 };
 
-/* Which word of struct pt_regs holds each. The layout is part of the ptrace interface. */
-static const unsigned char saved_words[] = {
-	[R15] = 0, [R14] = 1, [R13] = 2, [R12] = 3, [BP] = 4,  [BX] = 5,
-	[R11] = 6, [R10] = 7, [R9] = 8,	 [R8] = 9,  [AX] = 10, [CX] = 11,
-	[DX] = 12, [SI] = 13, [DI] = 14, [IP] = 16, [SP] = 19,
+struct passing {
+	enum {
+		BY_REGISTERS,
+		BY_X87, /* as a result; a parameter goes in memory */
+		BY_MEMORY,
+		BY_REFERENCE,
+		BY_UNKNOWN,
+	} way;
+	enum word_class words[REGISTER_WORDS];
+	unsigned integers, vectors;
 };
 
-static const unsigned char argument_registers[] = { DI, SI, DX, CX, R8, R9 };
-static const unsigned char result_registers[] = { AX, DX };
-
-/* In rising order of precedence among the members of a struct. */
-enum passing {
-	PASSING_INTEGER,
-	PASSING_FLOAT,
-	PASSING_MEMORY,
-};
-
-struct location register_locate(struct unit *u, int regs, unsigned number)
+static uint64_t round_up(uint64_t number, uint64_t step)
 {
-	if (number >= G_N_ELEMENTS(saved_words))
-		return location_invalid(u, "it is in a vector register, which probes do not save");
-	return location_in_frame(u, NULL, regs, (uint64_t)saved_words[number] * WORD);
+	return (number + step - 1) / step * step;
 }
 
-static enum passing passing_find(const struct ctype *type, uint64_t bit_offset)
+static bool has_extended(const struct shape *shape)
 {
-	enum passing passing = PASSING_INTEGER;
-	const struct ctype_body *body;
+	for (int i = 0; i < shape->count; i++)
+		if (shape->leaves[i].kind == LEAF_EXTENDED)
+			return true;
+	return false;
+}
 
-	if (type->size > MOST_REGISTER_BYTES)
-		return PASSING_MEMORY;
-	if (type->kind == CTYPE_ARRAY)
-		return passing_find(type->target, bit_offset);
-	if (type->kind == CTYPE_FLOAT)
-		return PASSING_FLOAT;
-	if (!ctype_is_record(type))
-		return type->size && bit_offset % (type->size * 8) ? PASSING_MEMORY : passing;
-	body = ctype_parts(type);
-	list_each(member, &body->parts) {
-		enum passing own = passing_find(member->type, bit_offset + member->bit_offset);
+static struct passing words_classify(const struct shape *shape)
+{
+	struct passing p = { .way = BY_REGISTERS };
 
-		if (!member->bit_size && own > passing)
-			passing = own;
+	for (const struct leaf *leaf = shape->leaves; leaf < shape->leaves + shape->count; leaf++) {
+		uint64_t end = MIN(leaf->offset + leaf->size, shape->size);
+
+		for (uint64_t word = leaf->offset / WORD; word * WORD < end; word++) {
+			enum word_class own = leaf->kind == LEAF_INTEGER   ? WORD_INTEGER
+					      : word * WORD > leaf->offset ? WORD_VECTOR_TOP
+									   : WORD_VECTOR;
+
+			p.words[word] = MAX(p.words[word], own);
+		}
 	}
-	return passing;
+	if (p.words[1] == WORD_VECTOR_TOP && p.words[0] != WORD_VECTOR)
+		p.words[1] = WORD_VECTOR;
+	for (int i = 0; i < REGISTER_WORDS; i++) {
+		p.integers += p.words[i] == WORD_INTEGER;
+		p.vectors += p.words[i] == WORD_VECTOR;
+	}
+	/* A gap may hold an integer that DWARF leaves out, which matters unless one is there too.
+	 */
+	if (shape->has_gap && p.integers < round_up(shape->size, WORD) / WORD)
+		p.way = BY_UNKNOWN;
+	return p;
 }
 
-static unsigned words_of(const struct ctype *type)
+static struct passing classify(const struct shape *shape)
 {
-	return (type->size + WORD - 1) / WORD;
+	bool is_small = shape->size <= (uint64_t)REGISTER_WORDS * WORD;
+
+	if (shape->by_reference)
+		return (struct passing){ .way = BY_REFERENCE,
+					 .words = { WORD_INTEGER },
+					 .integers = 1 };
+	if (shape->is_doubtful || (is_small && shape->is_crowded))
+		return (struct passing){ .way = BY_UNKNOWN };
+	if (shape->is_complex && has_extended(shape))
+		return (struct passing){ .way = BY_X87 };
+	/* Compilers differ over a large class that holds nothing. */
+	if (!is_small || shape->is_unaligned)
+		return (struct passing){ .way = shape->count ? BY_MEMORY : BY_UNKNOWN };
+	if (has_extended(shape))
+		return (struct passing){ .way = shape->count == 1 ? BY_X87 : BY_UNKNOWN };
+	return words_classify(shape);
 }
 
-static struct location registers_locate(struct unit *u, int regs, const unsigned char *numbers,
-					unsigned count)
+static struct location words_locate(struct unit *u, int regs, const struct passing *p,
+				    const unsigned char *integers, unsigned vector, uint64_t size)
 {
-	struct location pieces = { .kind = LOCATION_PIECES };
+	struct location whole = { .kind = LOCATION_PIECES };
 
-	if (count == 1)
-		return register_locate(u, regs, numbers[0]);
-	for (unsigned i = 0; i < count; i++)
-		location_add_piece(u, &pieces, register_locate(u, regs, numbers[i]), WORD * 8);
-	return pieces;
+	for (uint64_t i = 0; i < REGISTER_WORDS; i++) {
+		bool is_whole = !i && p->words[1] == WORD_VECTOR_TOP;
+
+		if (p->words[i] >= WORD_VECTOR)
+			pieces_place(u, &whole, i * WORD,
+				     register_locate_user(u, regs,
+							  p->words[i] == WORD_INTEGER ? *integers++
+										      : vector++),
+				     is_whole ? TL_VECTOR_BYTES : WORD);
+	}
+	return pieces_simplify(whole, size);
 }
 
-/* Memory that a register points to. */
-static struct location pointee_locate(struct unit *u, const struct ctype *type, int regs,
-				      unsigned number, int64_t offset)
+/* What a pointer in this place points to. */
+static struct location referent_locate(struct unit *u, struct location pointer, unsigned size)
 {
-	struct location pointer = register_locate(u, regs, number);
+	return location_memory(NULL, SPACE_USER,
+			       pieces_read(u, &pointer, 0, size, (struct range){ 0 }));
+}
 
-	pointer.type = ctype_pointer(u, type);
-	return location_memory(
-		type, type->space,
-		expr_with(u, OP_ADD, location_read(u, pointer, (struct range){ 0 }), offset));
+/* Each of these two returns how many parameters it is sure of. */
+static int assign_64(struct unit *u, const struct signature *signature, int regs,
+		     struct location *out)
+{
+	struct passing result = classify(&signature->result);
+	/* A result that goes in memory has its address passed first. */
+	unsigned integers = result.way == BY_MEMORY || result.way == BY_REFERENCE, vectors = 0;
+	uint64_t stack = 0;
+	int count = 0;
+
+	list_each(shape, &signature->parameters) {
+		struct passing p = classify(shape);
+		bool is_pointer = p.way == BY_REFERENCE;
+		uint64_t size = is_pointer ? WORD : shape->size;
+		struct location location;
+
+		if (result.way == BY_UNKNOWN || p.way == BY_UNKNOWN)
+			break;
+		if ((p.way == BY_REGISTERS || is_pointer) &&
+		    integers + p.integers <= G_N_ELEMENTS(integer_inputs) &&
+		    vectors + p.vectors <= VECTOR_INPUTS) {
+			location = words_locate(u, regs, &p, integer_inputs + integers,
+						XMM0 + vectors, size);
+			integers += p.integers;
+			vectors += p.vectors;
+		} else if (signature->is_llvms && p.integers == 2 && shape->count == 1) {
+			/* Until version 18 it could split an __int128, and did not align one. */
+			break;
+		} else {
+			stack = round_up(stack, is_pointer ? WORD : MAX(shape->alignment, WORD));
+			location = register_pointee(u, regs, SP, (int64_t)stack + WORD, false);
+			stack += size;
+		}
+		out[count++] = is_pointer ? referent_locate(u, location, WORD) : location;
+	}
+	return count;
+}
+
+static bool i386_returns_in_memory(const struct shape *shape)
+{
+	return shape->is_complex ? shape->size > WORD : shape->is_aggregate;
+}
+
+/* Vectors, what is aligned as they are and empty classes depend on the compiler and its options. */
+static bool i386_is_unclear(const struct shape *shape)
+{
+	return !shape->by_reference && (shape->is_doubtful || shape->alignment >= TL_VECTOR_BYTES ||
+					(shape->size && !shape->count));
+}
+
+static int assign_32(struct unit *u, const struct signature *signature, int regs,
+		     struct location *out)
+{
+	const struct shape *result = &signature->result;
+	uint64_t stack = i386_returns_in_memory(result) ? 2 * I386_WORD : I386_WORD;
+	int count = 0;
+
+	list_each(shape, &signature->parameters) {
+		struct location location = register_pointee(u, regs, SP, (int64_t)stack, true);
+
+		if (i386_is_unclear(shape) || (result->count == 1 && i386_is_unclear(result)))
+			break;
+		out[count++] =
+			shape->by_reference ? referent_locate(u, location, I386_WORD) : location;
+		stack += shape->by_reference ? I386_WORD : round_up(shape->size, I386_WORD);
+	}
+	return count;
+}
+
+void convention_assign(struct unit *u, const struct signature *signature, int regs,
+		       struct location *out)
+{
+	int count = (signature->is_32_bit ? assign_32 : assign_64)(u, signature, regs, out);
+
+	while (count < signature->parameters.count)
+		out[count++] = location_invalid(u, UNCLEAR);
+}
+
+static struct location x87_locate(struct unit *u, int regs, const struct shape *shape)
+{
+	struct location whole = { 0 };
+
+	for (int i = 0; i < shape->count; i++)
+		pieces_place(u, &whole, shape->leaves[i].offset,
+			     register_locate_user(u, regs, ST0 + i), EXTENDED_BYTES);
+	return whole;
+}
+
+static struct location return_32(struct unit *u, const struct shape *shape, int regs)
+{
+	struct location whole = { 0 };
+	struct ctype *wide;
+
+	if (shape->count == 1 && i386_is_unclear(shape))
+		return location_invalid(u, UNCLEAR);
+	if (i386_returns_in_memory(shape))
+		return register_pointee(u, regs, AX, 0, true);
+	if (shape->is_complex || shape->leaves[0].kind == LEAF_INTEGER) {
+		for (uint64_t i = 0; i < REGISTER_WORDS && i * I386_WORD < shape->size; i++)
+			pieces_place(
+				u, &whole, i * I386_WORD,
+				register_locate(u, regs, convention_output(LEAF_INTEGER, (int)i)),
+				I386_WORD);
+		return pieces_simplify(whole, shape->size);
+	}
+	wide = ctype_new(&(struct ctype_source){ .unit = u }, CTYPE_FLOAT, "", EXTENDED_BYTES);
+	wide->real = REAL_EXTENDED;
+	whole = x87_locate(u, regs, shape);
+	whole.type = wide;
+	return whole;
+}
+
+struct location convention_return(struct unit *u, const struct signature *signature, int regs)
+{
+	static const unsigned char outputs[] = { AX, DX };
+	const struct shape *shape = &signature->result;
+	struct passing p = classify(shape);
+
+	if (signature->is_32_bit)
+		return return_32(u, shape, regs);
+	switch (p.way) {
+	case BY_REGISTERS:
+		return words_locate(u, regs, &p, outputs, XMM0, shape->size);
+	case BY_X87:
+		return x87_locate(u, regs, shape);
+	case BY_UNKNOWN:
+		return location_invalid(u, UNCLEAR);
+	default:
+		return register_pointee(u, regs, AX, 0, false);
+	}
+}
+
+static struct location kernel_locate(struct unit *u, struct location location,
+				     const struct ctype *type)
+{
+	if (registers_of(&location) >> XMM0)
+		return location_invalid(u, "the kernel's vector registers cannot be read");
+	if (location.space == SPACE_USER)
+		location.space = type->space;
+	return location;
 }
 
 void convention_parameters(struct unit *u, const struct ctype *function, int regs,
 			   struct scope_variables *out)
 {
 	const struct ctype_body *body = ctype_parts(function);
-	/* A result that goes in memory has its address passed first. */
-	unsigned used = passing_find(function->target, 0) == PASSING_MEMORY;
-	int64_t stack = WORD; /* past the return address */
-	bool lost = false;
+	g_autofree struct shape *shapes = g_new(struct shape, body->parts.count);
+	g_autofree struct location *places = g_new(struct location, body->parts.count);
+	struct signature signature = { 0 };
 
-	list_each(parameter, &body->parts) {
+	shape_of_ctype(function->target, &signature.result);
+	for (int i = 0; i < body->parts.count; i++) {
+		shape_of_ctype(body->parts.items[i]->type, &shapes[i]);
+		list_add(u->arena, &signature.parameters, &shapes[i]);
+	}
+	convention_assign(u, &signature, regs, places);
+	for (int i = 0; i < body->parts.count; i++) {
+		const struct ctype_part *parameter = body->parts.items[i];
 		const struct ctype *type = ctype_complete(parameter->type);
-		enum passing passing = passing_find(type, 0);
-		unsigned words = words_of(type);
-		struct location location;
 
-		lost |= passing == PASSING_FLOAT && (ctype_is_record(type) || words > 1);
-		if (lost || passing == PASSING_FLOAT) {
-			location = location_invalid(u, "it is, or follows, a floating-point value");
-		} else if (passing == PASSING_INTEGER &&
-			   used + words <= G_N_ELEMENTS(argument_registers)) {
-			location = registers_locate(u, regs, argument_registers + used, words);
-			used += words;
-		} else {
-			/* The first argument on the stack is aligned for any type. */
-			if (type->kind == CTYPE_INTEGER && words > 1)
-				stack |= WORD;
-			location = pointee_locate(u, type, regs, SP, stack);
-			stack += (int64_t)words * WORD;
-		}
 		if (*parameter->name)
-			scope_add(u, out, parameter->name, ROLE_PARAMETER, type, location);
+			scope_add(u, out, parameter->name, ROLE_PARAMETER, type,
+				  kernel_locate(u, places[i], type));
 	}
 }
 
 struct location convention_result(struct unit *u, const struct ctype *type, int regs)
 {
-	switch (passing_find(type, 0)) {
-	case PASSING_INTEGER:
-		return registers_locate(u, regs, result_registers, words_of(type));
-	case PASSING_MEMORY:
-		return pointee_locate(u, type, regs, AX, 0);
-	default:
-		return location_invalid(u, "it is a floating-point value");
-	}
+	struct signature signature = { 0 };
+
+	shape_of_ctype(type, &signature.result);
+	return kernel_locate(u, convention_return(u, &signature, regs), type);
 }
 
-unsigned register_from_i386(unsigned number)
+uint64_t convention_inputs(bool is_32_bit)
 {
-	static const unsigned char wide[] = { AX, CX, DX, BX, SP, BP, SI, DI, IP };
+	uint64_t set = (((uint64_t)1 << VECTOR_INPUTS) - 1) << XMM0;
 
-	return number < G_N_ELEMENTS(wide) ? wide[number] : G_N_ELEMENTS(saved_words);
+	if (is_32_bit)
+		return set | 1 << AX | 1 << DX | 1 << CX;
+	for (unsigned i = 0; i < G_N_ELEMENTS(integer_inputs); i++)
+		set |= 1 << integer_inputs[i];
+	return set;
 }
 
-void convention_parameters_i386(struct unit *u, const struct ctype *function, int regs,
-				struct scope_variables *out)
+uint64_t convention_kept(bool is_32_bit)
 {
-	const struct ctype_body *body = ctype_parts(function);
-	/* Past the return address, and the address for a struct that is returned. */
-	int64_t stack = ctype_is_record(function->target) ? 2 * I386_WORD : I386_WORD;
-
-	list_each(parameter, &body->parts) {
-		const struct ctype *type = ctype_complete(parameter->type);
-
-		if (*parameter->name)
-			scope_add(u, out, parameter->name, ROLE_PARAMETER, type,
-				  pointee_locate(u, type, regs, SP, stack));
-		stack += (int64_t)(type->size + I386_WORD - 1) / I386_WORD * I386_WORD;
-	}
+	return 1 << BX | 1 << BP | 1 << SP |
+	       (is_32_bit ? 1 << SI | 1 << DI : 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15);
 }
 
-struct location convention_result_i386(struct unit *u, const struct ctype *type, int regs)
+unsigned convention_output(enum leaf_kind kind, int index)
 {
-	struct location halves[2];
+	if (kind == LEAF_INTEGER)
+		return index ? DX : AX;
+	return (kind == LEAF_VECTOR ? XMM0 : ST0) + index;
+}
 
-	if (ctype_is_record(type))
-		return pointee_locate(u, type, regs, AX, 0);
-	if (type->size <= I386_WORD || type->kind == CTYPE_FLOAT)
-		return convention_result(u, type, regs);
-	for (unsigned i = 0; i < G_N_ELEMENTS(halves); i++) {
-		halves[i] = register_locate(u, regs, result_registers[i]);
-		halves[i].type = convention_word(u, false);
-	}
-	return location_value(
-		type, expr_binary(u, OP_BIT_OR, location_read(u, halves[0], (struct range){ 0 }),
-				  expr_with(u, OP_SHIFT_LEFT,
-					    location_read(u, halves[1], (struct range){ 0 }),
-					    (int64_t)I386_WORD * 8)));
+uint64_t convention_rival_inputs(bool is_32_bit)
+{
+	return 1 << CX | 1 << DX | (is_32_bit ? 1 << AX : 1 << R8 | 1 << R9);
+}
+
+bool convention_rival_copies(uint64_t size)
+{
+	return size && size <= WORD && !(size & (size - 1));
+}
+
+enum ctype_real convention_real(const char *name, uint64_t size)
+{
+	if (size == sizeof(float))
+		return REAL_SINGLE;
+	if (size == sizeof(double))
+		return REAL_DOUBLE;
+	/* Clang calls every complex type "complex", and that of __float128 is hardly used. */
+	if (size > EXTENDED_BYTES && name &&
+	    (strstr(name, "long double") || strstr(name, "_Float64x") || strstr(name, "float80") ||
+	     !strcmp(name, "complex")))
+		return REAL_EXTENDED;
+	return REAL_OTHER;
 }
 
 const struct ctype *convention_word(struct unit *u, bool is_32_bit)

@@ -30,6 +30,14 @@ enum part_kind {
 	PART_VARIANT,	   /* in Rust: it is there while the discriminant is `value` */
 };
 
+/* The formats of floating point that a script can read. */
+enum ctype_real {
+	REAL_OTHER,
+	REAL_SINGLE,
+	REAL_DOUBLE,
+	REAL_EXTENDED, /* the x87's 80 bits */
+};
+
 /* A member of a struct or union, an enumerator, or a parameter of a function. */
 struct ctype_part {
 	enum part_kind kind;
@@ -68,7 +76,8 @@ struct ctype {
 	uint64_t size;
 	bool is_signed;
 	bool is_character;
-	bool is_reference;	    /* a pointer that stands for what it points to */
+	bool is_reference; /* a pointer that stands for what it points to */
+	enum ctype_real real;
 	enum space space;	    /* of the memory that holds such objects */
 	const struct ctype *target; /* what it points to, holds or returns */
 	uint64_t count;		    /* of an array's elements; 0 if not known */

@@ -160,6 +160,7 @@ void debug_close(struct debug *debug)
 	for (int i = 0; i < DEBUG_INDEX_COUNT; i++)
 		symbols_close(&debug->indexes[i]);
 	g_clear_pointer(&debug->symbols, g_array_unref);
+	g_clear_pointer(&debug->calls, g_array_unref);
 	g_hash_table_destroy(debug->converted);
 	g_hash_table_destroy(debug->line_ends);
 	graph_destroy(debug->graph);
@@ -197,6 +198,7 @@ static const GArray *symbols_get(struct debug *debug)
 		symbol.size = entry.st_size;
 		symbol.value = entry.st_value;
 		symbol.is_function = GELF_ST_TYPE(entry.st_info) != STT_OBJECT;
+		symbol.is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL;
 		g_array_append_val(debug->symbols, symbol);
 	}
 	g_array_sort(debug->symbols, address_compare);

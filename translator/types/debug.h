@@ -18,7 +18,7 @@ struct debug_symbol {
 	const char *name;
 	uint64_t address, size;
 	uint64_t value; /* as the table has it: in a module, from the start of its section */
-	bool is_function;
+	bool is_function, is_global;
 };
 
 /* A place in the code. */

@@ -3,8 +3,10 @@
  * expressions instead of numbers, so that the handler is left with only loads and arithmetic.
  */
 #include "translator/tree.h"
+#include "translator/types/compiler.h"
 #include "translator/types/convention.h"
 #include "translator/types/die.h"
+#include "translator/types/pieces.h"
 
 #include <string.h>
 
@@ -12,9 +14,22 @@ enum {
 	STACK_DEPTH = 32,
 	/* Shuffling copies expressions, so a long program could make a huge one. */
 	MOST_OPERATIONS = 64,
+	MOST_FORKS = 3,
 };
 
-#define OPTIMIZED_OUT "the compiler has optimized it out"
+#define TOO_INVOLVED "its DWARF is too involved"
+
+/* The type of a number on the stack. Size 0 is that of an address, whose sign each operation picks.
+ */
+struct form {
+	unsigned size;
+	bool is_signed, is_real;
+};
+
+struct slot {
+	struct expr *expr;
+	struct form form;
+};
 
 struct machine {
 	struct unit *u;
@@ -23,10 +38,12 @@ struct machine {
 	const struct debug_access *access;
 	const struct ctype *type;
 	Dwarf_Attribute *attribute;
-	bool in_frame_base;
+	struct compiler compiler;
+	bool in_frame_base, in_call_frame, in_pointee;
+	bool is_checked; /* the caller makes sure that the place has been filled by now */
 
-	struct expr *stack[STACK_DEPTH];
-	int depth;
+	struct slot stack[STACK_DEPTH];
+	int depth, forks;
 	struct location result; /* set by an operation that ends a location; else it is memory */
 	bool ended;
 	const char *failure;
@@ -60,23 +77,45 @@ static void push(struct machine *m, struct expr *e)
 	if (e->kind == EXPR_INVALID)
 		fail(m, e->text);
 	else if (m->depth == STACK_DEPTH)
-		fail(m, "its DWARF is too involved");
+		fail(m, TOO_INVOLVED);
 	else
-		m->stack[m->depth++] = e;
+		m->stack[m->depth++] = (struct slot){ .expr = e };
 }
 
-static struct expr *pop(struct machine *m)
+static void push_as(struct machine *m, struct expr *e, struct form form)
+{
+	push(m, e);
+	if (!m->failure)
+		m->stack[m->depth - 1].form = form;
+}
+
+static struct form top_form(const struct machine *m)
+{
+	return m->depth ? m->stack[m->depth - 1].form : (struct form){ 0 };
+}
+
+static struct expr *pop_bits(struct machine *m)
 {
 	if (m->depth)
-		return m->stack[--m->depth];
+		return m->stack[--m->depth].expr;
 	fail(m, "its DWARF is damaged");
 	return number_make(m, 0);
 }
 
+static struct expr *pop(struct machine *m)
+{
+	if (top_form(m).is_real)
+		fail(m, "the compiler has kept only a formula for it, in floating point");
+	return pop_bits(m);
+}
+
 static void pick(struct machine *m, uint64_t index)
 {
-	if (index < (uint64_t)m->depth)
-		push(m, expr_clone(m->u, m->stack[m->depth - 1 - index], NULL));
+	const struct slot *slot =
+		index < (uint64_t)m->depth ? &m->stack[m->depth - 1 - index] : NULL;
+
+	if (slot)
+		push_as(m, expr_clone(m->u, slot->expr, NULL), slot->form);
 	else
 		fail(m, "its DWARF is damaged");
 }
@@ -89,7 +128,7 @@ static void sink(struct machine *m, int count)
 		return;
 	}
 	for (int at = m->depth - 1; count--; at--) {
-		struct expr *top = m->stack[at];
+		struct slot top = m->stack[at];
 
 		m->stack[at] = m->stack[at - 1];
 		m->stack[at - 1] = top;
@@ -108,21 +147,47 @@ static unsigned address_size(const struct machine *m)
 static struct expr *number_read(struct machine *m, struct location location, unsigned size)
 {
 	if (size & (size - 1))
-		return expr_invalid(m->u, (struct range){ 0 }, "its DWARF is too involved");
+		return expr_invalid(m->u, (struct range){ 0 }, TOO_INVOLVED);
 	location.type = ctype_new(&m->debug->types, CTYPE_INTEGER, "unsigned", size);
 	return location_read(m->u, location, (struct range){ 0 });
 }
 
+static unsigned register_number(const struct machine *m, uint64_t number)
+{
+	return address_size(m) == 4 ? register_from_i386(number) : number;
+}
+
 static struct location register_get(struct machine *m, uint64_t number)
 {
+	struct location whole, half = { 0 };
+
 	if (!m->point)
 		return location_invalid(m->u, "it is kept in a register");
-	return register_locate(m->u, m->access->regs,
-			       address_size(m) == 4 ? register_from_i386(number) : number);
+	number = register_number(m, number);
+	/* Compilers do not follow the x87's stack as it turns. */
+	if (m->debug->types.space != SPACE_USER || register_is_stacked(number))
+		return register_locate(m->u, m->access->regs, number);
+	whole = register_locate_user(m->u, m->access->regs, number);
+	/* LLVM may name one register for a value that takes two. */
+	if (whole.kind != LOCATION_MEMORY || address_size(m) == sizeof(int64_t) ||
+	    m->type->size <= address_size(m))
+		return whole;
+	pieces_append(m->u, &half, whole, 0, address_size(m) * 8ULL);
+	return half;
+}
+
+/* LLVM counts from the stack and frame pointers as they are once the frame has been made. */
+static void frame_check(struct machine *m, uint64_t number)
+{
+	if (m->point && !m->in_call_frame && m->compiler.maker == MAKER_LLVM &&
+	    m->debug->types.space == SPACE_USER &&
+	    !frame_is_made(m->point, register_number(m, number), m->in_frame_base))
+		fail(m, NOT_STORED_YET);
 }
 
 static void register_push(struct machine *m, uint64_t number, uint64_t offset)
 {
+	frame_check(m, number);
 	push(m, number_read(m, register_get(m, number), address_size(m)));
 	push(m, expr_with(m->u, OP_ADD, pop(m), (int64_t)offset));
 }
@@ -152,25 +217,17 @@ static bool at_entry(const struct machine *m)
 
 static void call_frame_push(struct machine *m)
 {
-	Dwarf_CFI *(*const tables[])(Dwfl_Module *, Dwarf_Addr *) = { dwfl_module_eh_cfi,
-								      dwfl_module_dwarf_cfi };
+	g_autofree Dwarf_Frame *frame = m->point ? frame_find(m->debug, m->point->address) : NULL;
+	Dwarf_Op *ops;
+	size_t count;
 
-	for (unsigned i = 0; m->point && i < G_N_ELEMENTS(tables); i++) {
-		Dwarf_Addr bias;
-		Dwarf_CFI *table = tables[i](m->debug->module, &bias);
-		g_autofree Dwarf_Frame *frame = NULL;
-		Dwarf_Op *ops;
-		size_t count;
-
-		if (table &&
-		    !dwarf_cfi_addrframe(table, m->point->address + m->debug->bias - bias,
-					 &frame) &&
-		    !dwarf_frame_cfa(frame, &ops, &count) && count) {
-			program_push(m, ops, count);
-			return;
-		}
+	if (!frame || dwarf_frame_cfa(frame, &ops, &count) || !count) {
+		fail(m, "it is on the stack, and the file does not describe the frame");
+		return;
 	}
-	fail(m, "it is on the stack, and the file does not describe the frame");
+	m->in_call_frame = true;
+	program_push(m, ops, count);
+	m->in_call_frame = false;
 }
 
 static void frame_base_push(struct machine *m, int64_t offset)
@@ -185,15 +242,17 @@ static void frame_base_push(struct machine *m, int64_t offset)
 	if (!m->point || m->in_frame_base ||
 	    !subprogram_find(dwarf_diecu(&function, &unit, NULL, NULL), m->point->address,
 			     &subprogram) ||
-	    dwarf_getlocation_addr(dwarf_attr(&subprogram, DW_AT_frame_base, &base),
+	    dwarf_getlocation_addr(die_expression(&subprogram, DW_AT_frame_base, &base),
 				   m->point->address, &ops, &count, 1) <= 0) {
 		fail(m, "it is on the stack, and the file does not describe the frame");
 		return;
 	}
 	/* A single location is given for the whole function, but holds only after its prologue. */
-	if (at_entry(m) && (offset < 0 || ops->atom != DW_OP_call_frame_cfa))
+	if (at_entry(m) && !m->is_checked && (offset < 0 || ops->atom != DW_OP_call_frame_cfa))
 		fail(m, NOT_STORED_YET);
 	m->in_frame_base = true;
+	if (ops->atom >= DW_OP_reg0 && ops->atom <= DW_OP_reg31)
+		frame_check(m, ops->atom - DW_OP_reg0);
 	program_push(m, ops, count);
 	m->in_frame_base = false;
 	push(m, expr_with(m->u, OP_ADD, pop(m), offset));
@@ -207,7 +266,7 @@ static void entry_value_push(struct machine *m, const Dwarf_Op *op)
 
 	if (!at_entry(m) || dwarf_getlocation_attr(m->attribute, op, &inner) ||
 	    dwarf_getlocation(&inner, &ops, &count))
-		fail(m, "its register has been reused by now");
+		fail(m, REUSED);
 	else
 		program_push(m, ops, count);
 }
@@ -231,14 +290,29 @@ static void address_push(struct machine *m, const Dwarf_Op *op)
 		push(m, location.expr);
 }
 
-static struct location block_locate(struct unit *u, const Dwarf_Block *block)
+static struct location bytes_locate(struct unit *u, const void *bytes, size_t size)
 {
-	int64_t bits = 0;
+	struct location whole = { .kind = LOCATION_PIECES };
 
-	if (block->length > sizeof(bits))
-		return location_invalid(u, "it is a constant that is too large to read");
-	memcpy(&bits, block->data, block->length);
-	return location_value(NULL, expr_number(u, (struct range){ 0 }, bits));
+	for (size_t at = 0; at < size; at += sizeof(int64_t)) {
+		size_t length = MIN(size - at, sizeof(int64_t));
+		int64_t bits = 0;
+
+		memcpy(&bits, (const char *)bytes + at, length);
+		location_add_piece(u, &whole,
+				   location_value(NULL, expr_number(u, (struct range){ 0 }, bits)),
+				   length * 8);
+	}
+	return pieces_simplify(whole, size);
+}
+
+/* Arithmetic is done in 64 bits, so what is above a narrower number's own is junk until this. */
+static struct expr *extend(struct machine *m, struct expr *e, unsigned size, bool is_signed)
+{
+	int64_t spare = 64 - 8 * (size ? size : address_size(m));
+
+	return expr_with(m->u, is_signed ? OP_SHIFT_RIGHT : OP_SHIFT_RIGHT_UNSIGNED,
+			 expr_with(m->u, OP_SHIFT_LEFT, e, spare), spare);
 }
 
 static bool arithmetic_run(struct machine *m, unsigned atom)
@@ -252,14 +326,148 @@ static bool arithmetic_run(struct machine *m, unsigned atom)
 		[DW_OP_eq] = OP_EQUAL,	       [DW_OP_ne] = OP_NOT_EQUAL,
 		[DW_OP_lt] = OP_LESS,	       [DW_OP_le] = OP_LESS_EQUAL,
 		[DW_OP_gt] = OP_GREATER,       [DW_OP_ge] = OP_GREATER_EQUAL,
+		[DW_OP_mod] = OP_REMAINDER,
 	};
-	struct expr *right;
+	enum op op = atom < G_N_ELEMENTS(binary) ? binary[atom] : OP_NONE;
+	bool compares = op >= OP_EQUAL, divides = op == OP_DIVIDE || op == OP_REMAINDER;
+	struct expr *left, *right;
+	struct form form;
+	bool is_signed;
 
-	if (atom >= G_N_ELEMENTS(binary) || binary[atom] == OP_NONE)
+	if (op == OP_NONE)
 		return false;
 	right = pop(m);
-	push(m, expr_binary(m->u, binary[atom], pop(m), right));
+	form = top_form(m);
+	left = pop(m);
+	is_signed = op == OP_SHIFT_RIGHT || (op != OP_SHIFT_RIGHT_UNSIGNED &&
+					     (form.size ? form.is_signed : op != OP_REMAINDER));
+	if (compares || divides || op == OP_SHIFT_RIGHT || op == OP_SHIFT_RIGHT_UNSIGNED) {
+		left = extend(m, left, form.size, is_signed);
+		right = extend(m, right, form.size, is_signed);
+	}
+	/* A script compares and divides only with signs. */
+	if ((compares || divides) && !is_signed && (form.size ? form.size : address_size(m)) == 8) {
+		if (divides)
+			fail(m, TOO_INVOLVED);
+		left = expr_with(m->u, OP_BIT_XOR, left, INT64_MIN);
+		right = expr_with(m->u, OP_BIT_XOR, right, INT64_MIN);
+	}
+	push_as(m, expr_binary(m->u, op, left, right), compares ? (struct form){ 0 } : form);
 	return true;
+}
+
+static void unary_run(struct machine *m, const Dwarf_Op *op)
+{
+	struct form form = top_form(m);
+	struct expr *e = pop(m), *sign;
+
+	if (op->atom == DW_OP_abs) {
+		e = extend(m, e, form.size, true);
+		sign = expr_with(m->u, OP_SHIFT_RIGHT, expr_clone(m->u, e, NULL), 63);
+		e = expr_binary(m->u, OP_MULTIPLY, e, expr_with(m->u, OP_BIT_OR, sign, 1));
+	} else if (op->atom == DW_OP_plus_uconst) {
+		e = expr_with(m->u, OP_ADD, e, (int64_t)op->number);
+	} else {
+		e = expr_with(m->u, op->atom == DW_OP_neg ? OP_MULTIPLY : OP_BIT_XOR, e, -1);
+	}
+	push_as(m, e, form);
+}
+
+static struct form form_find(struct machine *m, const Dwarf_Op *op, uint64_t type_offset)
+{
+	struct form form = { 0 };
+	uint64_t encoding;
+	Dwarf_Die type;
+
+	if (!type_offset)
+		return form;
+	if (dwarf_getlocation_die(m->attribute, op, &type) ||
+	    dwarf_tag(&type) != DW_TAG_base_type) {
+		fail(m, "its DWARF is damaged");
+		return form;
+	}
+	encoding = die_number(&type, DW_AT_encoding, 0);
+	form = (struct form){ die_number(&type, DW_AT_byte_size, 0),
+			      encoding == DW_ATE_signed || encoding == DW_ATE_signed_char,
+			      encoding == DW_ATE_float };
+	if (form.size && form.size <= sizeof(int64_t))
+		return form;
+	fail(m, TOO_INVOLVED);
+	return (struct form){ 0 };
+}
+
+static void typed_push(struct machine *m, struct location location, struct form form)
+{
+	push_as(m, number_read(m, location, form.size ? form.size : address_size(m)), form);
+}
+
+static bool typed_run(struct machine *m, const Dwarf_Op *op)
+{
+	struct form from = top_form(m), to;
+	Dwarf_Attribute constant;
+	Dwarf_Block block;
+
+	switch (op->atom) {
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		typed_push(m, register_get(m, op->number), form_find(m, op, op->number2));
+		return true;
+	case DW_OP_deref_type:
+	case DW_OP_GNU_deref_type:
+		typed_push(m, location_memory(NULL, m->debug->types.space, pop(m)),
+			   form_find(m, op, op->number2));
+		return true;
+	case DW_OP_const_type:
+	case DW_OP_GNU_const_type:
+		if (dwarf_getlocation_attr(m->attribute, op, &constant) ||
+		    dwarf_formblock(&constant, &block))
+			fail(m, "its DWARF is damaged");
+		else
+			typed_push(m, bytes_locate(m->u, block.data, block.length),
+				   form_find(m, op, op->number));
+		return true;
+	case DW_OP_convert:
+	case DW_OP_GNU_convert:
+		to = form_find(m, op, op->number);
+		if (to.is_real)
+			fail(m, TOO_INVOLVED);
+		push_as(m, extend(m, pop(m), from.size, from.is_signed), to);
+		return true;
+	case DW_OP_reinterpret:
+	case DW_OP_GNU_reinterpret:
+		push_as(m, pop_bits(m), form_find(m, op, op->number));
+		return true;
+	default:
+		return false;
+	}
+}
+
+static struct location attributes_locate(struct machine *m, Dwarf_Die *variable);
+
+/* A pointer that is gone, to an object that is not. */
+static void implicit_pointer_end(struct machine *m, const Dwarf_Op *op)
+{
+	struct location pointer = location_value(
+		NULL, expr_invalid(m->u, (struct range){ 0 },
+				   "the compiler has kept only what this points to"));
+	struct location *pointee = arena_new(m->u->arena, struct location), whole;
+	struct machine inner = *m;
+	Dwarf_Die target;
+
+	if (m->in_pointee || m->is_checked || (int64_t)op->number2 < 0 ||
+	    dwarf_getlocation_die(m->attribute, op, &target)) {
+		fail(m, OPTIMIZED_OUT);
+		return;
+	}
+	inner.in_pointee = true;
+	whole = attributes_locate(&inner, &target);
+	if (!location_found(&whole) || whole.symbol || op->number2 >= whole.type->size) {
+		fail(m, OPTIMIZED_OUT);
+		return;
+	}
+	pieces_append(m->u, pointee, whole, op->number2 * 8, (whole.type->size - op->number2) * 8);
+	pointer.pointee = pointee;
+	end(m, pointer);
 }
 
 static bool operand_run(struct machine *m, const Dwarf_Op *op)
@@ -294,8 +502,9 @@ static bool operand_run(struct machine *m, const Dwarf_Op *op)
 static void operation_run(struct machine *m, const Dwarf_Op *op)
 {
 	Dwarf_Block block;
+	struct form form;
 
-	if (operand_run(m, op) || arithmetic_run(m, op->atom))
+	if (operand_run(m, op) || arithmetic_run(m, op->atom) || typed_run(m, op))
 		return;
 	switch (op->atom) {
 	case DW_OP_dup:
@@ -304,19 +513,17 @@ static void operation_run(struct machine *m, const Dwarf_Op *op)
 		pick(m, op->atom == DW_OP_pick ? op->number : op->atom == DW_OP_over);
 		break;
 	case DW_OP_drop:
-		pop(m);
+		pop_bits(m);
 		break;
 	case DW_OP_swap:
 	case DW_OP_rot:
 		sink(m, op->atom == DW_OP_swap ? 1 : 2);
 		break;
 	case DW_OP_plus_uconst:
-		push(m, expr_with(m->u, OP_ADD, pop(m), (int64_t)op->number));
-		break;
 	case DW_OP_neg:
 	case DW_OP_not:
-		push(m,
-		     expr_with(m->u, op->atom == DW_OP_neg ? OP_MULTIPLY : OP_BIT_XOR, pop(m), -1));
+	case DW_OP_abs:
+		unary_run(m, op);
 		break;
 	case DW_OP_deref:
 	case DW_OP_deref_size:
@@ -324,19 +531,24 @@ static void operation_run(struct machine *m, const Dwarf_Op *op)
 				    op->atom == DW_OP_deref ? address_size(m) : op->number));
 		break;
 	case DW_OP_stack_value:
-		end(m, location_value(NULL, pop(m)));
+		form = top_form(m);
+		end(m, location_value(NULL, form.size && !form.is_real
+						    ? extend(m, pop(m), form.size, form.is_signed)
+						    : pop_bits(m)));
 		break;
 	case DW_OP_implicit_value:
 		if (dwarf_getlocation_implicit_value(m->attribute, op, &block))
 			fail(m, "its DWARF is damaged");
 		else
-			end(m, block_locate(m->u, &block));
+			end(m, bytes_locate(m->u, block.data, block.length));
 		break;
 	case DW_OP_nop:
 	case DW_OP_GNU_uninit:
 		break;
 	case DW_OP_implicit_pointer:
 	case DW_OP_GNU_implicit_pointer:
+		implicit_pointer_end(m, op);
+		break;
 	case DW_OP_GNU_parameter_ref:
 		fail(m, OPTIMIZED_OUT);
 		break;
@@ -347,6 +559,62 @@ static void operation_run(struct machine *m, const Dwarf_Op *op)
 	}
 }
 
+static struct location operations_run(struct machine *m, const Dwarf_Op *ops, size_t count);
+
+/* How many operations a jump passes over, counting itself. */
+static size_t jump_length(struct machine *m, const Dwarf_Op *ops, size_t count)
+{
+	const unsigned jump_bytes = 3;
+	size_t length = 1;
+
+	if ((int16_t)ops->number < 0)
+		fail(m, TOO_INVOLVED);
+	while (length < count &&
+	       ops[length].offset < ops->offset + jump_bytes + (int16_t)ops->number)
+		length++;
+	return length;
+}
+
+/* Runs both ways, and leaves the choice to the handler. */
+static struct location branch_run(struct machine *m, const Dwarf_Op *ops, size_t count)
+{
+	struct form form = top_form(m);
+	struct expr *test = extend(m, pop(m), form.size, false);
+	size_t length = jump_length(m, ops, count);
+	struct location taken, passed;
+	struct machine other;
+
+	if (m->forks++ == MOST_FORKS)
+		fail(m, TOO_INVOLVED);
+	other = *m;
+	taken = operations_run(&other, ops + length, count - length);
+	passed = operations_run(m, ops + 1, count - 1);
+	if (taken.kind != LOCATION_VALUE || passed.kind != LOCATION_VALUE || taken.symbol ||
+	    passed.symbol || taken.pointee || passed.pointee)
+		return location_invalid(m->u, TOO_INVOLVED);
+	return location_value(NULL, expr_make(m->u, EXPR_TERNARY, test->range, test, taken.expr,
+					      expr_clone(m->u, passed.expr, NULL), NULL));
+}
+
+static struct location operations_run(struct machine *m, const Dwarf_Op *ops, size_t count)
+{
+	for (size_t i = 0; i < count && !m->failure; i++) {
+		if (m->ended && m->result.symbol && ops[i].atom == DW_OP_stack_value)
+			m->result.kind = LOCATION_VALUE;
+		else if (m->ended && ops[i].atom != DW_OP_GNU_uninit)
+			fail(m, TOO_INVOLVED);
+		else if (ops[i].atom == DW_OP_bra)
+			return branch_run(m, ops + i, count - i);
+		else if (ops[i].atom == DW_OP_skip)
+			i += jump_length(m, ops + i, count - i) - 1;
+		else
+			operation_run(m, &ops[i]);
+	}
+	if (!m->ended && !m->failure)
+		end(m, location_memory(NULL, m->debug->types.space, pop(m)));
+	return m->failure ? location_invalid(m->u, "%s", m->failure) : m->result;
+}
+
 /* One that has no pieces. */
 static struct location program_run(struct machine *outer, const Dwarf_Op *ops, size_t count)
 {
@@ -354,20 +622,20 @@ static struct location program_run(struct machine *outer, const Dwarf_Op *ops, s
 
 	m.depth = 0;
 	m.ended = false;
-	m.failure = !count		      ? OPTIMIZED_OUT
-		    : count > MOST_OPERATIONS ? "its DWARF is too involved"
-					      : NULL;
-	for (size_t i = 0; i < count && !m.failure; i++) {
-		if (!m.ended)
-			operation_run(&m, &ops[i]);
-		else if (m.result.symbol && ops[i].atom == DW_OP_stack_value)
-			m.result.kind = LOCATION_VALUE;
-		else if (ops[i].atom != DW_OP_GNU_uninit)
-			fail(&m, "its DWARF is too involved");
-	}
-	if (!m.ended && !m.failure)
-		end(&m, location_memory(NULL, m.debug->types.space, pop(&m)));
-	return m.failure ? location_invalid(m.u, "%s", m.failure) : m.result;
+	m.failure = !count ? OPTIMIZED_OUT : count > MOST_OPERATIONS ? TOO_INVOLVED : NULL;
+	return operations_run(&m, ops, count);
+}
+
+/* So that what lies beyond a register or a value is never taken for the rest of a larger object. */
+static struct location location_bound(struct machine *m, struct location location)
+{
+	struct location whole = { 0 };
+
+	if (!location_found(&location) || location.symbol || m->type->size <= sizeof(int64_t) ||
+	    (location.kind == LOCATION_MEMORY && location.space != SPACE_FRAME))
+		return location;
+	pieces_append(m->u, &whole, location, 0, m->type->size * 8);
+	return whole;
 }
 
 static struct location pieces_run(struct machine *m, const Dwarf_Op *ops, size_t count)
@@ -384,54 +652,96 @@ static struct location pieces_run(struct machine *m, const Dwarf_Op *ops, size_t
 		piece = program_run(m, ops + start, i - start);
 		if (piece.symbol)
 			piece = location_invalid(m->u, OPTIMIZED_OUT);
-		piece.bit_offset += in_bits ? ops[i].number2 : 0;
-		location_add_piece(m->u, &whole, piece,
-				   in_bits ? ops[i].number : ops[i].number * 8);
+		pieces_append(m->u, &whole, piece, in_bits ? ops[i].number2 : 0,
+			      in_bits ? ops[i].number : ops[i].number * 8);
 		start = i + 1;
 	}
-	return start ? whole : program_run(m, ops, count);
+	if (!start)
+		return location_bound(m, program_run(m, ops, count));
+	return whole.pieces.count ? whole : location_invalid(m->u, OPTIMIZED_OUT);
 }
 
-static struct location constant_locate(struct unit *u, Dwarf_Attribute *constant)
+static struct location constant_locate(struct machine *m, Dwarf_Attribute *constant)
 {
+	const char *text = dwarf_formstring(constant);
 	Dwarf_Block block;
 
 	if (!dwarf_formblock(constant, &block))
-		return block_locate(u, &block);
-	if (dwarf_formstring(constant))
-		return location_invalid(u, OPTIMIZED_OUT);
-	return location_value(NULL, expr_number(u, (struct range){ 0 }, die_constant(constant)));
+		return location_bound(m, bytes_locate(m->u, block.data, block.length));
+	if (text)
+		return location_invalid(m->u, OPTIMIZED_OUT);
+	return location_bound(m, location_value(NULL, number_make(m, die_constant(constant))));
 }
 
-static struct location attribute_locate(struct machine *m)
+static struct location expression_locate(struct machine *m, Dwarf_Die *variable,
+					 const Dwarf_Op *ops, size_t count)
+{
+	struct location location = pieces_run(m, ops, count);
+
+	if (m->compiler.maker == MAKER_GO && count && ops[count - 1].atom == DW_OP_piece)
+		location = go_pieces_arrange(m->u, variable, location);
+	if (m->compiler.maker == MAKER_LLVM && m->point && count == 1 &&
+	    dwarf_tag(variable) == DW_TAG_formal_parameter)
+		location = llvm_parameter_correct(m->point, variable, location);
+	if (m->point && !m->is_checked && m->debug->types.space == SPACE_USER)
+		location = stale_parts_drop(m->point, variable, location, m->type->size);
+	if (m->point && !m->is_checked && dwarf_tag(variable) == DW_TAG_formal_parameter)
+		location = unused_parameter_drop(m->point, location, m->type);
+	location.type = m->type;
+	return location;
+}
+
+static struct location attributes_locate(struct machine *m, Dwarf_Die *variable)
 {
 	uint64_t address = m->point ? m->point->address : 0;
+	Dwarf_Attribute attribute;
+	struct location location;
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_getlocation_addr(m->attribute, address, &ops, &count, 1) > 0)
-		return pieces_run(m, ops, count);
-	return location_invalid(m->u, OPTIMIZED_OUT);
+	m->type = die_type(m->debug, variable);
+	m->attribute = &attribute;
+	if (die_expression(variable, DW_AT_location, &attribute))
+		location = dwarf_getlocation_addr(&attribute, address, &ops, &count, 1) > 0
+				   ? expression_locate(m, variable, ops, count)
+				   : location_invalid(m->u, OPTIMIZED_OUT);
+	else if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))
+		location = constant_locate(m, &attribute);
+	else
+		location = location_invalid(m->u, OPTIMIZED_OUT);
+	m->attribute = NULL;
+	location.type = m->type;
+	return location;
+}
+
+static struct machine machine_make(struct debug *debug, const struct code_point *point,
+				   const struct debug_access *access, Dwarf_Die *variable)
+{
+	Dwarf_Die place = point ? point->function : *variable;
+
+	return (struct machine){ .u = debug->types.unit,
+				 .debug = debug,
+				 .point = point,
+				 .access = access,
+				 .compiler = die_compiler(&place) };
 }
 
 struct location die_locate(struct debug *debug, const struct code_point *point,
 			   const struct debug_access *access, Dwarf_Die *variable)
 {
-	Dwarf_Attribute attribute;
-	struct machine m = { .u = debug->types.unit,
-			     .debug = debug,
-			     .point = point,
-			     .access = access,
-			     .type = die_type(debug, variable),
-			     .attribute = &attribute };
-	struct location location;
+	struct machine m = machine_make(debug, point, access, variable);
 
-	if (dwarf_attr_integrate(variable, DW_AT_location, &attribute))
-		location = attribute_locate(&m);
-	else if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))
-		location = constant_locate(m.u, &attribute);
-	else
-		location = location_invalid(m.u, OPTIMIZED_OUT);
-	location.type = m.type;
-	return location;
+	return attributes_locate(&m, variable);
+}
+
+struct location die_locate_by(const struct code_point *point, const struct debug_access *access,
+			      Dwarf_Die *variable, const Dwarf_Op *ops, size_t count)
+{
+	struct machine m = machine_make(point->debug, point, access, variable);
+	Dwarf_Attribute attribute;
+
+	m.type = die_type(m.debug, variable);
+	m.attribute = die_expression(variable, DW_AT_location, &attribute);
+	m.is_checked = true;
+	return expression_locate(&m, variable, ops, count);
 }

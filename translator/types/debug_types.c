@@ -1,4 +1,5 @@
 /* Types from DWARF. A C++ class is a struct whose bases are members with no name. */
+#include "translator/types/convention.h"
 #include "translator/types/die.h"
 
 #include <string.h>
@@ -42,14 +43,39 @@ int64_t die_constant(Dwarf_Attribute *attribute)
 	return dwarf_formsdata(attribute, &with_sign) ? 0 : with_sign;
 }
 
+static const struct ctype *real_make(struct debug *debug, const char *name, uint64_t size)
+{
+	struct ctype *type = ctype_new(&debug->types, CTYPE_FLOAT, name, size);
+
+	type->real = convention_real(name, size);
+	return type;
+}
+
+static const struct ctype *complex_make(struct debug *debug, const char *name, uint64_t size)
+{
+	struct ctype *type = ctype_composite(&debug->types, CTYPE_STRUCT, name, size, 0);
+	const struct ctype *half = real_make(debug, name, size / 2);
+
+	type->name = name;
+	type->body->filled = true;
+	ctype_add_part(type->body, "real", half);
+	ctype_add_part(type->body, "imag", half)->bit_offset = half->size * 8;
+	return type;
+}
+
 static const struct ctype *base_convert(struct debug *debug, Dwarf_Die *die, const char *name)
 {
 	uint64_t encoding = die_number(die, DW_AT_encoding, 0);
-	bool is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
-			encoding == DW_ATE_decimal_float;
-	struct ctype *type = ctype_new(&debug->types, is_float ? CTYPE_FLOAT : CTYPE_INTEGER, name,
-				       die_number(die, DW_AT_byte_size, 0));
+	uint64_t size = die_number(die, DW_AT_byte_size, 0);
+	struct ctype *type;
 
+	if (encoding == DW_ATE_float)
+		return real_make(debug, name, size);
+	if (encoding == DW_ATE_complex_float)
+		return complex_make(debug, name, size);
+	type = ctype_new(&debug->types,
+			 encoding == DW_ATE_decimal_float ? CTYPE_FLOAT : CTYPE_INTEGER, name,
+			 size);
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	return type;
 }

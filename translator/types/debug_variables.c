@@ -20,6 +20,14 @@ static void variable_add(const struct listing *listing, Dwarf_Die *die, enum rol
 	    (role == ROLE_LOCAL && dwarf_hasattr_integrate(die, DW_AT_artificial)))
 		return;
 	location = variable_locate(debug, listing->point, listing->access, die);
+	/* Go has moved it to the heap. A parameter of that name is then only its first value. */
+	if (*name == '&' && location.type->kind == CTYPE_POINTER) {
+		const struct ctype *type = location.type->target;
+
+		location = location_follow(debug->types.unit, location);
+		location.type = type;
+		name++;
+	}
 	scope_add(debug->types.unit, listing->out, name, role, location.type, location);
 }
 

@@ -36,6 +36,7 @@ struct debug {
 	GArray *symbols;       /* by address */
 	GHashTable *converted; /* from the addresses of entries to their types */
 	GHashTable *line_ends; /* likewise, from functions to the lines after them */
+	GArray *calls;	       /* register_use.c: made on first use */
 	struct graph *graph;   /* graph.h: the last that was wanted */
 	debug_code_fn *find_code;
 	void *code_data;
@@ -164,10 +165,58 @@ int row_statement(Dwarf_Line *row, const char *file);
 bool line_starts(const struct code_point *function, const struct code_points *instances, int line,
 		 struct code_points *out);
 
+/* debug_frame.c */
+/* NULL if there is none. The caller frees it. */
+Dwarf_Frame *frame_find(struct debug *debug, uint64_t address);
+/* False if the register points into the function's frame, but not yet or no longer at this point.
+ */
+bool frame_is_made(const struct code_point *point, unsigned number, bool is_frame_base);
+
+enum {
+	FRAME_ADDRESS = -2 /* the arguments on the stack start there */
+};
+
+/* A place on the stack. Its base is that, a register, or NO_REGISTER if it is elsewhere. */
+struct frame_place {
+	int base;
+	int64_t offset;
+};
+
+/* What is at an offset from a register, at an address in the point's function. */
+struct frame_place frame_place_find(const struct code_point *point, uint64_t address, int number,
+				    int64_t offset);
+struct frame_place frame_place_of(const struct code_point *point, const struct location *location);
+
+/* debug_stale.c: the location, without the parts that have yet to get their values. */
+struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *variable,
+				 struct location location, uint64_t size);
+
+/* debug_unused.c: the parameter's location, unless its callers need not have filled that. */
+struct location unused_parameter_drop(const struct code_point *point, struct location location,
+				      const struct ctype *type);
+
+/* debug_passed.c */
+bool die_has_list(Dwarf_Die *variable);
+struct location die_locate_passed(const struct code_point *function,
+				  const struct debug_access *access, Dwarf_Die *variable);
+/* Where a parameter's address is passed on the stack, LLVM says that the parameter itself is there.
+ */
+struct location llvm_parameter_correct(const struct code_point *point, Dwarf_Die *variable,
+				       struct location location);
+
+/* call_go.c: puts each of a Go variable's pieces at its offset. */
+struct location go_pieces_arrange(struct unit *u, Dwarf_Die *variable, struct location given);
+
+#define REUSED "its register has been reused by now"
+#define OPTIMIZED_OUT "the compiler has optimized it out"
+
 /* debug_expression.c. `point` is NULL for a global. */
 struct location die_locate(struct debug *debug, const struct code_point *point,
 			   const struct debug_access *access, Dwarf_Die *variable);
 /* An attribute that holds expressions, or NULL. */
 Dwarf_Attribute *die_expression(Dwarf_Die *die, unsigned name, Dwarf_Attribute *out);
+/* By one of its expressions, with no check that a prologue has filled the place. */
+struct location die_locate_by(const struct code_point *point, const struct debug_access *access,
+			      Dwarf_Die *variable, const Dwarf_Op *ops, size_t count);
 
 #endif

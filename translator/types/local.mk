@@ -8,8 +8,15 @@ libtranslator_a_SOURCES += \
 	translator/types/btf.h \
 	translator/types/btf_table.c \
 	translator/types/btf_table.h \
+	translator/types/call.h \
+	translator/types/call_go.c \
+	translator/types/call_parameters.c \
+	translator/types/call_result.c \
+	translator/types/compiler.c \
+	translator/types/compiler.h \
 	translator/types/containers.c \
 	translator/types/convention.h \
+	translator/types/convention_go_x86_64.c \
 	translator/types/convention_x86_64.c \
 	translator/types/copies.c \
 	translator/types/ctype.c \
@@ -18,18 +25,26 @@ libtranslator_a_SOURCES += \
 	translator/types/debug.c \
 	translator/types/debug.h \
 	translator/types/debug_expression.c \
+	translator/types/debug_frame.c \
 	translator/types/debug_index.c \
+	translator/types/debug_passed.c \
 	translator/types/debug_points.c \
+	translator/types/debug_stale.c \
 	translator/types/debug_statics.c \
 	translator/types/debug_type_names.c \
+	translator/types/debug_type_names.c \
+	translator/types/debug_types.c \
 	translator/types/debug_types.c \
 	translator/types/debug_units.c \
+	translator/types/debug_unused.c \
 	translator/types/debug_variables.c \
+	translator/types/decode_x86_64.c \
+	translator/types/decode_x86_64.h \
 	translator/types/die.h \
 	translator/types/entry.c \
+	translator/types/enums.c \
 	translator/types/extent.c \
 	translator/types/extent.h \
-	translator/types/enums.c \
 	translator/types/fields.c \
 	translator/types/fields.h \
 	translator/types/flow.c \
@@ -60,16 +75,29 @@ libtranslator_a_SOURCES += \
 	translator/types/marker_x86_64.c \
 	translator/types/members.c \
 	translator/types/operators.c \
+	translator/types/pieces.c \
+	translator/types/pieces.h \
 	translator/types/pretty.c \
 	translator/types/program.c \
 	translator/types/program.h \
 	translator/types/program_search.c \
 	translator/types/program_variables.c \
+	translator/types/prologue_x86_64.c \
+	translator/types/provenance.c \
+	translator/types/provenance.h \
+	translator/types/real.c \
+	translator/types/register_use.c \
+	translator/types/register_use.h \
+	translator/types/registers_x86_64.c \
+	translator/types/registers_x86_64.h \
 	translator/types/results_x86_64.c \
 	translator/types/route.c \
 	translator/types/route.h \
 	translator/types/scope.c \
 	translator/types/scope.h \
+	translator/types/shape.c \
+	translator/types/shape.h \
+	translator/types/shape_class.c \
 	translator/types/sources.c \
 	translator/types/sources.h \
 	translator/types/spelling.c \

@@ -2,6 +2,7 @@
 #include "translator/types/location.h"
 
 #include "translator/tree.h"
+#include "translator/types/pieces.h"
 
 #include <inttypes.h>
 
@@ -128,11 +129,7 @@ static struct location pieces_select(struct unit *u, struct location whole)
 		}
 		start += piece->bit_size;
 	}
-	if (ctype_is_scalar(whole.type))
-		return location_invalid(u,
-					"the compiler has split this %s, or kept only part of it",
-					whole.type->name);
-	return whole;
+	return ctype_is_scalar(whole.type) ? pieces_join(u, whole) : whole;
 }
 
 struct location location_part(struct unit *u, struct location whole, const struct ctype_part *part)
@@ -161,6 +158,9 @@ struct location location_follow(struct unit *u, struct location pointer)
 		plain->size = pointer.type->size;
 		pointer.type = plain;
 	}
+	if (pointer.pointee)
+		return location_part(u, location_clone(u, pointer.pointee, pointer.expr->range),
+				     &(struct ctype_part){ .type = target });
 	address = location_read(u, pointer, pointer.expr->range);
 	return location_memory(target, target->space, address);
 }
@@ -209,6 +209,12 @@ struct location location_element(struct unit *u, struct location array, struct e
 		return location_invalid(u, "%s", array.failure);
 	if (written->kind == CTYPE_POINTER) {
 		array = location_follow(u, array);
+		if (location_found(&array) &&
+		    (array.kind != LOCATION_MEMORY || array.space == SPACE_FRAME))
+			return index->kind == EXPR_NUMBER && !index->number
+				       ? array
+				       : location_invalid(u,
+							  "the compiler has kept only element 0");
 	} else if (written->kind != CTYPE_ARRAY) {
 		return location_invalid(u, "'[]' needs an array or a pointer, not %s",
 					written->name);
@@ -300,6 +306,8 @@ static struct location scalar_check(struct unit *u, struct location location)
 		return location_invalid(
 			u, "%s is not a number; pick a member with ->, print it with $, or use &",
 			location.type->name);
+	if (location.type->real)
+		return location_invalid(u, "a floating-point value can only be read");
 	return location_invalid(u, "%s does not fit in a script's number%s", location.type->name,
 				ctype_is_wide(location.type) ? "; print it with $" : "");
 }
@@ -325,6 +333,8 @@ struct expr *location_read(struct unit *u, struct location location, struct rang
 		e = bits_extract(u, e, shift,
 				 location.bit_size ? location.bit_size : location.type->size * 8,
 				 location.type->is_signed);
+	if (location.pointee)
+		return expr_invalid(u, range, "%s", location.expr->text);
 	if (e->kind != EXPR_INVALID)
 		e->range = range;
 	e->ctype = location.type;

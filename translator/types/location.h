@@ -29,9 +29,10 @@ struct location {
 	enum space space;
 	/* In memory, what lowering has yet to add to `expr` or has added. May be NULL. */
 	const struct symbol_reference *symbol;
-	uint64_t bit_offset;	      /* from the address, or from the number's lowest bit */
-	unsigned bit_size;	      /* of a bit field or a piece, else 0 */
-	LIST(struct location) pieces; /* in order; one that the compiler dropped is invalid */
+	uint64_t bit_offset;		/* from the address, or from the number's lowest bit */
+	unsigned bit_size;		/* of a bit field or a piece, else 0 */
+	LIST(struct location) pieces;	/* in order; one that the compiler dropped is invalid */
+	const struct location *pointee; /* of a pointer that has no value, in pieces */
 };
 
 struct location location_invalid(struct unit *u, const char *format, ...)

@@ -288,7 +288,7 @@ static struct expr *read_lower(struct lowering *l, struct expr *e)
 	if (!has_location(e))
 		return operator_lower(l, e);
 	location = locate(l, e);
-	return location.kind == LOCATION_PENDING ? NULL : location_read(l->u, location, e->range);
+	return location.kind == LOCATION_PENDING ? NULL : scalar_read(l, location, e->range);
 }
 
 static struct expr *chain_root(struct expr *e)

@@ -98,6 +98,11 @@ struct expr *operator_lower(struct lowering *l, struct expr *e);
 struct expr *entry_mark(struct unit *u, struct expr *value, struct range range);
 bool entry_is_lowered(const struct expr *e);
 
+/* real.c */
+/* As location_read(), but floating point gives the bits of a double. */
+struct expr *scalar_read(struct lowering *l, struct location location, struct range range);
+struct expr *real_text(struct lowering *l, const struct location *location, struct range range);
+
 /* pretty.c */
 /* The object followed by `depth` dollar signs. */
 struct expr *pretty_print(struct lowering *l, struct location location, int depth,

@@ -312,7 +312,9 @@ static void put_scalar(struct printer *p, const struct location *location)
 	const struct ctype *type = location->type;
 	struct expr *value = value_read(p, location);
 
-	if (type->kind == CTYPE_ENUM && value->kind != EXPR_INVALID) {
+	if (type->real) {
+		put_value(p, 's', real_text(p->l, location, p->text->range));
+	} else if (type->kind == CTYPE_ENUM && value->kind != EXPR_INVALID) {
 		put_value(p, 's', enumerator_name(p->l, type, value));
 	} else if (type->kind == CTYPE_INTEGER && type->size > 1 && !strcmp(type->name, "char") &&
 		   value->kind != EXPR_INVALID) {
@@ -454,9 +456,11 @@ struct expr *pretty_print(struct lowering *l, struct location location, int dept
 
 	if (leads_on(location.type)) {
 		location = location_follow(l->u, location);
-		if (location.kind != LOCATION_MEMORY || location.expr->kind == EXPR_INVALID)
+		if (!location_found(&location) ||
+		    (location.expr && location.expr->kind == EXPR_INVALID))
 			return expr_string(l->u, range, "?");
-		return printer_call(l, location, depth, range);
+		if (location.kind == LOCATION_MEMORY && location.space != SPACE_FRAME)
+			return printer_call(l, location, depth, range);
 	}
 	location = location_pin(l, steps, location);
 	return sequence_end(l, steps, object_text(l, &location, depth, range));
@@ -466,6 +470,8 @@ static void put_brief(struct printer *p, const struct location *location)
 {
 	if (ctype_is_record(location->type) || location->type->kind == CTYPE_ARRAY)
 		put_text(p, ctype_is_record(location->type) ? "{...}" : "[...]");
+	else if (location->type->real)
+		put_scalar(p, location);
 	else
 		put_value(p, 'x', value_read(p, location));
 }
@@ -479,6 +485,10 @@ static void put_brief_alias(struct printer *p, const struct location *location)
 
 	if (!location_found(&target)) {
 		put_text(p, "?");
+		return;
+	}
+	if (target.kind != LOCATION_MEMORY || target.space == SPACE_FRAME) {
+		put_brief(p, &target);
 		return;
 	}
 	put_brief(&known, &target);
@@ -496,7 +506,7 @@ struct expr *pretty_list(struct lowering *l, const struct scope_variables *varia
 	list_each(variable, &variables->list) {
 		struct location location;
 
-		if (!(roles & 1U << variable->role) ||
+		if (!(roles & 1U << variable->role) || variable->is_alias ||
 		    scope_find(variables, variable->name) != variable)
 			continue;
 		put_text(&p, arena_printf(l->u->arena, "%s%s=", separator, variable->name));

@@ -242,16 +242,20 @@ static void go_function_add(const struct go_function *function, void *data)
 					 .address = function->start,
 					 .size = function->size,
 					 .type = STT_FUNC,
-					 .exported = true,
-					 .is_wrapper = function->is_wrapper };
+					 .exported = true };
+	struct program_symbol *known;
 	void *index;
 
-	if (g_hash_table_lookup_extended(reading->indexes, GSIZE_TO_POINTER(function->start), NULL,
-					 &index))
-		g_array_index(reading->symbols, struct program_symbol, GPOINTER_TO_UINT(index))
-			.is_wrapper = function->is_wrapper;
-	else
+	if (!g_hash_table_lookup_extended(reading->indexes, GSIZE_TO_POINTER(function->start), NULL,
+					  &index)) {
+		index = GUINT_TO_POINTER(reading->symbols->len);
 		g_array_append_val(reading->symbols, symbol);
+	}
+	known = &g_array_index(reading->symbols, struct program_symbol, GPOINTER_TO_UINT(index));
+	known->is_gos = true;
+	known->is_wrapper = function->is_wrapper;
+	known->is_assembly = function->is_assembly;
+	known->argument_bytes = function->argument_bytes;
 }
 
 static void go_functions_add(struct program *program)

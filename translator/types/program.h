@@ -14,6 +14,9 @@ struct program_symbol {
 	unsigned file;		/* the same for the static symbols of one source file, or else 0 */
 	bool exported;
 	bool is_wrapper; /* Go's compiler made it, mostly to pass a call on */
+	bool is_gos;	 /* Go's table of functions lists it, with these: */
+	bool is_assembly;
+	uint32_t argument_bytes;
 };
 
 /* Where to look for programs: in a running process's root, or with pid 0 in the sysroot. */

@@ -6,14 +6,15 @@
 
 #include <string.h>
 
-void scope_add(struct unit *u, struct scope_variables *out, const char *name, enum role role,
-	       const struct ctype *type, struct location location)
+struct scope_variable *scope_add(struct unit *u, struct scope_variables *out, const char *name,
+				 enum role role, const struct ctype *type, struct location location)
 {
 	struct scope_variable *variable = arena_new(u->arena, struct scope_variable);
 
 	location.type = type;
 	*variable = (struct scope_variable){ .name = name, .role = role, .location = location };
 	list_add(u->arena, &out->list, variable);
+	return variable;
 }
 
 const struct scope_variable *scope_find(const struct scope_variables *variables, const char *name)
@@ -36,6 +37,11 @@ void site_variables(struct unit *u, const struct site *site,
 		    scope_find(&variables, variable->name) == variable)
 			each(arena_printf(u->arena, "$%s", variable->name),
 			     variable->location.type->name, data);
+}
+
+int site_argument_form(struct unit *u, const struct site *site)
+{
+	return site->scope && site->scope->arguments ? site->scope->arguments(u, site->scope) : 0;
 }
 
 int site_result_form(struct unit *u, const struct site *site)

@@ -14,6 +14,7 @@ struct scope_variable {
 	const char *name;
 	enum role role;
 	bool is_text;		  /* a script gets the string that it points to */
+	bool is_alias;		  /* $$return lists it under another name */
 	struct location location; /* has a type even if it is invalid; cloned at each use */
 };
 
@@ -50,6 +51,9 @@ struct scope {
 	/* That shorter way, to a program's variables. May be NULL. */
 	struct debug_access (*access)(const struct scope *scope);
 
+	/* Where int_arg() and its kin look, as an enum tl_arguments. NULL for the usual. */
+	int (*arguments)(struct unit *u, const struct scope *scope);
+
 	/*
 	 * A return probe with per-call data has a pattern for the site of its entry. If the handler
 	 * uses @entry, a probe with a copy of that site is put right before it, and both sites get
@@ -60,8 +64,9 @@ struct scope {
 	bool keeps_parameters; /* the provider does, so they need no @entry */
 };
 
-void scope_add(struct unit *u, struct scope_variables *out, const char *name, enum role role,
-	       const struct ctype *type, struct location location);
+struct scope_variable *scope_add(struct unit *u, struct scope_variables *out, const char *name,
+				 enum role role, const struct ctype *type,
+				 struct location location);
 const struct scope_variable *scope_find(const struct scope_variables *variables, const char *name);
 
 #endif

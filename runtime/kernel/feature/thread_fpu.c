@@ -1,0 +1,3 @@
+#include <linux/sched.h>
+
+const unsigned long offset = offsetof(struct thread_struct, fpu);

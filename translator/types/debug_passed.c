@@ -1,0 +1,145 @@
+/*
+ * Where the compiler's own notes put a parameter at its function's first instruction. They often
+ * tell only of a later one, so the instructions up to there are followed back.
+ */
+#include "translator/types/compiler.h"
+#include "translator/types/convention.h"
+#include "translator/types/die.h"
+#include "translator/types/pieces.h"
+#include "translator/types/provenance.h"
+
+struct note {
+	Dwarf_Addr start, end;
+	Dwarf_Op *ops;
+	size_t count;
+};
+
+bool die_has_list(Dwarf_Die *variable)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Block block;
+
+	return die_expression(variable, DW_AT_location, &attribute) &&
+	       dwarf_formblock(&attribute, &block);
+}
+
+/* Takes the note to hold at this address. */
+static struct location note_rewind(const struct code_point *function,
+				   const struct debug_access *access, Dwarf_Die *variable,
+				   const struct note *note, uint64_t address)
+{
+	struct unit *u = function->debug->types.unit;
+	struct code_point later = *function;
+	Dwarf_Die die = function->function;
+	struct provenance *provenance = provenance_create(die_compiler(&die).is_32_bit);
+	struct location location;
+
+	later.address = address;
+	location = die_locate_by(&later, access, variable, note->ops, note->count);
+	if (prologue_follow(provenance, function, address))
+		location = provenance_rewind(u, provenance, access->regs, location,
+					     ctype_complete(location.type)->size);
+	else
+		location = location_invalid(u, NOT_STORED_YET);
+	provenance_destroy(provenance);
+	return location;
+}
+
+/* How many of its bits can be read. */
+static uint64_t known_bits(const struct location *location)
+{
+	uint64_t bits = 0;
+
+	if (location->kind != LOCATION_PIECES)
+		return location_found(location) ? UINT64_MAX : 0;
+	list_each(piece, &location->pieces)
+		bits += location_found(piece) ? piece->bit_size : 0;
+	return bits;
+}
+
+/* Notes come in order. Gcc's first may be for no instruction, if the function changes it at once.
+ */
+struct location die_locate_passed(const struct code_point *function,
+				  const struct debug_access *access, Dwarf_Die *variable)
+{
+	struct location best = location_invalid(function->debug->types.unit, OPTIMIZED_OUT);
+	uint64_t entry = function->address, body = function_body(function);
+	Dwarf_Attribute attribute;
+	Dwarf_Addr base;
+	struct note note;
+
+	if (!die_expression(variable, DW_AT_location, &attribute))
+		return die_locate(function->debug, function, access, variable);
+	if (!die_has_list(variable))
+		return dwarf_getlocation(&attribute, &note.ops, &note.count)
+			       ? best
+			       : note_rewind(function, access, variable, &note, body);
+	for (ptrdiff_t next = 0;
+	     (next = dwarf_getlocations(&attribute, next, &base, &note.start, &note.end, &note.ops,
+					&note.count)) > 0;) {
+		struct location location;
+
+		if (note.start < entry || note.start > body)
+			continue;
+		location = note_rewind(function, access, variable, &note, note.start);
+		/* LLVM starts a note early, even if it counts from a frame that is yet to be made.
+		 */
+		if (known_bits(&location) != UINT64_MAX && note.start < body && body < note.end) {
+			struct location late = note_rewind(function, access, variable, &note, body);
+
+			location = known_bits(&late) > known_bits(&location) ? late : location;
+		}
+		if (!known_bits(&best) || known_bits(&location) > known_bits(&best))
+			best = location;
+		if (known_bits(&best) && die_compiler(variable).maker == MAKER_GCC)
+			break;
+	}
+	return best;
+}
+
+/* Whether the parameters before this one may have taken every register for a pointer. */
+static bool may_lack_registers(Dwarf_Die *function, const Dwarf_Die *variable, bool is_32_bit)
+{
+	struct shape shape;
+	int taken;
+
+	shape_of_die(function, &shape);
+	taken = shape.is_aggregate;
+	die_each_child(die, function) {
+		if (die.addr == variable->addr)
+			break;
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
+			continue;
+		shape_of_die(&die, &shape);
+		if (shape.is_aggregate || shape.leaves->kind == LEAF_INTEGER)
+			taken += shape.count > 1 || shape.size > sizeof(uint64_t) ? 2 : 1;
+	}
+	return is_32_bit || taken >= convention_integer_inputs;
+}
+
+struct location llvm_parameter_correct(const struct code_point *point, Dwarf_Die *variable,
+				       struct location location)
+{
+	struct unit *u = point->debug->types.unit;
+	Dwarf_Die function = point->function;
+	struct compiler compiler = die_compiler(&function);
+	struct frame_place place = frame_place_of(point, &location);
+	unsigned word = compiler.is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t);
+	struct shape shape;
+
+	if (place.base != FRAME_ADDRESS || place.offset < 0)
+		return location;
+	shape_of_die(variable, &shape);
+	if (shape.by_reference ||
+	    (function_is_microsofts(point) && !convention_rival_copies(shape.size)))
+		return location_memory(NULL, SPACE_USER,
+				       pieces_read(u, &location, 0, word, (struct range){ 0 }));
+	if (compiler.language == LANGUAGE_C
+		    ? function_is_unusual(point) && !function_is_microsofts(point) &&
+			      shape.is_aggregate
+		    : shape.is_aggregate && shape.size > word &&
+			      may_lack_registers(&function, variable, compiler.is_32_bit))
+		return location_invalid(
+			u, "the compiler does not say whether the stack has it or its address");
+	return location;
+}
