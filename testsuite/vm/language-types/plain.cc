@@ -1,0 +1,4 @@
+// Built with no DWARF.
+#include "shapes.h"
+
+int Counted::plain = 41;
