@@ -41,6 +41,9 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/runtime.h \
 	runtime/kernel/shortcut.h \
 	runtime/kernel/shortcut_x86_64.c \
+	runtime/kernel/snapshot.h \
+	runtime/kernel/snapshot_go.c \
+	runtime/kernel/snapshot_signal_x86_64.c \
 	runtime/kernel/snapshot_x86_64.c \
 	runtime/kernel/stack_room_x86_64.c \
 	runtime/kernel/stack_x86_64.c \

@@ -10,6 +10,7 @@
 
 #include "abi/task.h"
 #include "core/token.h"
+#include "kernel/snapshot.h"
 #include "kernel/visit.h"
 
 /* No snapshot takes more of its ring than this part. */
@@ -44,29 +45,47 @@ struct tl_space tl_space_current(struct tl_context *c)
 	return seen->space;
 }
 
-static void snapshot_take_registers(struct tl_snapshot *s, const struct pt_regs *r)
+static __always_inline void snapshot_take_registers(struct tl_snapshot *s, const struct pt_regs *r)
 {
-	const u64 wide[TL_SNAPSHOT_REGISTERS] = { r->ax,  r->dx,  r->cx,  r->bx,  r->si,  r->di,
-						  r->bp,  r->sp,  r->r8,  r->r9,  r->r10, r->r11,
-						  r->r12, r->r13, r->r14, r->r15, r->ip };
-	const u64 narrow[TL_SNAPSHOT_REGISTERS] = { (u32)r->ax, (u32)r->cx, (u32)r->dx,
-						    (u32)r->bx, (u32)r->sp, (u32)r->bp,
-						    (u32)r->si, (u32)r->di, (u32)r->ip };
-	bool is_wide = user_64bit_mode((struct pt_regs *)r);
+	struct all {
+		u64 words[TL_SNAPSHOT_REGISTERS];
+	} *to = (void *)s->registers;
 
-	s->word_bytes = is_wide ? sizeof(u64) : sizeof(u32);
-	memcpy(s->registers, is_wide ? wide : narrow, sizeof(s->registers));
+	s->has_map = false;
+	if (user_64bit_mode((struct pt_regs *)r)) {
+		s->word_bytes = sizeof(u64);
+		*to = (struct all){ { r->ax, r->dx, r->cx, r->bx, r->si, r->di, r->bp, r->sp, r->r8,
+				      r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->ip } };
+	} else {
+		s->word_bytes = sizeof(u32);
+		*to = (struct all){ { (u32)r->ax, (u32)r->cx, (u32)r->dx, (u32)r->bx, (u32)r->sp,
+				      (u32)r->bp, (u32)r->si, (u32)r->di, (u32)r->ip } };
+	}
 }
 
-/* The first thread's frames end at the arguments, and another's at its control block. */
-static u64 snapshot_extent(u64 sp, u64 most)
+static u64 snapshot_most(const struct tl_context *c)
 {
-	most = min_t(u64, most, current->mm->start_stack - sp);
-	return round_up(min_t(u64, most, tl_task()->thread.fsbase - sp), sizeof(u64));
+	return min_t(u64, TL_SNAPSHOT_BYTES, (c->ring_mask + 1) / SNAPSHOT_RING_SHARE);
+}
+
+/*
+ * The first thread's frames end at the arguments, and another's at its control block. False if the
+ * stack may be some other, as anything may lie below the first thread's block.
+ */
+static __always_inline bool snapshot_extent(u64 sp, u64 most, u64 *bytes)
+{
+	struct task_struct *task;
+
+	*bytes = round_up(current->mm->start_stack - sp, sizeof(u64));
+	if (*bytes - 1 < most)
+		return true;
+	task = tl_task();
+	*bytes = round_up(min_t(u64, most, task->thread.fsbase - sp), sizeof(u64));
+	return *bytes < most && !thread_group_leader(task);
 }
 
 /* Goes on past absent pages, which a large buffer in a frame leaves. Returns the useful length. */
-static u64 snapshot_copy(u8 *to, u64 sp, u64 bytes)
+static __always_inline u64 snapshot_copy(u8 *to, u64 sp, u64 bytes)
 {
 	u64 useful = 0;
 
@@ -81,7 +100,8 @@ static u64 snapshot_copy(u8 *to, u64 sp, u64 bytes)
 }
 
 /* Other tracers' return probes put a trampoline, which starts a page, in place of the caller. */
-static void snapshot_restore_returns(struct tl_snapshot *s, u64 sp, u64 bytes)
+static __always_inline void snapshot_restore_returns(const struct tl_snapshot *s, u8 *copy, u64 sp,
+						     u64 bytes)
 {
 #ifdef CONFIG_UPROBES
 	const struct return_instance *call =
@@ -92,36 +112,138 @@ static void snapshot_restore_returns(struct tl_snapshot *s, u64 sp, u64 bytes)
 
 		if (at >= bytes || at + s->word_bytes > bytes)
 			continue;
-		memcpy(&found, s->stack + at, s->word_bytes);
+		memcpy(&found, copy + at, s->word_bytes);
 		if (PAGE_ALIGNED(found))
-			memcpy(s->stack + at, &call->orig_ret_vaddr, s->word_bytes);
+			memcpy(copy + at, &call->orig_ret_vaddr, s->word_bytes);
 	}
 #endif
 }
 
 /* With no room, only the stack is lost: what else the handler prints may still fit. */
-static void snapshot_send(struct tl_context *c, const struct pt_regs *regs, u64 id)
+static __always_inline struct tl_snapshot *
+snapshot_begin(struct tl_context *c, const struct pt_regs *regs, u64 id, u64 bytes)
 {
-	u64 ring_bytes = c->ring_mask + 1, used;
-	u64 most = min_t(u64, TL_SNAPSHOT_BYTES, ring_bytes / SNAPSHOT_RING_SHARE);
-	u64 bytes = snapshot_extent(regs->sp, most);
-	u64 room = READ_ONCE(tl_lane_of(c)->ring_tail) + ring_bytes - c->ring_next;
+	u64 room = READ_ONCE(tl_lane_of(c)->ring_tail) + c->ring_mask + 1 - c->ring_next;
 	struct tl_snapshot *s;
 
 	if (sizeof(struct tl_record) + sizeof(*s) + bytes > room) {
 		tl_lose(c, TL_LOST_STACKS, 1);
-		return;
+		return NULL;
 	}
 	s = (void *)tl_record(c, TL_SNAPSHOT_TAG, (sizeof(*s) + bytes) / sizeof(u64));
 	if (!s)
-		return;
+		return NULL;
 	s->id = id;
 	s->space = tl_space_current(c);
 	snapshot_take_registers(s, regs);
+	return s;
+}
+
+static __always_inline void snapshot_end(struct tl_context *c, struct tl_snapshot *s, u64 unused)
+{
+	((struct tl_record *)s)[-1].bytes -= unused;
+	c->ring_next -= unused;
+}
+
+/* Go code keeps its g in a register, and C code leaves the one in thread-local storage alone. */
+static void go_thread_find(const struct pt_regs *regs, struct tl_go_thread *go)
+{
+	const struct task_struct *task = tl_task();
+	u64 g;
+
+	if (task->sas_ss_size < TL_GO_SIGNAL_STACK_BYTES || !user_64bit_mode((void *)regs))
+		return;
+	if (copy_from_user_nmi(&g, (const u64 __user *)task->thread.fsbase - 1, sizeof(g)) ||
+	    !tl_go_thread_read(g, go))
+		tl_go_thread_read(regs->r14, go);
+}
+
+static u64 piece_extent(u64 sp, u64 most, const struct tl_go_thread *go)
+{
+	struct tl_bounds known = tl_signal_stack(tl_task());
+	u64 bytes;
+
+	snapshot_extent(sp, most, &bytes);
+	if (tl_bounds_hold(go->goroutine.stack, sp))
+		known = go->goroutine.stack;
+	/* Go only estimates the bounds of a thread that C made. */
+	else if (tl_bounds_hold(go->system, sp) && bytes > most / 2)
+		known = go->system;
+	return tl_bounds_hold(known, sp) ? min(most, round_up(known.high - sp, sizeof(u64)))
+					 : bytes;
+}
+
+/* To call the vDSO, Go leaves the goroutine's stack without saving its place. */
+static u64 goroutine_piece_start(const struct tl_goroutine *g, u64 most)
+{
+	u64 start = g->stack.high - min(most, g->stack.high - g->stack.low);
+
+	return tl_bounds_hold(g->stack, g->sp) ? min(start, g->sp) : start;
+}
+
+/* Returns how much of the snapshot they and their map take. */
+static u64 pieces_copy(struct tl_snapshot *s, u64 sp, u64 most, const struct tl_go_thread *go)
+{
+	struct tl_stack_map map = { .goroutine = go->goroutine };
+	bool has_goroutine = false;
+	u64 used = 0;
+
+	for (struct tl_piece *p = map.pieces; sp && p < map.pieces + TL_SNAPSHOT_PIECES; p++) {
+		u8 *copy = s->stack + used;
+
+		*p = (struct tl_piece){ sp, snapshot_copy(copy, sp,
+							  piece_extent(sp, most - used, go)) };
+		snapshot_restore_returns(s, copy, sp, p->bytes);
+		has_goroutine |= tl_bounds_hold(go->goroutine.stack, sp);
+		sp = has_goroutine ? 0
+				   : tl_signal_frame_find(tl_task(), copy, p,
+							  s->word_bytes == sizeof(u64));
+		used += p->bytes;
+		if (!sp && !has_goroutine)
+			sp = goroutine_piece_start(&go->goroutine, most - used);
+	}
+	memcpy(s->stack + used, &map, sizeof(map));
+	s->has_map = true;
+	return used + sizeof(map);
+}
+
+/* The task has a stack for signals, or is on one whose end is not in sight. */
+static noinline void snapshot_send_pieces(struct tl_context *c, const struct pt_regs *regs, u64 id)
+{
+	const u64 most = snapshot_most(c);
+	struct tl_go_thread go = { 0 };
+	struct tl_snapshot *s;
+	u64 bytes;
+
+	go_thread_find(regs, &go);
+	if (tl_bounds_hold(go.goroutine.stack, regs->sp))
+		bytes = piece_extent(regs->sp, most, &go);
+	else if (!snapshot_extent(regs->sp, most, &bytes) || go.goroutine.stack.high ||
+		 tl_bounds_hold(tl_signal_stack(tl_task()), regs->sp))
+		bytes = most;
+	s = snapshot_begin(c, regs, id, bytes + sizeof(struct tl_stack_map));
+	if (s)
+		snapshot_end(c, s,
+			     bytes + sizeof(struct tl_stack_map) -
+				     pieces_copy(s, regs->sp, bytes, &go));
+}
+
+static void snapshot_send(struct tl_context *c, const struct pt_regs *regs, u64 id)
+{
+	u64 bytes, used;
+	struct tl_snapshot *s;
+
+	if (unlikely(current->sas_ss_size ||
+		     !snapshot_extent(regs->sp, snapshot_most(c), &bytes))) {
+		snapshot_send_pieces(c, regs, id);
+		return;
+	}
+	s = snapshot_begin(c, regs, id, bytes);
+	if (!s)
+		return;
 	used = snapshot_copy(s->stack, regs->sp, bytes);
-	snapshot_restore_returns(s, regs->sp, used);
-	((struct tl_record *)s)[-1].bytes -= bytes - used;
-	c->ring_next -= bytes - used;
+	snapshot_restore_returns(s, s->stack, regs->sp, used);
+	snapshot_end(c, s, bytes - used);
 }
 
 /* A handler takes one snapshot, however often it asks. */

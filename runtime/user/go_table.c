@@ -10,14 +10,18 @@
 #define GO_KIND_AT_1_18 36 /* in a function's record */
 #define GO_KIND_AT_1_20 40
 #define GO_ARGUMENTS_AT 8
-#define GO_FLAG_ASSEMBLY 4 /* in the byte after the kind */
-#define GO_MODULE_TEXT 22  /* a word of runtime.moduledata */
+#define GO_FRAME_SIZES_AT 16
+#define GO_FLAG_TOP 1 /* in the byte after the kind */
+#define GO_FLAG_SETS_SP 2
+#define GO_FLAG_ASSEMBLY 4
+#define GO_MODULE_TEXT 22 /* a word of runtime.moduledata */
 
 /* The words of the header. */
 enum {
 	GO_FUNCTION_COUNT = 0,
 	GO_TEXT = 2,
 	GO_NAMES = 3,
+	GO_VALUES = 6,
 	GO_FUNCTIONS = 7,
 	GO_HEADER_WORDS,
 };
@@ -136,9 +140,8 @@ static uint64_t record_field(const struct span *table, uint64_t index, uint64_t 
 
 static uint64_t kind_place(const struct span *table)
 {
-	bool is_1_18 = number_at(table, 0, sizeof(uint32_t)) == GO_MAGIC_1_18;
-
-	return is_1_18 ? GO_KIND_AT_1_18 : GO_KIND_AT_1_20;
+	return number_at(table, 0, sizeof(uint32_t)) == GO_MAGIC_1_18 ? GO_KIND_AT_1_18
+								      : GO_KIND_AT_1_20;
 }
 
 static uint64_t function_kind(const struct span *table, uint64_t index)
@@ -146,10 +149,84 @@ static uint64_t function_kind(const struct span *table, uint64_t index)
 	return record_field(table, index, kind_place(table), 1);
 }
 
-void go_table_read(Elf *elf, go_function_fn *visit, void *data)
+static uint64_t function_flags(const struct span *table, uint64_t index)
+{
+	return record_field(table, index, kind_place(table) + 1, 1);
+}
+
+/* NULL if it is not all in the table. */
+static const char *function_name(const struct span *table, uint64_t index)
+{
+	uint64_t at = header_word(table, GO_NAMES) +
+		      record_field(table, index, sizeof(uint32_t), sizeof(uint32_t));
+
+	return at < table->size && memchr(table->bytes + at, '\0', table->size - at)
+		       ? table->bytes + at
+		       : NULL;
+}
+
+struct go_table go_table_open(Elf *elf)
 {
 	struct span table;
 	uint64_t text = table_find(elf, &table) ? text_find(elf, &table) : 0;
+
+	return (struct go_table){ table.bytes, table.size, text };
+}
+
+static uint32_t varint_take(const struct span *table, uint64_t *at)
+{
+	uint32_t number = 0, byte = 0x80;
+
+	for (int shift = 0; byte & 0x80 && shift < 32; shift += 7) {
+		byte = number_at(table, (*at)++, 1);
+		number |= (byte & 0x7f) << shift;
+	}
+	return number;
+}
+
+/* The list has pairs: a change of size, with its sign last, and the bytes that it holds for. */
+static bool frame_size_find(const struct span *table, uint64_t index, uint64_t offset,
+			    int64_t *size)
+{
+	uint64_t list = record_field(table, index, GO_FRAME_SIZES_AT, sizeof(uint32_t));
+	uint64_t at = header_word(table, GO_VALUES) + list, end = 0;
+
+	*size = -1;
+	for (uint32_t change; list && (change = varint_take(table, &at));) {
+		*size += change & 1 ? -(int64_t)(change >> 1) - 1 : change >> 1;
+		end += varint_take(table, &at);
+		if (offset < end)
+			return true;
+	}
+	return false;
+}
+
+bool go_table_frame(const struct go_table *go, uint64_t address, struct go_frame *frame)
+{
+	const struct span table = { go->bytes, go->size, 0 };
+	uint64_t low = 0, high = go->text ? header_word(&table, GO_FUNCTION_COUNT) : 0, flags;
+	uint64_t offset = address - go->text;
+
+	if (!high || offset < entry_field(&table, 0, 0) || offset >= entry_field(&table, high, 0))
+		return false;
+	while (high - low > 1) {
+		uint64_t middle = low + (high - low) / 2;
+
+		*(entry_field(&table, middle, 0) <= offset ? &low : &high) = middle;
+	}
+	flags = function_flags(&table, low);
+	frame->name = function_name(&table, low);
+	frame->is_top = flags & GO_FLAG_TOP;
+	frame->sets_sp = flags & GO_FLAG_SETS_SP;
+	return frame->name &&
+	       frame_size_find(&table, low, offset - entry_field(&table, low, 0), &frame->bytes);
+}
+
+void go_table_read(Elf *elf, go_function_fn *visit, void *data)
+{
+	const struct go_table go = go_table_open(elf);
+	const struct span table = { go.bytes, go.size, 0 };
+	const uint64_t text = go.text;
 	uint64_t count = text ? header_word(&table, GO_FUNCTION_COUNT) : 0, wrapper = 1;
 
 	/* Releases number the kinds differently, but wrappers are last, and the runtime has some.
@@ -159,16 +236,12 @@ void go_table_read(Elf *elf, go_function_fn *visit, void *data)
 			wrapper = function_kind(&table, i);
 	for (uint64_t i = 0; i < count; i++) {
 		uint64_t start = entry_field(&table, i, 0), end = entry_field(&table, i + 1, 0);
-		uint64_t name = header_word(&table, GO_NAMES) +
-				record_field(&table, i, sizeof(uint32_t), sizeof(uint32_t));
+		const char *name = function_name(&table, i);
 
-		if (start < end && name < table.size &&
-		    memchr(table.bytes + name, '\0', table.size - name))
-			visit(&(struct go_function){ text + start, end - start, table.bytes + name,
+		if (start < end && name)
+			visit(&(struct go_function){ text + start, end - start, name,
 						     function_kind(&table, i) == wrapper,
-						     record_field(&table, i, kind_place(&table) + 1,
-								  1) &
-							     GO_FLAG_ASSEMBLY,
+						     function_flags(&table, i) & GO_FLAG_ASSEMBLY,
 						     record_field(&table, i, GO_ARGUMENTS_AT,
 								  sizeof(uint32_t)) },
 			      data);

@@ -28,6 +28,9 @@ SYMBOLS_FILES = \
 	staprun/symbols/process.h \
 	staprun/symbols/quota.c \
 	staprun/symbols/quota.h \
+	staprun/symbols/rule.h \
+	staprun/symbols/rule_go.c \
+	staprun/symbols/rule_x86_64.c \
 	staprun/symbols/sideband.c \
 	staprun/symbols/sideband.h \
 	staprun/symbols/snapshots.c \
@@ -53,7 +56,7 @@ SYMBOLS_FILES = \
 	staprun/symbols/watch.c \
 	staprun/symbols/watch.h
 staprun_staprun_SOURCES += $(SYMBOLS_FILES)
-staprun_staprun_LDADD += $(IBERTY_LIBS)
+staprun_staprun_LDADD += $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) \
 	runtime/user/context.c \
@@ -61,7 +64,7 @@ SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) \
 	runtime/user/task.c \
 	staprun/message.c \
 	staprun/output/buffer.c
-SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(ZLIB_LIBS) -lpthread
+SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS) -lpthread
 
 check_PROGRAMS += testsuite/unit/kernel-names
 testsuite_unit_kernel_names_SOURCES = $(SYMBOLS_TEST_FILES) testsuite/unit/kernel-names.c

@@ -3,17 +3,75 @@
 #include <dwarf.h>
 
 #define EVALUATION_DEPTH 16
+#define USER_CS 0x33
+#define USER32_CS 0x23
+
+/* The map is left out if it tells of more than there is. */
+static void machine_take_map(struct machine *m)
+{
+	const struct tl_stack_map *map;
+	u64 left;
+
+	if (m->stack_bytes < sizeof(*map))
+		return;
+	left = m->stack_bytes -= sizeof(*map);
+	map = (const void *)(m->stack + left);
+	for (size_t i = 0; i < TL_SNAPSHOT_PIECES; i++)
+		if (__builtin_sub_overflow(left, map->pieces[i].bytes, &left))
+			return;
+	m->map = map;
+	m->goroutine = map->goroutine;
+	m->stack_bytes = map->pieces[0].bytes;
+}
 
 void machine_init(struct machine *m, const struct tl_snapshot *snapshot, size_t stack_bytes)
 {
-	if (snapshot->word_bytes == sizeof(u32))
-		*m = (struct machine){ .sp = 4, .bp = 5, .ip = 8, .word_bytes = sizeof(u32) };
-	else
-		*m = (struct machine){ .sp = 7, .bp = 6, .ip = 16, .word_bytes = sizeof(u64) };
+	bool is_narrow = snapshot->word_bytes == sizeof(u32);
+
 	memcpy(m->registers, snapshot->registers, sizeof(m->registers));
+	m->sp = is_narrow ? 4 : 7;
+	m->bp = is_narrow ? 5 : 6;
+	m->ip = is_narrow ? 8 : 16;
+	m->word_bytes = is_narrow ? sizeof(u32) : sizeof(u64);
 	m->stack = snapshot->stack;
 	m->stack_start = m->registers[m->sp];
 	m->stack_bytes = stack_bytes;
+	m->map = NULL;
+	m->goroutine = (struct tl_goroutine){ 0 };
+	if (snapshot->has_map)
+		machine_take_map(m);
+}
+
+const u8 *machine_locate(const struct machine *m, u64 address)
+{
+	const u8 *copy = m->stack;
+
+	for (size_t i = 0; i < TL_SNAPSHOT_PIECES; copy += m->map->pieces[i++].bytes) {
+		u64 at = address - m->map->pieces[i].start, bytes = m->map->pieces[i].bytes;
+
+		if (at < bytes && bytes - at >= m->word_bytes)
+			return copy + at;
+	}
+	return NULL;
+}
+
+bool machine_leave_signal(struct machine *m, u64 context)
+{
+	/* The words of a struct sigcontext that have each register, and then the code segment. */
+	static const u8 wide[] = { 13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16, 18 };
+	static const u8 narrow[] = { 11, 10, 9, 8, 7, 6, 5, 4, 14, 15 };
+	bool is_narrow = m->word_bytes == sizeof(u32);
+	const u8 *words = is_narrow ? narrow : wide;
+	u64 segment;
+
+	if (!machine_read(m, context + (u64)words[m->ip + 1] * m->word_bytes, &segment) ||
+	    (u16)segment != (is_narrow ? USER32_CS : USER_CS))
+		return false;
+	for (u8 number = 0; number <= m->ip; number++)
+		if (!machine_read(m, context + (u64)words[number] * m->word_bytes,
+				  &m->registers[number]))
+			return false;
+	return true;
 }
 
 static bool register_read(const struct machine *m, u64 number, u64 offset, u64 *value)

@@ -289,6 +289,17 @@ Dwarf *object_dwarf(struct object *object)
 	return object->dwarf;
 }
 
+const struct go_table *object_go_table(struct object *object)
+{
+	if (!object->tried_go) {
+		object->tried_go = true;
+		object->go = go_table_open(object->elf);
+		if (object->go.text && !binary_confirm(object->binary, object->fd))
+			object->go.text = 0;
+	}
+	return &object->go;
+}
+
 bool object_address(const struct object *object, u64 offset, u64 *address)
 {
 	GElf_Phdr segment;

@@ -8,6 +8,7 @@
 #include <elfutils/libdwfl.h>
 
 #include "staprun/symbols/binary.h"
+#include "user/go_table.h"
 
 struct object {
 	struct binary *binary;
@@ -20,7 +21,8 @@ struct object {
 	Dwarf_CFI *eh_frame;
 	Elf_Data *eh_index;
 	u64 eh_index_address;
-	bool tried_dwarf;
+	bool tried_go, tried_dwarf;
+	struct go_table go;
 	Dwarf *dwarf;
 	Dwarf_Addr dwarf_bias;
 	Dwarf *shared_dwarf; /* what dwz took out of several files, if that was downloaded */
@@ -34,6 +36,8 @@ struct object *object_get(struct binary *binary);
 void object_unload(struct binary *binary);
 /* NULL if there is none. */
 Dwarf *object_dwarf(struct object *object);
+/* It is empty unless the file is Go's. */
+const struct go_table *object_go_table(struct object *object);
 bool object_address(const struct object *object, u64 offset, u64 *address);
 /* The start of the nearest function with unwind data at or below the address, or 0. */
 u64 object_function_start(const struct object *object, u64 address);

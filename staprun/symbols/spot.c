@@ -13,6 +13,7 @@
 #include "user/task.h"
 
 #define SPOT_SLACK 1024
+#define TRAMPOLINE_MOST_BYTES 16
 #define RECENT_BITS 12
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 /* Above any address that a process has. */
@@ -179,6 +180,12 @@ static void spot_name_file(struct spot *spot)
 	    !object_function(object, spot->address, &spot->function))
 		spot->function =
 			(struct function){ .start = object_function_start(object, spot->address) };
+	/* In a stripped musl it follows assembly that gives no size, and is no part of that. */
+	if (rule_is_trampoline(spot->rule) && !spot->function.size &&
+	    spot->address - spot->function.start >= TRAMPOLINE_MOST_BYTES) {
+		free((char *)spot->function.name);
+		spot->function = (struct function){ 0 };
+	}
 }
 
 static void spot_find_function(struct spot *spot)

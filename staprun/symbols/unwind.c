@@ -3,31 +3,11 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "staprun/symbols/machine.h"
-
-enum rule_kind {
-	RULE_FRAME_POINTER, /* nothing describes the code */
-	RULE_GUESS,	    /* the same, since its file cannot be read */
-	RULE_OFFSETS,	    /* nearly all else */
-	RULE_EXPRESSIONS,   /* stubs, signal frames and realigned stacks */
-	RULE_OUTERMOST,
-};
-
-/* How to get from a spot to its caller. The frame's address is the caller's stack pointer. */
-struct rule {
-	enum rule_kind kind;
-	bool is_signal; /* so the "caller" was interrupted, and has no return address */
-	u8 base, saved_count;
-	s64 offset; /* of the frame, from the register `base` */
-	struct {
-		s32 offset; /* from the frame */
-		u8 number;
-	} saved[TL_SNAPSHOT_REGISTERS];
-	Dwarf_Frame *row; /* for RULE_EXPRESSIONS; it refers to the binary's object */
-};
+#include "staprun/symbols/rule.h"
 
 enum step {
 	STEP_MADE,
+	STEP_AGAIN, /* the address was not that of a return */
 	STEP_OUTERMOST,
 	STEP_FAILED,
 };
@@ -68,8 +48,7 @@ static enum rule_kind rule_compile(struct rule *rule, const struct machine *m)
 			continue;
 		if (!location_is_offset(&l))
 			return RULE_EXPRESSIONS;
-		rule->saved[rule->saved_count].number = number;
-		rule->saved[rule->saved_count++].offset = l.count == 2 ? (s32)l.ops[1].number : 0;
+		rule_save(rule, number, l.count == 2 ? (s64)l.ops[1].number : 0);
 	}
 	return RULE_OFFSETS;
 }
@@ -77,35 +56,56 @@ static enum rule_kind rule_compile(struct rule *rule, const struct machine *m)
 static struct rule by_frame_pointer = { .kind = RULE_FRAME_POINTER };
 static struct rule by_guess = { .kind = RULE_GUESS };
 
-static struct rule *rule_create(struct spot *spot, const struct machine *m)
+/* Go's table comes before its DWARF, which does not tell where a stack ends. */
+static bool rule_find(struct rule *rule, struct object *object, u64 offset, const struct machine *m,
+		      bool returns)
+{
+	Dwarf_Frame *row;
+	u64 address;
+
+	if (!object_address(object, offset, &address))
+		return false;
+	if (rule_of_signal(rule, object, offset, m,
+			   object_function_start(object, address) == address) ||
+	    rule_of_go(rule, object, address, m))
+		return true;
+	row = rule->row = object_frame(object, address);
+	if (!row)
+		return rule_of_code(rule, object, offset, m, returns) &&
+		       binary_confirm(object->binary, object->fd);
+	rule->kind = rule_compile(rule, m);
+	if (rule->kind != RULE_EXPRESSIONS)
+		free(row);
+	return true;
+}
+
+static __attribute__((__noinline__)) struct rule *rule_create(struct spot *spot, const struct machine *m, bool returns)
 {
 	struct binary *binary = spot->binary;
 	struct object *object = object_get(binary);
-	Dwarf_Frame *row = NULL;
-	struct rule *rule;
-	u64 address;
+	struct rule found = { 0 }, *rule;
 
-	if (object && object_address(object, spot->offset, &address))
-		row = object_frame(object, address);
-	if (!row) {
+	if (!object || !rule_find(&found, object, spot->offset, m, returns)) {
 		spot->shortage = spot->shortage ?: binary->shortage;
 		return object || binary->kind == BINARY_JIT ? &by_frame_pointer : &by_guess;
 	}
 	rule = quota_alloc(sizeof(*rule));
-	if (rule) {
-		rule->row = row;
-		rule->kind = rule_compile(rule, m);
-	} else {
-		spot_set_shortage(spot);
-	}
-	if (!rule || rule->kind != RULE_EXPRESSIONS)
-		free(row);
-	return rule ?: &by_guess;
+	if (rule)
+		return memcpy(rule, &found, sizeof(*rule));
+	spot_set_shortage(spot);
+	if (found.kind == RULE_EXPRESSIONS)
+		free(found.row);
+	return &by_guess;
 }
 
 bool rule_needs_object(const struct rule *rule)
 {
 	return rule && rule->kind == RULE_EXPRESSIONS;
+}
+
+bool rule_is_trampoline(const struct rule *rule)
+{
+	return rule && rule->kind == RULE_SIGNAL;
 }
 
 void rule_destroy(struct rule *rule)
@@ -121,16 +121,29 @@ void rule_destroy(struct rule *rule)
  * An epilogue's rules still place a register in the slot that it was popped from, which is below
  * the snapshot. So only the return address has to be readable.
  */
-static enum step step_by_offsets(struct machine *m, const struct rule *rule)
+static void saved_read_each(struct machine *m, const struct rule *rule, u64 frame)
 {
-	u64 frame = m->registers[rule->base] + rule->offset;
-
-	if (frame <= m->registers[m->sp])
-		return STEP_FAILED;
 	m->registers[m->ip] = 0;
 	for (u8 i = 0; i < rule->saved_count; i++)
 		machine_read(m, frame + rule->saved[i].offset,
 			     &m->registers[rule->saved[i].number]);
+}
+
+static inline enum step step_by_offsets(struct machine *m, const struct rule *rule)
+{
+	u64 frame = m->registers[rule->base] + rule->offset, at = frame - m->stack_start;
+
+	if (frame <= m->registers[m->sp])
+		return STEP_FAILED;
+	if (m->word_bytes == sizeof(u64) && at >= rule->depth && at <= m->stack_bytes) {
+		const u8 *copy = m->stack + at;
+
+		for (size_t i = rule->saved_count; i--;)
+			memcpy(&m->registers[rule->saved[i].number], copy + rule->saved[i].offset,
+			       sizeof(u64));
+	} else {
+		saved_read_each(m, rule, frame);
+	}
 	m->registers[m->sp] = frame;
 	return m->registers[m->ip] ? STEP_MADE : STEP_FAILED;
 }
@@ -180,46 +193,68 @@ static enum step step_by_frame_pointer(struct machine *m)
 	return m->registers[m->ip] ? STEP_MADE : STEP_OUTERMOST;
 }
 
-static enum step step_take(struct machine *m, struct spot *spot)
+static __attribute__((__noinline__)) enum step step_by_other(struct machine *m, const struct rule *rule, bool returns)
 {
-	if (!spot->rule)
-		spot->rule = rule_create(spot, m);
-	switch (spot->rule->kind) {
+	switch (rule->kind == RULE_GO ? go_rule_choose(rule, m, returns) : rule->kind) {
+	case RULE_BEFORE_SIGNAL:
+		return returns ? STEP_AGAIN : step_by_offsets(m, rule);
 	case RULE_OFFSETS:
-		return step_by_offsets(m, spot->rule);
+		return step_by_offsets(m, rule);
 	case RULE_EXPRESSIONS:
-		return step_by_expressions(m, spot->rule);
+		return step_by_expressions(m, rule);
+	case RULE_SIGNAL:
+		return machine_leave_signal(m, m->registers[m->sp] + rule->offset) ? STEP_MADE
+										   : STEP_FAILED;
 	case RULE_FRAME_POINTER:
 	case RULE_GUESS:
 		return step_by_frame_pointer(m);
-	default:
+	case RULE_GO:
+		return STEP_MADE;
+	case RULE_OUTERMOST:
 		return STEP_OUTERMOST;
+	default:
+		return STEP_FAILED;
 	}
+}
+
+static enum step step_take(struct machine *m, struct spot *spot, bool returns)
+{
+	if (!spot->rule)
+		spot->rule = rule_create(spot, m, returns);
+	return spot->rule->kind == RULE_OFFSETS ? step_by_offsets(m, spot->rule)
+						: step_by_other(m, spot->rule, returns);
 }
 
 size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		       struct user_frame *frames)
 {
-	enum step step = STEP_MADE;
 	struct machine m;
 	size_t count = 0;
 	u64 returns = 0;
 
 	machine_init(&m, snapshot, stack_bytes);
-	while (step == STEP_MADE && count < UNWIND_MOST_FRAMES - 1) {
+	while (count < UNWIND_MOST_FRAMES - 1) {
 		u64 address = m.registers[m.ip];
 		struct spot *spot = spot_find(snapshot->space, address - returns);
+		enum step step;
 
 		/* A return address that is in no code is a wrong guess. */
 		if (spot || !count)
 			frames[count++] = (struct user_frame){ address, spot, returns };
 		if (!spot)
 			break;
-		step = step_take(&m, spot);
-		/* Where the file could not be read, a frame pointer of 0 proves nothing. */
-		if (step == STEP_OUTERMOST && spot->rule->kind != RULE_GUESS)
+		step = step_take(&m, spot, returns);
+		if (step == STEP_MADE) {
+			returns = !spot->rule->is_signal;
+		} else if (step == STEP_AGAIN) {
+			returns = 0;
+			count--;
+		} else if (step == STEP_OUTERMOST && spot->rule->kind != RULE_GUESS) {
 			return count;
-		returns = !spot->rule->is_signal;
+		} else {
+			/* Where the file could not be read, a frame pointer of 0 proves nothing. */
+			break;
+		}
 	}
 	frames[count++] = (struct user_frame){ .address = TL_STACK_CUT };
 	return count;

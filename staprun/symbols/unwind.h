@@ -1,4 +1,4 @@
-/* Finding the frames in a snapshot: by call frame information, and else by frame pointers. */
+/* Finding the frames in a snapshot: by tables, else by the code, else by frame pointers. */
 #ifndef STAPRUN_SYMBOLS_UNWIND_H
 #define STAPRUN_SYMBOLS_UNWIND_H
 
@@ -17,6 +17,8 @@ size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		       struct user_frame *frames);
 /* Whether it has to go before its binary's object does. */
 bool rule_needs_object(const struct rule *rule);
+/* Whether its spot is where a signal's handler returns to. */
+bool rule_is_trampoline(const struct rule *rule);
 void rule_destroy(struct rule *rule);
 
 #endif
