@@ -32,7 +32,13 @@ struct tl_space {
 	u32 pid;  /* in staprun's namespace */
 } __attribute__((__packed__));
 
-/* The payload of TL_TOKEN_USER_SNAPSHOT. Other user tokens have addresses after their space. */
+/*
+ * The payload of TL_TOKEN_USER_SNAPSHOT. Other user tokens have addresses after their space.
+ *
+ * Nothing tells staprun that a library has been unloaded, and its place given to the heap. So where
+ * the kernel could see that a single address is not code, an "anchor" follows it: where the start
+ * of the file would be that is mapped at the address or next below it, or 0 if there is none.
+ */
 struct tl_snapshot_token {
 	u8 flags;
 	struct tl_space space;
@@ -90,6 +96,7 @@ struct tl_stack_map {
 struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags);
 struct tl_str tl_stack_text(struct tl_context *c, struct tl_str stack, s64 flags);
 struct tl_str tl_user_symbol_text(struct tl_context *c, s64 address, s64 flags);
+struct tl_str tl_user_address_text(struct tl_context *c, s64 address, s64 flags);
 struct tl_str tl_user_stack_text(struct tl_context *c, struct tl_str stack, s64 flags);
 struct tl_str tl_user_stack(struct tl_context *c, s64 most, s64 flags);
 s64 tl_user_frame(struct tl_context *c, s64 depth);

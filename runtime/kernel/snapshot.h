@@ -26,7 +26,7 @@ struct tl_go_thread {
 /* Go gives each of its threads a stack of this size for signals. */
 #define TL_GO_SIGNAL_STACK_BYTES (32 << 10)
 
-/* False unless `g` is the address of one of a 64-bit Go runtime's own. */
-bool tl_go_thread_read(u64 g, struct tl_go_thread *thread);
+/* False unless a 64-bit Go runtime has a g at the address. */
+bool tl_go_thread_read(u64 address, struct tl_go_thread *thread);
 
 #endif

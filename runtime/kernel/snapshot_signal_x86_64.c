@@ -70,7 +70,7 @@ u64 tl_signal_frame_find(const struct task_struct *task, const u8 *copy, struct 
 	const u64 start = piece->start, bytes = piece->bytes;
 
 	for (u64 at = -start % STATE_ALIGNMENT; at <= bytes; at += STATE_ALIGNMENT) {
-		struct signal_frame frame = { now };
+		struct signal_frame frame = { .stack = now };
 
 		if (!(is_wide ? wide_frame_read(copy, copy + at, start + at, &frame)
 			      : narrow_frame_read(copy, copy + at, start + at, &frame)) ||

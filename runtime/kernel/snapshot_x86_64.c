@@ -55,7 +55,8 @@ static __always_inline void snapshot_take_registers(struct tl_snapshot *s, const
 	if (user_64bit_mode((struct pt_regs *)r)) {
 		s->word_bytes = sizeof(u64);
 		*to = (struct all){ { r->ax, r->dx, r->cx, r->bx, r->si, r->di, r->bp, r->sp, r->r8,
-				      r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->ip } };
+				      r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15,
+				      r->ip } };
 	} else {
 		s->word_bytes = sizeof(u32);
 		*to = (struct all){ { (u32)r->ax, (u32)r->cx, (u32)r->dx, (u32)r->bx, (u32)r->sp,

@@ -11,6 +11,8 @@
 #include "kernel/visit.h"
 
 #define OPEN_FLAGS (O_RDONLY | O_LARGEFILE | O_NONBLOCK)
+/* mprotect() and its kin may cut the anonymous part of a file's data into pieces. */
+#define MOST_BSS_MAPPINGS 32
 
 /* A thread that still has the process's memory and root, or NULL. The caller is under RCU. */
 static struct task_struct *process_living_thread(struct pid *pid)
@@ -246,13 +248,38 @@ static bool mapped_file_is(const struct file *file, struct tl_str name, s64 size
 }
 
 /* Releasing the lock may wake a task, which is not safe where the kernel has interrupts off. */
+static bool mappings_try_lock(const struct tl_context *c, struct mm_struct *mm)
+{
+	return in_task() && !irqs_disabled_flags(c->interrupts) &&
+	       down_read_trylock(&mm->mmap_lock);
+}
+
+bool tl_data_anchor(struct tl_context *c, u64 address, u64 *anchor)
+{
+	struct mm_struct *mm = tl_task_memory();
+	VMA_ITERATOR(mappings, mm, address);
+	struct vm_area_struct *vma;
+	bool is_known;
+
+	if (!mm || address >= TASK_SIZE_MAX || !mappings_try_lock(c, mm))
+		return false;
+	vma = vma_find(&mappings, address + 1);
+	is_known = !vma || !(vma->vm_flags & VM_EXEC);
+	for (int i = 0; is_known && vma && !vma->vm_file && i < MOST_BSS_MAPPINGS; i++)
+		vma = vma_prev(&mappings);
+	is_known &= !vma || vma->vm_file;
+	*anchor = vma && vma->vm_file ? vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT) : 0;
+	up_read(&mm->mmap_lock);
+	return is_known;
+}
+
 static u64 library_start(struct tl_context *c, struct mm_struct *mm, struct tl_str name, s64 size)
 {
 	struct vm_area_struct *vma;
 	VMA_ITERATOR(mappings, mm, 0);
 	u64 start = 0;
 
-	if (!in_task() || irqs_disabled_flags(c->interrupts) || !down_read_trylock(&mm->mmap_lock))
+	if (!mappings_try_lock(c, mm))
 		return 0;
 	for_each_vma(mappings,
 		     vma) if (!start && !vma->vm_pgoff && mapped_file_is(vma->vm_file, name, size))

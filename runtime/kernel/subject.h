@@ -37,6 +37,8 @@ bool tl_subject_has(const struct tl_subject *subject, const struct task_struct *
 		    struct mm_struct *mm);
 /* Whether a process of the subject has this address space. */
 bool tl_subject_has_memory(const struct tl_subject *subject, struct mm_struct *mm);
+/* False if the running process has code there, or it cannot be told now. See abi/symbol.h. */
+bool tl_data_anchor(struct tl_context *c, u64 address, u64 *anchor);
 
 /* The files are the kernel's to patch, beneath any overlay. */
 static inline struct inode *tl_subject_inode(const struct tl_subject *subject)

@@ -8,6 +8,8 @@
 #include "core/frame.h"
 #include "core/put.h"
 #include "core/token.h"
+#include "kernel/subject.h"
+#include "kernel/visit.h"
 
 /* Takes apart "name+0x10/0x80 [module]". An address with no name has no plus sign. */
 static void symbol_parse(char *text, struct tl_frame *frame)
@@ -49,6 +51,8 @@ static void token_name(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 	for (bool returns = false; at + sizeof(address) <= payload.length; returns = true) {
 		memcpy(&address, payload.bytes + at, sizeof(address));
 		symbol_write(t, kind, address, payload.bytes[0], returns);
+		if (kind == TL_TOKEN_USER_SYMBOL)
+			break;
 		at += sizeof(address);
 	}
 }
@@ -91,9 +95,32 @@ struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags)
 	return token_of_address(c, TL_TOKEN_KERNEL_SYMBOL, address, flags);
 }
 
+static noinline struct tl_str token_of_data(struct tl_context *c, u64 address, u8 flags)
+{
+	u64 words[2] = { address };
+	struct tl_text t;
+	char *at;
+
+	if (address == instruction_pointer(tl_task_regs()) ||
+	    !tl_data_anchor(c, address, &words[1]))
+		return token_of_address(c, TL_TOKEN_USER_SYMBOL, address, flags);
+	tl_text_begin(c, &t);
+	at = token_begin(&t, TL_TOKEN_USER_SYMBOL, flags, ARRAY_SIZE(words));
+	if (at)
+		memcpy(at, words, sizeof(words));
+	return tl_text_finish(&t);
+}
+
 struct tl_str tl_user_symbol_text(struct tl_context *c, s64 address, s64 flags)
 {
 	return token_of_address(c, TL_TOKEN_USER_SYMBOL, address, flags);
+}
+
+/* A profile's samples come with interrupts off, and are spared the look. */
+struct tl_str tl_user_address_text(struct tl_context *c, s64 address, s64 flags)
+{
+	return irqs_disabled_flags(c->interrupts) ? tl_user_symbol_text(c, address, flags)
+						  : token_of_data(c, address, flags);
 }
 
 struct tl_str tl_sampled_function(struct tl_context *c)

@@ -226,6 +226,20 @@ static void binary_hold(struct binary *binary, int fd)
 	binary->lacks_descriptor = binary->held < 0 && (errno == EMFILE || errno == ENFILE);
 }
 
+static void binary_read_head(struct binary *binary, int held)
+{
+	char head[HEAD_BYTES] __attribute__((__aligned__(sizeof(u64))));
+	int fd = descriptor_reopen(held);
+	ssize_t length = fd < 0 ? 0 : pread(fd, head, sizeof(head), 0);
+
+	if (length > 0) {
+		binary->head_checksum = crc32(0, (const u8 *)head, length);
+		binary->layout = layout_read(fd, head, length);
+	}
+	if (fd >= 0)
+		close(fd);
+}
+
 /* A file that is no longer mapped may have been written since it was. */
 static void binary_find(struct binary *binary, const struct region *region)
 {
@@ -240,7 +254,7 @@ static void binary_find(struct binary *binary, const struct region *region)
 		}
 	}
 	if (fd >= 0)
-		binary->head_checksum = held_checksum(fd, HEAD_BYTES);
+		binary_read_head(binary, fd);
 	binary_hold(binary, fd);
 }
 

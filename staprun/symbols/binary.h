@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <sys/stat.h>
 
+#include "staprun/symbols/layout.h"
 #include "staprun/symbols/quota.h"
 
 /* Some executable memory, as the kernel describes it. */
@@ -35,6 +36,7 @@ struct binary {
 	int copy;	       /* in memory, or -1 */
 	bool lacks_descriptor; /* so it is not held, and has to be found again */
 	struct stat status;
+	struct layout layout;
 	u32 head_checksum;
 	u32 own_pid; /* of BINARY_JIT: what the process takes its number to be */
 

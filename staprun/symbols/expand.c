@@ -29,7 +29,7 @@ static void addresses_name(struct tl_text *t, struct tl_str payload, bool user, 
 {
 	enum position position = is_stack ? POSITION_FIRST : POSITION_ALONE;
 	struct tl_space space;
-	u64 address;
+	u64 address, anchor;
 	u8 flags;
 
 	if (!payload_take(&payload, &flags, sizeof(flags)) ||
@@ -38,7 +38,9 @@ static void addresses_name(struct tl_text *t, struct tl_str payload, bool user, 
 	if (is_stack)
 		flags = stack_flags(t, flags);
 	for (; payload_take(&payload, &address, sizeof(address)); position = POSITION_CALLER) {
-		if (user)
+		if (user && !is_stack && payload_take(&payload, &anchor, sizeof(anchor)))
+			user_data_put(t, &space, address, &anchor, flags);
+		else if (user)
 			user_address_put(t, &space, address, flags, position);
 		else
 			kernel_address_put(t, address, token_age, flags, position);
@@ -80,8 +82,8 @@ static void address_keep(struct tl_space space, u64 address)
 
 	if (number_is_frame_mark(address))
 		snapshots_keep(address);
-	else if (!watch_find(space, address, &mapping) || mapping.start == address)
-		watch_find(space, address - 1, &mapping);
+	else if (!watch_find(space, address, SOUGHT_CODE, &mapping) || mapping.start == address)
+		watch_find(space, address - 1, SOUGHT_CODE, &mapping);
 }
 
 static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str payload)
@@ -96,8 +98,14 @@ static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 	} else if ((kind == TL_TOKEN_USER_SYMBOL || kind == TL_TOKEN_USER_STACK) &&
 		   payload_take(&payload, &token.flags, sizeof(token.flags)) &&
 		   payload_take(&payload, &token.space, sizeof(token.space))) {
-		while (payload_take(&payload, &address, sizeof(address)))
+		while (payload_take(&payload, &address, sizeof(address))) {
 			address_keep(token.space, address);
+			if (kind == TL_TOKEN_USER_SYMBOL) {
+				watch_find(token.space, address, SOUGHT_DATA,
+					   &(struct code_mapping){ 0 });
+				break;
+			}
+		}
 	}
 }
 
@@ -132,6 +140,11 @@ struct tl_str tl_user_symbol_text(struct tl_context *c, s64 address, s64 flags)
 	text_begin_whole(c, &t);
 	user_address_put(&t, NULL, address, flags, POSITION_ALONE);
 	return tl_text_finish(&t);
+}
+
+struct tl_str tl_user_address_text(struct tl_context *c, s64 address, s64 flags)
+{
+	return tl_user_symbol_text(c, address, flags);
 }
 
 static struct tl_str list_text(struct tl_context *c, struct tl_str list, u8 flags, bool user)

@@ -14,6 +14,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/jit.c \
 	staprun/symbols/kallsyms.c \
 	staprun/symbols/kallsyms.h \
+	staprun/symbols/layout.c \
+	staprun/symbols/layout.h \
 	staprun/symbols/lexicon.c \
 	staprun/symbols/lexicon.h \
 	staprun/symbols/machine.h \

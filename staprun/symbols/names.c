@@ -1,9 +1,12 @@
 #include "staprun/symbols/names.h"
 
+#include <stdlib.h>
+
 #include "core/frame.h"
 #include "staprun/output/buffer.h"
 #include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/snapshots.h"
+#include "staprun/symbols/watch.h"
 
 #define WANTS_SOURCE (TL_SYMBOL_FILE | TL_SYMBOL_LINE)
 
@@ -114,6 +117,40 @@ static struct user_frame frame_of_mark(u64 mark)
 	return stack->frames[depth];
 }
 
+/* Data has no spots, since a script may go through any number of its addresses. */
+void user_data_put(struct tl_text *t, const struct tl_space *space, u64 address, const u64 *anchor,
+		   u8 flags)
+{
+	struct tl_frame frame = { .address = address };
+	struct function variable = { 0 };
+	struct code_mapping mapping;
+	struct object *object;
+	u64 bias;
+
+	if ((anchor && !*anchor) || !(space ? watch_find(*space, address, SOUGHT_DATA, &mapping)
+					    : watch_guess(address, &mapping))) {
+		tl_put_frame(t, &frame, flags);
+		return;
+	}
+	bias = mapping_bias(&mapping);
+	object = object_get(mapping.binary);
+	if (object &&
+	    object_holds(object, address - bias, anchor ? &(u64){ *anchor - bias } : NULL)) {
+		frame.module = mapping.binary->path;
+		frame.module_offset = address - bias;
+		object_variable(object, frame.module_offset, &variable);
+		frame.name = variable.name;
+		frame.offset = frame.module_offset - variable.start;
+		frame.size = variable.size;
+	}
+	if (!frame.name && mapping.binary->shortage) {
+		quota_lose(mapping.binary->shortage);
+		lexicon_limit(LIFETIME_NONE);
+	}
+	tl_put_frame(t, &frame, flags);
+	free((char *)variable.name);
+}
+
 void user_address_put(struct tl_text *t, const struct tl_space *space, u64 address, u8 flags,
 		      enum position position)
 {
@@ -124,7 +161,10 @@ void user_address_put(struct tl_text *t, const struct tl_space *space, u64 addre
 	else if (address && address != TL_STACK_CUT)
 		frame.spot = space ? spot_find(*space, address - frame.returns)
 				   : spot_guess(address - frame.returns);
-	user_frame_put(t, &frame, flags, position);
+	if (!frame.spot && position == POSITION_ALONE && address && !number_is_frame_mark(address))
+		user_data_put(t, space, address, NULL, flags);
+	else
+		user_frame_put(t, &frame, flags, position);
 }
 
 static void stack_put(struct tl_text *t, const struct user_stack *stack, u32 most, u8 flags)

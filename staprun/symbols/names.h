@@ -24,6 +24,9 @@ void kernel_address_put(struct tl_text *t, u64 address, enum age age, u8 flags,
 /* Without a space, it is a number from a script. */
 void user_address_put(struct tl_text *t, const struct tl_space *space, u64 address, u8 flags,
 		      enum position position);
+/* For an address that is not code. abi/symbol.h explains the anchor, which may be NULL. */
+void user_data_put(struct tl_text *t, const struct tl_space *space, u64 address, const u64 *anchor,
+		   u8 flags);
 void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token);
 /* Names a list of addresses in hexadecimal, and copies any other text. */
 void address_list_put(struct tl_text *t, struct tl_str list, u8 flags, bool user);

@@ -95,17 +95,19 @@ static size_t pages_below(u64 address)
 
 bool numbers_fall_in(const struct code_mapping *mapping)
 {
-	return numbers.overflowed || pages_below(mapping->start) != pages_below(mapping->end);
+	struct tl_bounds reach = mapping_reach(mapping);
+
+	return numbers.overflowed || pages_below(reach.low) != pages_below(reach.high);
 }
 
 /* One mapping names a page, and a second that disagrees shows that it has no name. */
 bool numbers_want(const struct code_mapping *mapping)
 {
 	u64 base = mapping->start - mapping->offset;
+	struct tl_bounds reach = mapping_reach(mapping);
 	bool wanted = numbers.overflowed;
 
-	for (size_t i = pages_below(mapping->start), end = pages_below(mapping->end); i < end;
-	     i++) {
+	for (size_t i = pages_below(reach.low), end = pages_below(reach.high); i < end; i++) {
 		struct page *page = &numbers.pages[i];
 
 		if (page->disputed ||

@@ -244,6 +244,7 @@ void object_unload(struct binary *binary)
 	spots_leave_object(binary);
 	object_unlist(object);
 	symtab_destroy(object->symbols);
+	symtab_destroy(object->variables);
 	units_destroy(object->units);
 	dwarf_cfi_end(object->eh_frame);
 	dwfl_end(object->session);
@@ -311,6 +312,20 @@ bool object_address(const struct object *object, u64 offset, u64 *address)
 		}
 	}
 	return false;
+}
+
+bool object_holds(const struct object *object, u64 address, const u64 *anchor)
+{
+	bool holds = false, fits = !anchor;
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+		if (segment.p_type != PT_LOAD)
+			continue;
+		holds |= address - segment.p_vaddr < segment.p_memsz;
+		fits = fits || *anchor == segment.p_vaddr - segment.p_offset;
+	}
+	return holds && fits;
 }
 
 u64 object_function_start(const struct object *object, u64 address)

@@ -27,8 +27,8 @@ struct object {
 	Dwarf_Addr dwarf_bias;
 	Dwarf *shared_dwarf; /* what dwz took out of several files, if that was downloaded */
 	int shared_fd;
-	struct symtab *symbols; /* symtab.c */
-	struct units *units;	/* source.c */
+	struct symtab *symbols, *variables; /* symtab.c */
+	struct units *units;		    /* source.c */
 };
 
 /* NULL if it cannot be read. To make room for it, any other may be unloaded. */
@@ -39,6 +39,8 @@ Dwarf *object_dwarf(struct object *object);
 /* It is empty unless the file is Go's. */
 const struct go_table *object_go_table(struct object *object);
 bool object_address(const struct object *object, u64 offset, u64 *address);
+/* Whether a segment has the address. With an `anchor`, one must also put the file's start there. */
+bool object_holds(const struct object *object, u64 address, const u64 *anchor);
 /* The start of the nearest function with unwind data at or below the address, or 0. */
 u64 object_function_start(const struct object *object, u64 address);
 /* The unwind rules at an address, for the caller to free, or NULL. */

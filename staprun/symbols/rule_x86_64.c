@@ -208,6 +208,15 @@ static void path_apply(struct path *p, const struct decoded *d)
 	}
 }
 
+/* A jump through a fixed pointer is a tail call. One through a register may be a switch. */
+static bool instruction_leaves(const struct decoded *d)
+{
+	return d->is.mnemonic == ZYDIS_MNEMONIC_RET ||
+	       (d->is.mnemonic == ZYDIS_MNEMONIC_JMP &&
+		d->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+		d->operands[0].mem.base == ZYDIS_REGISTER_RIP);
+}
+
 /* False if the path ends at this instruction. Where it may go instead is added to the walk. */
 static bool path_go_on(struct walk *w, struct path *p, const struct decoded *d)
 {
@@ -250,7 +259,7 @@ static bool path_end(const struct path *p, struct rule *rule, const struct machi
 bool rule_of_code(struct rule *rule, const struct object *object, u64 offset,
 		  const struct machine *m, bool returns)
 {
-	struct path p = { .sp = { FROM_SP }, .bp = { FROM_BP } };
+	struct path p = { .sp.base = FROM_SP, .bp.base = FROM_BP };
 	static struct walk w;
 	bool is_going = false;
 	struct decoded d;
@@ -271,10 +280,10 @@ bool rule_of_code(struct rule *rule, const struct object *object, u64 offset,
 		is_going = walk_decode(&w, p.at, &d);
 		if (!is_going)
 			continue;
-		if (d.is.mnemonic == ZYDIS_MNEMONIC_RET && path_end(&p, rule, m))
+		if (instruction_leaves(&d) && path_end(&p, rule, m))
 			return true;
 		p.at += d.is.length;
-		is_going = d.is.mnemonic != ZYDIS_MNEMONIC_RET && path_go_on(&w, &p, &d);
+		is_going = !instruction_leaves(&d) && path_go_on(&w, &p, &d);
 	}
 	return false;
 }

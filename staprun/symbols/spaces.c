@@ -1,5 +1,6 @@
 #include <search.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "staprun/symbols/array.h"
 #include "staprun/symbols/process.h"
@@ -165,9 +166,25 @@ void spaces_add_exit(u32 pid)
 		process->exit_checks = EXIT_CHECKS;
 }
 
-static bool mapping_holds(const struct code_mapping *mapping, u64 address)
+struct tl_bounds mapping_reach(const struct code_mapping *mapping)
 {
-	return mapping->start <= address && address < mapping->end;
+	const struct layout *layout = &mapping->binary->layout;
+	u64 bias = mapping_bias(mapping);
+
+	if (mapping->offset < layout->code_offset || mapping->offset >= layout->code_end)
+		return (struct tl_bounds){ mapping->start, mapping->end };
+	return (struct tl_bounds){ MIN(mapping->start, bias + layout->low),
+				   MAX(mapping->end, bias + layout->high) };
+}
+
+/* A loader first maps the whole length of a file as its first segment, and the others over that. */
+static void mapping_trim(struct code_mapping *mapping)
+{
+	const struct layout *layout = &mapping->binary->layout;
+
+	if (layout->code_end && mapping->offset == layout->code_offset &&
+	    mapping->end - mapping->start >= layout->high - layout->low)
+		mapping->end = mapping->start + layout->code_end - layout->code_offset;
 }
 
 static bool mappings_agree(const struct code_mapping *a, const struct code_mapping *b)
@@ -183,13 +200,31 @@ static struct recorded_mapping *life_search_back(const struct life *life, u64 ti
 	return NULL;
 }
 
-/* What was read from /proc has the time of the reading. */
-static struct recorded_mapping *life_search_on(const struct life *life, u64 time, u64 address)
+struct search {
+	u64 address;
+	struct recorded_mapping *code,
+		*data; /* the first that holds it, and that only reaches it */
+};
+
+static void search_offer(struct search *s, struct recorded_mapping *mapping)
 {
-	for (size_t i = mappings_made(life, time); i < life->mapping_count; i++)
-		if (mapping_holds(&life->mappings[i].code, address))
-			return &life->mappings[i];
-	return NULL;
+	if (mapping_holds(&mapping->code, s->address))
+		s->code = mapping;
+	else if (!s->data && tl_bounds_hold(mapping_reach(&mapping->code), s->address))
+		s->data = mapping;
+}
+
+/* One file may have been loaded where another's code had been. */
+static void search_settle(struct search *s)
+{
+	if (s->code && s->data && s->data->code.time > s->code->code.time &&
+	    !mappings_agree(&s->data->code, &s->code->code))
+		s->code = NULL;
+}
+
+static struct recorded_mapping *search_result(const struct search *s, enum sought sought)
+{
+	return s->code ?: sought == SOUGHT_DATA ? s->data : NULL;
 }
 
 /* Until exec has mapped the vDSO, which comes last, the registers are the old program's. */
@@ -217,18 +252,27 @@ static struct life *life_source(const struct life *life, struct tl_space *space)
 	return space_life(*space);
 }
 
-const struct code_mapping *spaces_find(struct tl_space space, u64 address)
+const struct code_mapping *spaces_find(struct tl_space space, u64 address, enum sought sought)
 {
 	struct life *own = space_life(space);
-	struct recorded_mapping *found = NULL;
+	struct search s = { .address = address };
+	struct recorded_mapping *found;
 	struct tl_space at = space;
 
-	for (struct life *life = own; life; life = found ? NULL : life_source(life, &at)) {
+	for (struct life *life = own; life; life = s.code ? NULL : life_source(life, &at)) {
 		life->needed = sweep_round;
-		found = life_search_back(life, at.time, address);
+		for (size_t i = mappings_made(life, at.time); !s.code && i--;)
+			search_offer(&s, &life->mappings[i]);
 	}
-	if (!found && own)
-		found = life_search_on(own, space.time, address);
+	search_settle(&s);
+	found = search_result(&s, sought);
+	/* What was read from /proc has the time of the reading. */
+	if (!found && own) {
+		for (size_t i = mappings_made(own, space.time); !s.code && i < own->mapping_count;
+		     i++)
+			search_offer(&s, &own->mappings[i]);
+		found = search_result(&s, sought);
+	}
 	if (!found)
 		return NULL;
 	found->needed = sweep_round;
@@ -283,6 +327,7 @@ void spaces_add_region(const struct region *region, bool may_be_known)
 		quota_lose(SHORTAGE_RECORDS);
 		return;
 	}
+	mapping_trim(&code);
 	known = may_be_known ? life_search_back(life, code.time, code.start) : NULL;
 	if (known && !known->is_unmapped && mappings_agree(&known->code, &code) &&
 	    known->code.end >= code.end)
@@ -296,11 +341,12 @@ static bool life_survey(const struct life *life, u64 address, const struct code_
 	for (size_t i = 0; i < life->mapping_count; i++) {
 		const struct code_mapping *mapping = &life->mappings[i].code;
 
-		if (!mapping_holds(mapping, address))
+		if (!tl_bounds_hold(mapping_reach(mapping), address))
 			continue;
 		if (*found && !mappings_agree(*found, mapping))
 			return false;
-		*found = mapping;
+		if (!*found || mapping_holds(mapping, address))
+			*found = mapping;
 	}
 	return true;
 }

@@ -3,14 +3,12 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "staprun/symbols/lexicon.h"
 #include "staprun/symbols/numbers.h"
 #include "staprun/symbols/sweep.h"
 #include "staprun/symbols/unwind.h"
 #include "staprun/symbols/watch.h"
-#include "user/task.h"
 
 #define SPOT_SLACK 1024
 #define TRAMPOLINE_MOST_BYTES 16
@@ -118,7 +116,8 @@ struct spot *spot_find(struct tl_space space, u64 address)
 	if (recent->address == address && recent->space.time == space.time &&
 	    recent->space.pid == space.pid)
 		return recent->spot;
-	if (watch_find(space, address, &mapping) && !(spot = spot_get(&mapping, address)))
+	if (watch_find(space, address, SOUGHT_CODE, &mapping) &&
+	    !(spot = spot_get(&mapping, address)))
 		return NULL;
 	*recent = (struct recent){ space, address, spot };
 	recents_are_clear = false;
@@ -132,7 +131,7 @@ struct spot *spot_guess(u64 address)
 
 	if (node)
 		return spot_get(&(*(struct claim **)node)->mapping, address);
-	return watch_guess(tl_local_target() ?: getpid(), address, &mapping)
+	return watch_guess(address, &mapping) && mapping_holds(&mapping, address)
 		       ? spot_get(&mapping, address)
 		       : NULL;
 }

@@ -86,28 +86,45 @@ static void go_function_add(const struct go_function *function, void *table)
 	symtab_add(table, function->start, function->size, function->name, UINT32_MAX);
 }
 
-static void symtab_load(struct symtab *table, const struct object *object)
+static bool symbol_is_code(const GElf_Sym *symbol)
 {
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
+}
+
+static bool symbol_is_variable(const GElf_Sym *symbol)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size;
+}
+
+/* NULL if memory is short. */
+static struct symtab *symtab_load(const struct object *object, bool (*is_wanted)(const GElf_Sym *))
+{
+	struct symtab *table = calloc(1, sizeof(*table));
 	int count = dwfl_module_getsymtab(object->module);
 
+	if (!table)
+		return NULL;
 	for (int i = 1; i < count; i++) {
 		GElf_Addr address;
 		GElf_Word section;
 		GElf_Sym symbol;
 		const char *name = dwfl_module_getsym_info(object->module, i, &symbol, &address,
 							   &section, NULL, NULL);
-		int type = name && *name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
 
-		if ((type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE) &&
-		    section != SHN_UNDEF && section != SHN_ABS)
+		if (name && *name && is_wanted(&symbol) && section != SHN_UNDEF &&
+		    section != SHN_ABS)
 			symtab_add(table, address, symbol.st_size, name,
 				   symbol_rank(&symbol, name));
 	}
-	go_table_read(object->elf, go_function_add, table);
+	if (is_wanted == symbol_is_code)
+		go_table_read(object->elf, go_function_add, table);
 	if (!binary_confirm(object->binary, object->fd))
 		table->count = 0;
 	symtab_sort(table);
 	symtab_drop_labels(table);
+	return table;
 }
 
 /* Assembly often gives no size, and is then taken to go on until something else starts. */
@@ -127,20 +144,37 @@ static bool stub_find(const struct object *object, u64 address, struct function 
 	return false;
 }
 
+static bool symbol_take(const struct function *found, struct function *out)
+{
+	*out = *found;
+	out->name = name_make_readable(found->name);
+	return out->name;
+}
+
+bool object_variable(struct object *object, u64 address, struct function *variable)
+{
+	const struct function *nearest;
+
+	object->variables = object->variables ?: symtab_load(object, symbol_is_variable);
+	nearest = object->variables ? symtab_nearest(object->variables, address) : NULL;
+	return nearest && address - nearest->start < nearest->size &&
+	       symbol_take(nearest, variable);
+}
+
+/* Some linkers put constants in the segment that has the code. */
 bool object_function(struct object *object, u64 address, struct function *function)
 {
-	struct function *nearest;
+	const struct function *nearest;
 
-	if (!object->symbols) {
-		object->symbols = calloc(1, sizeof(*object->symbols));
-		if (!object->symbols)
-			return false;
-		symtab_load(object->symbols, object);
-	}
+	object->symbols = object->symbols ?: symtab_load(object, symbol_is_code);
+	if (!object->symbols)
+		return false;
 	nearest = symtab_nearest(object->symbols, address);
-	if (!nearest || !function_holds(object, nearest, address))
-		return stub_find(object, address, function);
-	*function = *nearest;
-	function->name = name_make_readable(nearest->name);
-	return function->name;
+	if (nearest && !function_holds(object, nearest, address))
+		nearest = NULL;
+	if (nearest && nearest->size)
+		return symbol_take(nearest, function);
+	if (object_variable(object, address, function))
+		return true;
+	return nearest ? symbol_take(nearest, function) : stub_find(object, address, function);
 }

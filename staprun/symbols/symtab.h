@@ -1,4 +1,4 @@
-/* The names of a binary's functions, from whichever tables it has. */
+/* The names of a binary's functions and variables, from whichever tables it has. */
 #ifndef STAPRUN_SYMBOLS_SYMTAB_H
 #define STAPRUN_SYMBOLS_SYMTAB_H
 
@@ -26,6 +26,7 @@ char *name_make_readable(const char *name);
 
 /* Those with an address are false if the address has no name. Otherwise the caller frees that. */
 bool object_function(struct object *object, u64 address, struct function *function);
+bool object_variable(struct object *object, u64 address, struct function *variable);
 /* jit.c */
 bool jit_function(struct binary *binary, u64 address, struct function *function);
 void jit_unload(struct binary *binary);

@@ -79,7 +79,8 @@ static bool rule_find(struct rule *rule, struct object *object, u64 offset, cons
 	return true;
 }
 
-static __attribute__((__noinline__)) struct rule *rule_create(struct spot *spot, const struct machine *m, bool returns)
+static __attribute__((__noinline__)) struct rule *rule_create(struct spot *spot,
+							      const struct machine *m, bool returns)
 {
 	struct binary *binary = spot->binary;
 	struct object *object = object_get(binary);
@@ -193,7 +194,8 @@ static enum step step_by_frame_pointer(struct machine *m)
 	return m->registers[m->ip] ? STEP_MADE : STEP_OUTERMOST;
 }
 
-static __attribute__((__noinline__)) enum step step_by_other(struct machine *m, const struct rule *rule, bool returns)
+static __attribute__((__noinline__)) enum step step_by_other(struct machine *m,
+							     const struct rule *rule, bool returns)
 {
 	switch (rule->kind == RULE_GO ? go_rule_choose(rule, m, returns) : rule->kind) {
 	case RULE_BEFORE_SIGNAL:

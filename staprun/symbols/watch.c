@@ -19,6 +19,7 @@
 #include "staprun/symbols/sweep.h"
 #include "user/clock.h"
 #include "user/proc.h"
+#include "user/task.h"
 
 #define RING_BYTES (256 << 10)
 #define WATCH_PRIORITY 1
@@ -260,7 +261,8 @@ void watch_stop(void)
 }
 
 /* A miss may be of code that moved, or whose record was lost or made on a CPU that came later. */
-static const struct code_mapping *mapping_find(struct tl_space space, u64 address)
+static const struct code_mapping *mapping_find(struct tl_space space, u64 address,
+					       enum sought sought)
 {
 	const struct code_mapping *found;
 
@@ -268,36 +270,43 @@ static const struct code_mapping *mapping_find(struct tl_space space, u64 addres
 		rings_read();
 	if (space.time > watch.read_up_to && space.time != SPACE_LATEST)
 		watch.read_up_to = space.time;
-	found = spaces_find(space, address);
+	found = spaces_find(space, address, sought);
 	if (found || !spaces_take_rescan(space, clock_monotonic_ns()))
 		return found;
 	process_scan(space.pid);
 	rings_read();
-	return spaces_find(space, address);
+	return spaces_find(space, address, sought);
 }
 
-static bool mapping_copy(struct tl_space space, u64 address, bool anywhere, struct code_mapping *to)
+static bool mapping_copy(const struct code_mapping *found, struct code_mapping *to)
 {
-	const struct code_mapping *found;
-
-	pthread_mutex_lock(&watch.lock);
-	found = mapping_find(space, address);
-	if (!found && anywhere)
-		found = spaces_find_anywhere(address);
 	if (found)
 		*to = *found;
+	return found;
+}
+
+bool watch_find(struct tl_space space, u64 address, enum sought sought,
+		struct code_mapping *mapping)
+{
+	bool found;
+
+	pthread_mutex_lock(&watch.lock);
+	found = mapping_copy(mapping_find(space, address, sought), mapping);
 	pthread_mutex_unlock(&watch.lock);
 	return found;
 }
 
-bool watch_find(struct tl_space space, u64 address, struct code_mapping *mapping)
+bool watch_guess(u64 address, struct code_mapping *mapping)
 {
-	return mapping_copy(space, address, false, mapping);
-}
+	struct tl_space target = { SPACE_LATEST, tl_local_target() ?: getpid() };
+	bool found;
 
-bool watch_guess(u32 pid, u64 address, struct code_mapping *mapping)
-{
-	return mapping_copy((struct tl_space){ SPACE_LATEST, pid }, address, true, mapping);
+	pthread_mutex_lock(&watch.lock);
+	found = mapping_copy(mapping_find(target, address, SOUGHT_CODE)
+				     ?: spaces_find(target, address, SOUGHT_DATA)
+				     ?: spaces_find_anywhere(address), mapping);
+	pthread_mutex_unlock(&watch.lock);
+	return found;
 }
 
 struct region_list {

@@ -12,10 +12,11 @@ void watch_start(void);
 /* Stops the thread, and tells of records that were lost. */
 void watch_stop(void);
 
-/* False if there was no code at the address. */
-bool watch_find(struct tl_space space, u64 address, struct code_mapping *mapping);
-/* For an address that has come without its process: the likeliest one, or else any. */
-bool watch_guess(u32 pid, u64 address, struct code_mapping *mapping);
+/* False if there was none. */
+bool watch_find(struct tl_space space, u64 address, enum sought sought,
+		struct code_mapping *mapping);
+/* For code or data that has come without its process: in the target, or else in any. */
+bool watch_guess(u64 address, struct code_mapping *mapping);
 
 /* The processes that have exited since this was last called. */
 u32 watch_take_exits(void);

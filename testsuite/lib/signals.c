@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/time.h>
 
-#define WHOLE __attribute__((noipa))
+#define WHOLE __attribute__((noinline))
 #define ROOM (64 << 10)
 #define AUTODISARM ((int)(1U << 31))
 

@@ -4,7 +4,7 @@
 . "$SRCDIR/lib/checks.sh"
 
 c_build() {
-	"${@:2}" -O2 -D_GNU_SOURCE "$SRCDIR/lib/signals.c" -o "c-$1" || fail "cannot compile: ${*:2}"
+	"${@:2}" -O2 -fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -D_GNU_SOURCE "$SRCDIR/lib/signals.c" -o "c-$1" || fail "cannot compile: ${*:2}"
 }
 c_build glibc gcc
 c_build narrow gcc -m32
@@ -37,9 +37,14 @@ probe end {
 }
 END
 
+# A page that is being made huge cannot be read.
+cat > job << 'END'
+echo never > /sys/kernel/mm/transparent_hugepage/enabled
+for program in ./c-* ./go-*; do $program; done
+END
+
 for release in $KERNELS; do
-	# shellcheck disable=SC2016
-	runs 0 "$STAP" -r "$release" --vm -s 16 -c 'for p in ./c-* ./go-*; do $p; done' probe.stp
+	runs 0 "$STAP" -r "$release" --vm -s 16 -c 'sh job' probe.stp
 	same 'the messages' "$(grep -v 'emulated guest' err)" ''
 	for build in glibc narrow musl static; do
 		for name in plain alternate; do
@@ -63,7 +68,8 @@ for release in $KERNELS; do
 		holds out "$build: .* schedule park_m mcall\$"
 		holds out "$build: .* sysmon mstart1 mstart0 mstart\$"
 	done
+	# Go's own signals may come anywhere, even in the midst of a change of goroutine.
 	same 'the other ends' "$(grep -Ev '(goexit|mcall|mstart|morestack|rt0_go|\.\.\. \[truncated\])$' out |
-		grep '^ go-')" ''
+		grep '^ go-' | grep -v sigreturn)" ''
 	same 'the cuts under glibc' "$(grep -E 'c-(glibc|narrow) .*truncated|setjmp' out)" ''
 done
