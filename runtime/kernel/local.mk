@@ -17,6 +17,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/filter_names.c \
 	runtime/kernel/filter_tree.c \
 	runtime/kernel/frame_x86_64.c \
+	runtime/kernel/goroutine.c \
 	runtime/kernel/guru.c \
 	runtime/kernel/handler.c \
 	runtime/kernel/lineage.c \
@@ -39,6 +40,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/registers_x86_64.c \
 	runtime/kernel/ring.c \
 	runtime/kernel/runtime.h \
+	runtime/kernel/semaphore.c \
+	runtime/kernel/semaphore.h \
 	runtime/kernel/shortcut.h \
 	runtime/kernel/shortcut_x86_64.c \
 	runtime/kernel/snapshot.h \

@@ -46,6 +46,7 @@ expects() {
 	done
 	expects built-rust <<< 't_panics 30 20'
 	expects go-stripped <<-'END'
+		goid 20 20
 		main.t_grows 400 400
 		main.t_panics 20 10
 		main.t_recovers 20 20

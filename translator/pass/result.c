@@ -120,6 +120,7 @@ void results_narrow(struct unit *u, const struct binder *binder)
 	static const struct need needs[] = {
 		{ "returnval", site_result_form, "__result_narrow" },
 		{ "__register_argument", site_argument_form, NULL },
+		{ "__goid", site_goroutine_form, NULL },
 		{ "__set_argument", site_argument_form, NULL },
 	};
 

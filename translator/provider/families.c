@@ -11,6 +11,7 @@ extern const struct provider syscall_providers[];
 extern const struct provider function_providers[];
 extern const struct provider statement_providers[];
 extern const struct provider process_function_providers[];
+extern const struct provider process_statement_providers[];
 extern const struct provider process_plt_providers[];
 extern const struct provider process_event_providers[];
 extern const struct provider mark_providers[];
@@ -27,6 +28,7 @@ const struct provider *const provider_families[] = {
 	function_providers,
 	statement_providers,
 	process_function_providers,
+	process_statement_providers,
 	process_plt_providers,
 	process_event_providers,
 	mark_providers,

@@ -11,6 +11,10 @@ libtranslator_a_SOURCES += \
 	translator/provider/process_event.c \
 	translator/provider/process_function.c \
 	translator/provider/process_plt_x86_64.c \
+	translator/provider/process_names.c \
+	translator/provider/process_relays.c \
+	translator/provider/process_request.h \
+	translator/provider/process_statement.c \
 	translator/provider/process_scope.c \
 	translator/provider/process_site.c \
 	translator/provider/netfilter.c \

@@ -29,7 +29,11 @@ struct user_place {
 	const struct code_point *code; /* or NULL, for a function's entry and for these two: */
 	const struct marker *marker;
 	bool is_plt;
-	const GArray *variants; /* the addresses of all that stand for its function, or NULL */
+	/* At a thunk, whose `code` is that of the function that it is for. */
+	int64_t this_offset;
+	bool has_unknown_this;
+	bool has_spoiled_vectors; /* the breakpoint is past an instruction that changes them */
+	const GArray *variants;	  /* the addresses of all that stand for its function, or NULL */
 };
 
 /* Adds the sites in one file, and returns why there are none. */
@@ -53,6 +57,10 @@ struct site *subject_site_add(struct unit *u, struct resolution *out, const char
  */
 struct scope *user_scope_make(struct unit *u, struct program *program,
 			      const struct user_place *place);
+
+/* process_statement.c */
+void user_code_add(struct unit *u, const struct subject *subject, const struct code_point *code,
+		   struct resolution *out);
 
 /* process_site.c. NULL if the address is not in the file's code. */
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,

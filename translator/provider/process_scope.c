@@ -1,7 +1,9 @@
 /* The target variables of a place in a user program. */
 #include "abi/target.h"
 #include "translator/provider/process.h"
+#include "translator/tree.h"
 #include "translator/types/call.h"
+#include "translator/types/go_layout.h"
 #include "translator/types/image.h"
 
 #include <string.h>
@@ -62,6 +64,11 @@ static int arguments_find(struct unit *u, const struct scope *base)
 	return go_arguments(u, scope->program, scope->place.address);
 }
 
+static int goroutine_number_find(const struct scope *base)
+{
+	return go_number_offset(((const struct user_scope *)base)->program);
+}
+
 static void plain_result_add(struct unit *u, const struct user_scope *scope,
 			     struct scope_variables *out)
 {
@@ -86,6 +93,49 @@ static void results_add(struct unit *u, const struct user_scope *scope, struct s
 	out->result = scope->results.result;
 }
 
+static void vector_note(struct expr *e, void *found)
+{
+	*(bool *)found |= e->kind == EXPR_LOAD && e->access.space == SPACE_VECTOR;
+}
+
+static bool location_has_vector(const struct location *location)
+{
+	bool found = location->kind == LOCATION_MEMORY && location->space == SPACE_VECTOR;
+
+	list_each(piece, &location->pieces)
+		found |= location_has_vector(piece);
+	if (location->expr)
+		expr_walk(location->expr,
+			  &(struct visitor){ .after_expr = vector_note, .data = &found });
+	return found;
+}
+
+/* Where the handler runs, a variable may not be as it is at the place that DWARF describes. */
+static void variable_correct(struct unit *u, const struct user_place *place,
+			     struct scope_variable *variable)
+{
+	const struct ctype *type = variable->location.type;
+	bool is_this = variable->role == ROLE_PARAMETER && !strcmp(variable->name, "this");
+
+	if (!location_found(&variable->location))
+		return;
+	if (place->has_spoiled_vectors && location_has_vector(&variable->location))
+		variable->location = location_invalid(
+			u, "the probe comes after an instruction that changes vector registers");
+	else if (is_this && place->has_unknown_this)
+		variable->location = location_invalid(
+			u, "calls through a virtual base run a copy that has yet to adjust it");
+	else if (is_this && place->this_offset)
+		variable->location = location_value(
+			type, expr_with(u, OP_ADD,
+					location_read(u,
+						      location_clone(u, &variable->location,
+								     (struct range){ 0 }),
+						      (struct range){ 0 }),
+					place->this_offset));
+	variable->location.type = type;
+}
+
 static void function_list(struct unit *u, const struct scope *base, enum effort effort,
 			  struct scope_variables *out)
 {
@@ -107,12 +157,14 @@ static void function_list(struct unit *u, const struct scope *base, enum effort 
 		return;
 	}
 	debug_variables(code, &access, 1 << ROLE_PARAMETER | wants_locals << ROLE_LOCAL, out);
-	if (!point_is_entry(code))
-		return;
-	call_find(u, scope, code);
-	call_parameters(scope->call, out);
+	if (point_is_entry(code)) {
+		call_find(u, scope, code);
+		call_parameters(scope->call, out);
+		out->is_32_bit = scope->program->is_32_bit;
+	}
+	list_each(variable, &out->list)
+		variable_correct(u, &scope->place, variable);
 	results_add(u, scope, out);
-	out->is_32_bit = scope->program->is_32_bit;
 }
 
 static void marker_list(struct unit *u, const struct scope *base, enum effort effort,
@@ -169,6 +221,7 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 		.find_global = own_global_find,
 		.access = scope_access,
 		.arguments = arguments_find,
+		.goroutine_number = goroutine_number_find,
 		.data_argument = TL_USER_DATA,
 	};
 	return &scope->scope;

@@ -136,6 +136,7 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 {
 	const struct marker *marker = place->marker;
 	uint64_t offset = program_offset(subject->file, place->address, PF_X), address;
+	struct user_place scoped = *place;
 	struct scope *scope;
 	struct site *site, *entry;
 
@@ -151,7 +152,8 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 		site->parameters[TL_UPROBE_LEAD] = (int64_t)(address - place->address);
 		site->parameters[TL_UPROBE_OFFSET] = (int64_t)(offset + address - place->address);
 	}
-	site->scope = scope = user_scope_make(u, subject->file, place);
+	scoped.has_spoiled_vectors = address != place->address && !subject->file->is_go;
+	site->scope = scope = user_scope_make(u, subject->file, &scoped);
 	if (place->returns) {
 		entry = arena_new(u->arena, struct site);
 		*entry = *site;

@@ -227,3 +227,18 @@ bool linkage_is_mapped_twice(const struct program *program, uint64_t address)
 			return true;
 	return false;
 }
+
+GHashTable *linkage_slot_names(struct program *program)
+{
+	const GArray *slots = linkage_slots(program);
+	GHashTable *names = g_hash_table_new(NULL, NULL);
+
+	for (unsigned i = 0; i < slots->len; i++) {
+		const struct slot *slot = &g_array_index(slots, struct slot, i);
+
+		if (*slot->name)
+			g_hash_table_insert(names, GSIZE_TO_POINTER(slot->address),
+					    (char *)slot->name);
+	}
+	return names;
+}

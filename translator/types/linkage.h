@@ -66,4 +66,11 @@ struct result {
 /* All that a small function can return, for the caller to free. NULL if its code does not show. */
 GArray *function_results(const struct program *program, const struct program_symbol *function);
 
+/* From each slot's address to the name of what goes in it. The caller frees it. */
+GHashTable *linkage_slot_names(struct program *program);
+/* The slot that the code there jumps through at once, or 0. */
+uint64_t linkage_stub_slot(const struct program *program, uint64_t address);
+/* Whether a stub starts by saying that it may be jumped to, which makes it longer. */
+bool linkage_stub_is_marked(const uint8_t *stub);
+
 #endif

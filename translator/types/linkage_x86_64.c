@@ -3,6 +3,7 @@
 #include "translator/types/linkage.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 const char linkage_musl_loader[2][32] = { "/lib/ld-musl-x86_64.so.1", "/lib/ld-musl-i386.so.1" };
 
@@ -65,4 +66,44 @@ bool linkage_code_uses(const struct program *program, uint64_t start, uint64_t e
 			return true;
 	}
 	return false;
+}
+
+enum {
+	ENDBR_BYTES = 4,
+	BOUND_PREFIX = 0xf2,
+	JUMP = 0xff,
+	JUMP_ABSOLUTE = 0x25, /* in 64-bit code, from the next instruction */
+	JUMP_FROM_EBX = 0xa3,
+	JUMP_BYTES = 6,
+};
+
+bool linkage_stub_is_marked(const uint8_t *stub)
+{
+	return !memcmp(stub, "\xf3\x0f\x1e", ENDBR_BYTES - 1);
+}
+
+uint64_t linkage_stub_slot(const struct program *program, uint64_t address)
+{
+	size_t size;
+	const char *code =
+		binary_bytes(program->binary, binary_spot(program->binary, address), &size);
+	uint8_t stub[ENDBR_BYTES + 1 + JUMP_BYTES] = { 0 };
+	const uint8_t *jump = stub;
+	GElf_Shdr table;
+	int32_t operand;
+
+	if (!code)
+		return 0;
+	memcpy(stub, code, MIN(size, sizeof(stub)));
+	jump += linkage_stub_is_marked(stub) ? ENDBR_BYTES : 0;
+	jump += *jump == BOUND_PREFIX;
+	memcpy(&operand, jump + 2, sizeof(operand));
+	if (jump[0] == JUMP && jump[1] == JUMP_ABSOLUTE)
+		return program->is_32_bit ? (uint32_t)operand
+					  : address + (jump - stub) + JUMP_BYTES + operand;
+	if (jump[0] == JUMP && jump[1] == JUMP_FROM_EBX &&
+	    (binary_section(program->binary, ".got.plt", &table) ||
+	     binary_section(program->binary, ".got", &table)))
+		return table.sh_addr + operand;
+	return 0;
 }

@@ -49,6 +49,8 @@ libtranslator_a_SOURCES += \
 	translator/types/fields.h \
 	translator/types/flow.c \
 	translator/types/globals.c \
+	translator/types/go_layout.c \
+	translator/types/go_layout.h \
 	translator/types/graph.c \
 	translator/types/graph.h \
 	translator/types/headers.c \

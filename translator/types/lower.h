@@ -38,6 +38,8 @@ void site_variables(struct unit *u, const struct site *site,
  * if it fills two registers of 32, and 0 if they all are or nothing tells.
  */
 int site_result_form(struct unit *u, const struct site *site);
+/* Where a goroutine has its number, or 0. It is negated if that holds only in the target. */
+int site_goroutine_form(struct unit *u, const struct site *site);
 /* Where a site's arguments are, as an enum tl_arguments. */
 int site_argument_form(struct unit *u, const struct site *site);
 void type_sources_close(struct type_sources *types);

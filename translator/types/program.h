@@ -39,6 +39,7 @@ struct program {
 	const char *debug_failure; /* why DWARF that it has cannot be read, wholly or in part */
 	bool lacks_debug;
 	const char *identity;
+	int go_number_at;      /* go_layout.h */
 	struct routes *routes; /* route.h */
 };
 

@@ -419,6 +419,13 @@ uint64_t route_foothold(struct unit *u, struct program *program, uint64_t addres
 	return step_find(body, found) ? found : 0;
 }
 
+const char *route_name(struct unit *u, struct program *program, uint64_t address)
+{
+	struct extent extent = extent_at(routes_get(u, program)->extents, address);
+
+	return extent.start == address ? extent.name : NULL;
+}
+
 void routes_free(struct routes *routes)
 {
 	extents_free(routes->extents);

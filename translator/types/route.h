@@ -33,6 +33,8 @@ const struct route *route_find(struct unit *u, struct program *program, uint64_t
  * vector registers have changed on the way.
  */
 uint64_t route_foothold(struct unit *u, struct program *program, uint64_t address);
+/* The symbol of the function that starts at the address, or NULL. */
+const char *route_name(struct unit *u, struct program *program, uint64_t address);
 void routes_free(struct routes *routes);
 
 #endif

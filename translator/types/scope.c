@@ -2,6 +2,7 @@
 #include "translator/types/scope.h"
 
 #include "translator/provider/provider.h"
+#include "translator/types/go_layout.h"
 #include "translator/types/lower.h"
 
 #include <string.h>
@@ -42,6 +43,17 @@ void site_variables(struct unit *u, const struct site *site,
 int site_argument_form(struct unit *u, const struct site *site)
 {
 	return site->scope && site->scope->arguments ? site->scope->arguments(u, site->scope) : 0;
+}
+
+int site_goroutine_form(struct unit *u, const struct site *site)
+{
+	const struct scope *scope = site->scope;
+	int own = scope && scope->goroutine_number ? scope->goroutine_number(scope) : 0;
+	struct programs targets = { 0 };
+
+	if (own || programs_of_target(u, &targets) || !targets.list.count)
+		return own;
+	return -go_number_offset(targets.list.items[0]);
 }
 
 int site_result_form(struct unit *u, const struct site *site)

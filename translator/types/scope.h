@@ -53,6 +53,8 @@ struct scope {
 
 	/* Where int_arg() and its kin look, as an enum tl_arguments. NULL for the usual. */
 	int (*arguments)(struct unit *u, const struct scope *scope);
+	/* As go_number_offset(), for the probed file. May be NULL. */
+	int (*goroutine_number)(const struct scope *scope);
 
 	/*
 	 * A return probe with per-call data has a pattern for the site of its entry. If the handler

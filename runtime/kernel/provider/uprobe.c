@@ -6,9 +6,9 @@
 #include "kernel/subject.h"
 
 #include <linux/sort.h>
-#include <linux/uaccess.h>
 
 #include "abi/target.h"
+#include "kernel/semaphore.h"
 #include "kernel/shortcut.h"
 #include "kernel/user_passage.h"
 
@@ -21,8 +21,7 @@ struct user_point {
 	struct tl_hook *hook;
 	const struct tl_probe *probe;
 	u32 flags;
-	struct uprobe_consumer start; /* see TL_SEMAPHORE_START */
-	struct uprobe *start_uprobe;
+	struct tl_semaphore semaphore;
 };
 
 /* What one probe wants of one instruction. With no kind of waypoint, that is the probe's place. */
@@ -232,61 +231,33 @@ static u64 breakpoint_semaphore(const struct breakpoint *b)
 	return semaphore;
 }
 
-static bool start_is_wanted(struct uprobe_consumer *consumer,
-			    TL_UPROBE_FILTER_CONTEXT struct mm_struct *mm)
+/* The kernel lowers a semaphore once for each breakpoint, whoever shares that. */
+static u16 semaphore_count(const struct tl_semaphore *semaphore)
 {
-	return tl_subject_has_memory(&container_of(consumer, struct user_point, start)->subject,
-				     mm);
-}
-
-/* The kernel is going to lower the semaphore once for each breakpoint, whoever shares that. */
-static int start_hit(struct uprobe_consumer *consumer, struct pt_regs *regs TL_UPROBE_DATA)
-{
-	const struct user_point *point = container_of(consumer, struct user_point, start);
-	u16 __user *semaphore = (u16 __user *)(instruction_pointer(regs) +
-					       point->probe->table[TL_SEMAPHORE_DISTANCE]);
-	u16 count = 0, value;
+	u16 count = 0;
 
 	for (const struct breakpoint *b = breakpoints; b < breakpoints + breakpoint_count; b++)
-		count += role_inode(b->roles) == tl_subject_inode(&point->subject) &&
-			 breakpoint_semaphore(b) == point->probe->parameters[TL_UPROBE_SEMAPHORE] &&
+		count += role_inode(b->roles) == tl_subject_inode(semaphore->subject) &&
+			 breakpoint_semaphore(b) ==
+				 semaphore->probe->parameters[TL_UPROBE_SEMAPHORE] &&
 			 READ_ONCE(b->is_registered) && breakpoint_is_for(b, current->mm);
-	if (!get_user(value, semaphore) && value < count)
-		put_user(count, semaphore);
-	return 0;
+	return count;
 }
 
-static int starts_register(struct tl_hook *hooks, u32 count)
+static int semaphores_register(struct tl_hook *hooks, u32 count)
 {
 	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
 		struct user_point *point = hook->state;
+		int err;
 
-		if (!hook->armed || !hook->probe->parameters[TL_UPROBE_SEMAPHORE] ||
-		    !hook->probe->table)
-			continue;
-		point->start.handler = start_hit;
-		point->start.filter = start_is_wanted;
-		point->start_uprobe = tl_uprobe_register(tl_subject_inode(&point->subject),
-							 hook->probe->table[TL_SEMAPHORE_START], 0,
-							 &point->start);
-		if (!IS_ERR(point->start_uprobe))
-			continue;
-		point->start.handler = NULL;
-		if (tl_hook_failed(hook, PTR_ERR(point->start_uprobe)))
-			return PTR_ERR(point->start_uprobe);
+		point->semaphore = (struct tl_semaphore){ .subject = &point->subject,
+							  .probe = hook->probe,
+							  .count = semaphore_count };
+		err = hook->armed ? tl_semaphore_register(&point->semaphore) : 0;
+		if (err && tl_hook_failed(hook, err))
+			return err;
 	}
 	return 0;
-}
-
-static void starts_unregister(struct tl_hook *hooks, u32 count)
-{
-	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
-		struct user_point *point = hook->state;
-
-		if (point->start.handler)
-			tl_uprobe_unregister(point->start_uprobe, tl_subject_inode(&point->subject),
-					     hook->probe->table[TL_SEMAPHORE_START], &point->start);
-	}
 }
 
 static int breakpoint_register(struct breakpoint *b)
@@ -322,7 +293,7 @@ static int uprobes_arm(struct tl_hook *hooks, u32 count)
 {
 	int err = tl_lineage_start() ?: points_open(hooks, count);
 
-	err = err ?: breakpoints_create(hooks, count) ?: starts_register(hooks, count);
+	err = err ?: breakpoints_create(hooks, count) ?: semaphores_register(hooks, count);
 	if (!err && waypoints_exist()) {
 		tl_shortcuts_start(tl_arm_rehearsal());
 		err = tl_user_frames_start();
@@ -337,7 +308,8 @@ static void uprobes_disarm(struct tl_hook *hooks, u32 count)
 {
 	WRITE_ONCE(waypoints_are_set, false);
 	tl_user_frames_settle();
-	starts_unregister(hooks, count);
+	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++)
+		tl_semaphore_unregister(&((struct user_point *)hook->state)->semaphore);
 	for (size_t i = 0; i < breakpoint_count; i++) {
 		struct breakpoint *b = &breakpoints[i];
 

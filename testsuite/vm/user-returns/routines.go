@@ -43,11 +43,24 @@ func t_recovers(x int) (result int) {
 	return t_panics(x)
 }
 
+// A traceback starts with the goroutine's number.
+//
+//go:noinline
+func introduce() (number int) {
+	text := make([]byte, 64)
+	time.Sleep(time.Millisecond)
+	fmt.Sscanf(string(text[:runtime.Stack(text, false)]), "goroutine %d", &number)
+	return
+}
+
 func main() {
 	results := make(chan int)
 	sum := 0
 	for x := 0; x < 20; x++ {
-		go func(x int) { results <- t_sleeps(x) + t_recovers(x) }(x)
+		go func(x int) {
+			introduce()
+			results <- t_sleeps(x) + t_recovers(x)
+		}(x)
 	}
 	for x := 0; x < 20; x++ {
 		sum += <-results
