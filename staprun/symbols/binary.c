@@ -34,6 +34,7 @@
 #define PROC_PATH_BYTES 80
 
 static struct binary *binaries;
+static struct binary *uncopied, **uncopied_end = &uncopied;
 static void *files; /* a tree, with the latest for each inode */
 static _Atomic off_t copied_bytes;
 
@@ -271,14 +272,14 @@ static bool binary_is_installed(const struct binary *binary)
 	return !fstatvfs(binary->held, &volume) && volume.f_flag & ST_RDONLY;
 }
 
-static bool binary_deserves_copy(const struct binary *binary, bool was_there)
+static bool binary_deserves_copy(const struct binary *binary)
 {
 	off_t size = binary->status.st_size, total = copied_bytes + size;
 
 	if (time(NULL) - binary->status.st_mtime <= FRESH_SECONDS)
 		return size <= COPY_MOST_BYTES && total <= COPIES_MOST_BYTES;
 	return size <= OLD_COPY_MOST_BYTES &&
-	       total <= (was_there ? IDLE_COPIES_MOST_BYTES : COPIES_MOST_BYTES) &&
+	       total <= (binary->was_there ? IDLE_COPIES_MOST_BYTES : COPIES_MOST_BYTES) &&
 	       !binary_is_installed(binary);
 }
 
@@ -302,6 +303,21 @@ static void binary_copy(struct binary *binary)
 		close(to);
 	if (from >= 0)
 		close(from);
+}
+
+bool binaries_copy_next(void)
+{
+	struct binary *binary = uncopied;
+
+	if (!binary)
+		return false;
+	uncopied = binary->next_to_copy;
+	if (!uncopied)
+		uncopied_end = &uncopied;
+	/* Those before it may have taken the room. */
+	if (binary_deserves_copy(binary))
+		binary_copy(binary);
+	return true;
 }
 
 static int binary_compare(const void *left, const void *right)
@@ -370,8 +386,11 @@ static struct binary *binary_of_file(const struct region *region, bool was_there
 		binary_destroy(binary);
 		return *known;
 	}
-	if (binary->held >= 0 && binary_deserves_copy(binary, was_there))
-		binary_copy(binary);
+	binary->was_there = was_there;
+	if (binary->held >= 0 && binary_deserves_copy(binary)) {
+		*uncopied_end = binary;
+		uncopied_end = &binary->next_to_copy;
+	}
 	return *known = binary_list(binary);
 }
 

@@ -36,6 +36,8 @@ struct binary {
 	int copy;	       /* in memory, or -1 */
 	bool lacks_descriptor; /* so it is not held, and has to be found again */
 	struct stat status;
+	struct binary *next_to_copy;
+	bool was_there;
 	struct layout layout;
 	u32 head_checksum;
 	u32 own_pid; /* of BINARY_JIT: what the process takes its number to be */
@@ -59,6 +61,12 @@ struct binary {
 struct binary *binary_of_jit(u32 pid);
 struct binary *binary_of_region(const struct region *region, bool was_there);
 bool region_is_jit(const struct region *region);
+
+/*
+ * Copies one new file, if that is called for. Copying is slow, so it comes after taking hold of
+ * whatever else has been mapped. The lock has to be kept until this is false.
+ */
+bool binaries_copy_next(void);
 
 /* These two need the lock as well. A new binary goes first. */
 struct binary *binaries_first(void);

@@ -99,8 +99,10 @@ static void ring_read(struct sideband *ring)
 
 static void rings_read(void)
 {
-	for (size_t i = 0; i < watch.ring_count; i++)
-		ring_read(&watch.rings[i]);
+	do {
+		for (size_t i = 0; i < watch.ring_count; i++)
+			ring_read(&watch.rings[i]);
+	} while (binaries_copy_next());
 }
 
 /* A line is "START-END r-xp OFFSET MAJOR:MINOR INODE PATH". */
