@@ -25,6 +25,7 @@ struct location register_locate_user(struct unit *u, int regs, unsigned number);
 struct location register_pointee(struct unit *u, int regs, unsigned number, int64_t offset,
 				 bool is_32_bit);
 unsigned register_from_i386(unsigned number);
+bool register_is_general(unsigned number);
 /* Whether it is one of a stack of registers, whose numbers change with each push. */
 bool register_is_stacked(unsigned number);
 /* The register that an EXPR_LOAD reads, and from which of its bytes on. */

@@ -159,21 +159,13 @@ static unsigned register_number(const struct machine *m, uint64_t number)
 
 static struct location register_get(struct machine *m, uint64_t number)
 {
-	struct location whole, half = { 0 };
-
 	if (!m->point)
 		return location_invalid(m->u, "it is kept in a register");
 	number = register_number(m, number);
 	/* Compilers do not follow the x87's stack as it turns. */
 	if (m->debug->types.space != SPACE_USER || register_is_stacked(number))
 		return register_locate(m->u, m->access->regs, number);
-	whole = register_locate_user(m->u, m->access->regs, number);
-	/* LLVM may name one register for a value that takes two. */
-	if (whole.kind != LOCATION_MEMORY || address_size(m) == sizeof(int64_t) ||
-	    m->type->size <= address_size(m))
-		return whole;
-	pieces_append(m->u, &half, whole, 0, address_size(m) * 8ULL);
-	return half;
+	return register_locate_user(m->u, m->access->regs, number);
 }
 
 /* LLVM counts from the stack and frame pointers as they are once the frame has been made. */
@@ -410,7 +402,12 @@ static bool typed_run(struct machine *m, const Dwarf_Op *op)
 	switch (op->atom) {
 	case DW_OP_regval_type:
 	case DW_OP_GNU_regval_type:
-		typed_push(m, register_get(m, op->number), form_find(m, op, op->number2));
+		to = form_find(m, op, op->number2);
+		/* Gcc names only the first of a pair. */
+		if (to.size > address_size(m) &&
+		    register_is_general(register_number(m, op->number)))
+			fail(m, TOO_INVOLVED);
+		typed_push(m, register_get(m, op->number), to);
 		return true;
 	case DW_OP_deref_type:
 	case DW_OP_GNU_deref_type:
@@ -673,20 +670,34 @@ static struct location constant_locate(struct machine *m, Dwarf_Attribute *const
 	return location_bound(m, location_value(NULL, number_make(m, die_constant(constant))));
 }
 
+/* What is left of a location once the known faults of a program's compiler are allowed for. */
+static struct location location_review(struct machine *m, Dwarf_Die *variable, const Dwarf_Op *ops,
+				       size_t count, struct location location)
+{
+	if (m->compiler.maker == MAKER_GO)
+		return count && ops[count - 1].atom == DW_OP_piece
+			       ? go_pieces_arrange(m->u, variable, location)
+			       : location;
+	if (m->compiler.maker == MAKER_LLVM)
+		location = llvm_location_review(m->point, variable, ops, count, location);
+	else if (!(m->is_checked && function_is_plain(m->point)) &&
+		 pointer_is_lost(m->point, variable, &location))
+		return location_invalid(m->u, REUSED);
+	if (m->is_checked)
+		return location;
+	location = stale_parts_drop(m->point, variable, location, m->type->size);
+	if (dwarf_tag(variable) == DW_TAG_formal_parameter)
+		return unused_parameter_drop(m->point, location, m->type);
+	return location;
+}
+
 static struct location expression_locate(struct machine *m, Dwarf_Die *variable,
 					 const Dwarf_Op *ops, size_t count)
 {
 	struct location location = pieces_run(m, ops, count);
 
-	if (m->compiler.maker == MAKER_GO && count && ops[count - 1].atom == DW_OP_piece)
-		location = go_pieces_arrange(m->u, variable, location);
-	if (m->compiler.maker == MAKER_LLVM && m->point && count == 1 &&
-	    dwarf_tag(variable) == DW_TAG_formal_parameter)
-		location = llvm_parameter_correct(m->point, variable, location);
-	if (m->point && !m->is_checked && m->debug->types.space == SPACE_USER)
-		location = stale_parts_drop(m->point, variable, location, m->type->size);
-	if (m->point && !m->is_checked && dwarf_tag(variable) == DW_TAG_formal_parameter)
-		location = unused_parameter_drop(m->point, location, m->type);
+	if (m->point && m->debug->types.space == SPACE_USER && location_found(&location))
+		location = location_review(m, variable, ops, count, location);
 	location.type = m->type;
 	return location;
 }

@@ -75,7 +75,9 @@ struct frame_place frame_place_find(const struct code_point *point, uint64_t add
 
 	if (number != NO_REGISTER && number == rule.number)
 		return (struct frame_place){ FRAME_ADDRESS, offset - (int64_t)rule.offset };
-	if (number != (int)register_stack && number != (int)register_frame)
+	/* While the frame is found from the stack pointer, there is no frame pointer. */
+	if (number != (int)register_stack &&
+	    (number != (int)register_frame || rule.number == (int)register_stack))
 		number = NO_REGISTER;
 	return (struct frame_place){ number, offset };
 }

@@ -3,9 +3,7 @@
  * tell only of a later one, so the instructions up to there are followed back.
  */
 #include "translator/types/compiler.h"
-#include "translator/types/convention.h"
 #include "translator/types/die.h"
-#include "translator/types/pieces.h"
 #include "translator/types/provenance.h"
 
 struct note {
@@ -95,51 +93,4 @@ struct location die_locate_passed(const struct code_point *function,
 			break;
 	}
 	return best;
-}
-
-/* Whether the parameters before this one may have taken every register for a pointer. */
-static bool may_lack_registers(Dwarf_Die *function, const Dwarf_Die *variable, bool is_32_bit)
-{
-	struct shape shape;
-	int taken;
-
-	shape_of_die(function, &shape);
-	taken = shape.is_aggregate;
-	die_each_child(die, function) {
-		if (die.addr == variable->addr)
-			break;
-		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
-			continue;
-		shape_of_die(&die, &shape);
-		if (shape.is_aggregate || shape.leaves->kind == LEAF_INTEGER)
-			taken += shape.count > 1 || shape.size > sizeof(uint64_t) ? 2 : 1;
-	}
-	return is_32_bit || taken >= convention_integer_inputs;
-}
-
-struct location llvm_parameter_correct(const struct code_point *point, Dwarf_Die *variable,
-				       struct location location)
-{
-	struct unit *u = point->debug->types.unit;
-	Dwarf_Die function = point->function;
-	struct compiler compiler = die_compiler(&function);
-	struct frame_place place = frame_place_of(point, &location);
-	unsigned word = compiler.is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t);
-	struct shape shape;
-
-	if (place.base != FRAME_ADDRESS || place.offset < 0)
-		return location;
-	shape_of_die(variable, &shape);
-	if (shape.by_reference ||
-	    (function_is_microsofts(point) && !convention_rival_copies(shape.size)))
-		return location_memory(NULL, SPACE_USER,
-				       pieces_read(u, &location, 0, word, (struct range){ 0 }));
-	if (compiler.language == LANGUAGE_C
-		    ? function_is_unusual(point) && !function_is_microsofts(point) &&
-			      shape.is_aggregate
-		    : shape.is_aggregate && shape.size > word &&
-			      may_lack_registers(&function, variable, compiler.is_32_bit))
-		return location_invalid(
-			u, "the compiler does not say whether the stack has it or its address");
-	return location;
 }

@@ -15,7 +15,7 @@ enum {
 	MOST_BYTES = 1024,
 };
 
-#define STALE "the compiler has put off storing it until a later line"
+#define STALE "the function has yet to store it"
 
 /* The instructions from a point on, as far as the next jump. */
 struct run {
@@ -102,6 +102,32 @@ enum fate {
 	FATE_STALE,
 };
 
+/* Whether an instruction before the point writes this byte of an object, or takes an address in it.
+ */
+static bool may_be_filled(const struct run *r, struct frame_place start, int64_t byte, int64_t size)
+{
+	uint64_t first = r->point->symbol->address, length = r->point->address - first;
+	const char *bytes = debug_code(r->point->debug, first, r->end - first);
+	bool is_32_bit = r->compiler.is_32_bit;
+
+	for (uint64_t at = 0; bytes && at < length;
+	     at += instruction_decode(bytes + at, length - at, first + at, is_32_bit).length) {
+		struct memory_use use = memory_use_decode(bytes + at, length - at, is_32_bit);
+		struct frame_place place;
+		int64_t offset;
+
+		if (use.base == NO_REGISTER)
+			continue;
+		place = frame_place_find(r->point, first + at, use.base, use.offset);
+		offset = place.offset - start.offset;
+		if (place.base == start.base &&
+		    (use.size ? offset <= byte && byte < offset + use.size
+			      : offset >= 0 && offset < size))
+			return true;
+	}
+	return start.base == FRAME_ADDRESS && start.offset >= 0;
+}
+
 /* Each byte's is settled by the next instruction that names it. Returns whether any is stale. */
 static bool fates_find(struct run r, struct frame_place start, enum fate *fates, int64_t size)
 {
@@ -112,16 +138,20 @@ static bool fates_find(struct run r, struct frame_place start, enum fate *fates,
 			memory_use_decode(r.bytes, r.end - r.at, r.compiler.is_32_bit);
 		struct frame_place place;
 		int64_t first;
+		bool is_stale;
 
 		if (!use.size ||
 		    (use.base != (int)register_stack && use.base != (int)register_frame))
 			continue;
 		place = frame_place_find(r.point, r.at, use.base, use.offset);
 		first = place.offset - start.offset;
-		for (int64_t i = MAX(first, 0);
-		     place.base == start.base && i < MIN(first + use.size, size); i++) {
+		if (place.base != start.base || first >= size || first + use.size <= 0)
+			continue;
+		is_stale = !use.reads &&
+			   (is_overdue(&r) || !may_be_filled(&r, start, MAX(first, 0), size));
+		for (int64_t i = MAX(first, 0); i < MIN(first + use.size, size); i++) {
 			if (fates[i] == FATE_UNSEEN)
-				fates[i] = !use.reads && is_overdue(&r) ? FATE_STALE : FATE_FRESH;
+				fates[i] = is_stale ? FATE_STALE : FATE_FRESH;
 			found |= fates[i] == FATE_STALE;
 		}
 	}
@@ -178,13 +208,36 @@ static struct location piece_check(const struct run *r, struct location piece, u
 			      : memory_check(r, piece, size);
 }
 
-/* Gcc names the register that has an object's address at some time, as if it always did. */
-static bool pointer_is_lost(const struct run *r, const struct location *location, int number)
+/* Those that it takes, besides the ones that point into the frame. */
+static uint64_t other_registers(const struct code_point *point, const struct location *location)
 {
-	bool is_input = convention_inputs(r->compiler.is_32_bit) >> number & 1;
+	uint64_t registers = registers_of(location) & ~((uint64_t)1 << register_stack);
 
-	return r->compiler.maker == MAKER_GCC && location->kind == LOCATION_MEMORY &&
-	       location->space == SPACE_USER && register_writes(r->point, number) > !is_input;
+	if (registers >> register_frame & 1 &&
+	    frame_place_find(point, point->address, (int)register_frame, 0).base != NO_REGISTER)
+		registers &= ~((uint64_t)1 << register_frame);
+	return registers;
+}
+
+/*
+ * It names the register that has the address at some time, as if it always did. One that brings
+ * parameters may start with another's, and any other has to have been loaded just once.
+ */
+bool pointer_is_lost(const struct code_point *point, Dwarf_Die *variable,
+		     const struct location *location)
+{
+	uint64_t registers = other_registers(point, location);
+	Dwarf_Die function = point->function;
+	struct code_point last = *point;
+
+	if (!registers || location->kind != LOCATION_MEMORY || location->space != SPACE_USER ||
+	    dwarf_tag(variable) != DW_TAG_formal_parameter || point->inlined ||
+	    die_has_list(variable))
+		return false;
+	if (!(convention_inputs(die_compiler(&function).is_32_bit) & registers))
+		return register_writes(point, __builtin_ctzll(registers)) != 1;
+	last.address = point->symbol->address + point->symbol->size;
+	return register_writes(&last, __builtin_ctzll(registers));
 }
 
 struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *variable,
@@ -196,26 +249,16 @@ struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *vari
 			 .has_list = die_has_list(variable),
 			 .at = point->address,
 			 .end = point->symbol->address + point->symbol->size };
-	uint64_t registers = registers_of(&location);
+	uint64_t registers = r.has_list ? 0 : other_registers(point, &location);
 	struct unit *u = point->debug->types.unit;
-	bool is_plain = function_is_plain(point);
 	struct location whole = { 0 };
 
 	r.bytes = debug_code(point->debug, r.at, r.end - r.at);
-	if (!r.bytes || !registers || r.compiler.maker == MAKER_GO)
+	if (!r.bytes || !registers_of(&location) || function_is_plain(point))
 		return location;
-	registers &= ~((uint64_t)1 << register_stack | (uint64_t)1 << register_frame);
-	for (int number = 0; registers >> number && !r.has_list; number++) {
-		if (!(registers >> number & 1))
-			continue;
-		if (dwarf_tag(variable) == DW_TAG_formal_parameter && !point->inlined &&
-		    pointer_is_lost(&r, &location, number))
-			return location_invalid(u, REUSED);
-		if (!is_plain && register_is_stale(r, number))
+	for (int number = 0; registers >> number; number++)
+		if (registers >> number & 1 && register_is_stale(r, number))
 			return location_invalid(u, STALE);
-	}
-	if (is_plain)
-		return location;
 	if (location.kind != LOCATION_PIECES)
 		return piece_check(&r, location, size);
 	list_each(piece, &location.pieces)

@@ -191,6 +191,10 @@ struct frame_place frame_place_of(const struct code_point *point, const struct l
 struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *variable,
 				 struct location location, uint64_t size);
 
+/* Whether gcc has a parameter behind a register that may not hold its address here. */
+bool pointer_is_lost(const struct code_point *point, Dwarf_Die *variable,
+		     const struct location *location);
+
 /* debug_unused.c: the parameter's location, unless its callers need not have filled that. */
 struct location unused_parameter_drop(const struct code_point *point, struct location location,
 				      const struct ctype *type);
@@ -199,10 +203,10 @@ struct location unused_parameter_drop(const struct code_point *point, struct loc
 bool die_has_list(Dwarf_Die *variable);
 struct location die_locate_passed(const struct code_point *function,
 				  const struct debug_access *access, Dwarf_Die *variable);
-/* Where a parameter's address is passed on the stack, LLVM says that the parameter itself is there.
- */
-struct location llvm_parameter_correct(const struct code_point *point, Dwarf_Die *variable,
-				       struct location location);
+
+/* debug_llvm.c: `location` is what the operations say. Returns what can be believed of it. */
+struct location llvm_location_review(const struct code_point *point, Dwarf_Die *variable,
+				     const Dwarf_Op *ops, size_t count, struct location location);
 
 /* call_go.c: puts each of a Go variable's pieces at its offset. */
 struct location go_pieces_arrange(struct unit *u, Dwarf_Die *variable, struct location given);

@@ -27,6 +27,7 @@ libtranslator_a_SOURCES += \
 	translator/types/debug_expression.c \
 	translator/types/debug_frame.c \
 	translator/types/debug_index.c \
+	translator/types/debug_llvm.c \
 	translator/types/debug_passed.c \
 	translator/types/debug_points.c \
 	translator/types/debug_stale.c \

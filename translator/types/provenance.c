@@ -98,6 +98,11 @@ struct byte provenance_load(const struct provenance *p, struct address address)
 		      : (struct byte){ BYTE_MEMORY, .id = address.base, .offset = address.offset };
 }
 
+bool provenance_is_stored(const struct provenance *p, struct address address)
+{
+	return g_hash_table_contains(p->stores, address_key(address));
+}
+
 void provenance_store(struct provenance *p, struct address address, struct byte byte)
 {
 	g_hash_table_insert(p->stores, address_key(address), g_memdup2(&byte, sizeof(byte)));

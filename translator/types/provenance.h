@@ -49,6 +49,7 @@ struct address provenance_address(struct provenance *p, const struct byte *word)
 void provenance_point(const struct provenance *p, struct byte *word, struct address address);
 struct byte provenance_load(const struct provenance *p, struct address address);
 void provenance_store(struct provenance *p, struct address address, struct byte byte);
+bool provenance_is_stored(const struct provenance *p, struct address address);
 /*
  * Where the object that is now at `location` was at the entry. Parts that were not then in memory
  * or in a register for parameters are invalid.

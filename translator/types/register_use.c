@@ -127,7 +127,7 @@ enum use {
 };
 
 /* Of what a register holds at an address, on any path from there. */
-static enum use use_find(const struct code *code, uint64_t start, int number)
+static enum use use_find(const struct code *code, uint64_t start, int number, bool calls_may_use)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	uint64_t pending[MOST_STEPS + 1] = { start };
@@ -146,7 +146,8 @@ static enum use use_find(const struct code *code, uint64_t start, int number)
 		use = use_at(code, at, number);
 		if (use.needs)
 			return USE_CERTAIN;
-		is_possible |= (use.reads && !use.writes) || instruction.kind == INSTRUCTION_CALL ||
+		is_possible |= (use.reads && !use.writes) ||
+			       (instruction.kind == INSTRUCTION_CALL && calls_may_use) ||
 			       instruction.kind == INSTRUCTION_INDIRECT;
 		if (use.writes)
 			continue;
@@ -162,7 +163,7 @@ static enum use use_find(const struct code *code, uint64_t start, int number)
 
 static bool is_needed(const struct code *code, uint64_t start, int number)
 {
-	return use_find(code, start, number) == USE_CERTAIN;
+	return use_find(code, start, number, true) == USE_CERTAIN;
 }
 
 /* A function that ends with a jump to another leaves the question to its own callers. */
@@ -285,11 +286,11 @@ bool address_is_returned(const struct code_point *function)
 	return is_set_for_return(&code, (int)convention_output(LEAF_INTEGER, 0));
 }
 
-bool register_is_ignored(const struct code_point *point, int number)
+bool register_is_ignored(const struct code_point *point, int number, bool calls_may_use)
 {
 	struct code code = code_of(point->debug, point->symbol);
 
-	return use_find(&code, point->symbol->address, number) == USE_NONE;
+	return use_find(&code, point->symbol->address, number, calls_may_use) == USE_NONE;
 }
 
 int register_writes(const struct code_point *point, int number)
@@ -306,4 +307,31 @@ int register_writes(const struct code_point *point, int number)
 			 (instruction.kind == INSTRUCTION_CALL && !is_kept);
 	}
 	return count;
+}
+
+bool callers_all(const struct code_point *function, caller_test_fn *test, const void *data)
+{
+	unsigned count;
+	const struct call_site *calls =
+		calls_find(function->debug, function->symbol->address, &count);
+
+	for (unsigned i = 0; i < MIN(count, MOST_CALLERS); i++) {
+		struct code caller = code_of(function->debug,
+					     debug_symbol_at(function->debug, calls[i].address));
+		struct code_point start = { .debug = function->debug, .symbol = caller.symbol };
+		struct instruction instruction;
+
+		if (!code_holds(&caller, calls[i].address) ||
+		    instruction_at(&caller, calls[i].address).kind != INSTRUCTION_CALL)
+			continue;
+		start.address = caller.symbol->address;
+		for (uint64_t at = start.address; at < calls[i].address; at += instruction.length) {
+			instruction = instruction_at(&caller, at);
+			if (instruction.kind >= INSTRUCTION_CALL)
+				start.address = at + instruction.length;
+		}
+		if (!test(&start, calls[i].address, data))
+			return false;
+	}
+	return true;
 }

@@ -18,7 +18,7 @@ static const unsigned char saved_words[] = {
 
 struct location register_locate(struct unit *u, int regs, unsigned number)
 {
-	if (number >= G_N_ELEMENTS(saved_words))
+	if (!register_is_general(number))
 		return location_invalid(u, "it is in a register that probes cannot read");
 	return location_in_frame(u, NULL, regs, (uint64_t)saved_words[number] * WORD);
 }
@@ -59,6 +59,11 @@ unsigned register_from_i386(unsigned number)
 	if (number - first_vector < vectors)
 		return XMM0 + number - first_vector;
 	return number < G_N_ELEMENTS(wide) ? wide[number] : REGISTER_COUNT;
+}
+
+bool register_is_general(unsigned number)
+{
+	return number < G_N_ELEMENTS(saved_words);
 }
 
 bool register_is_stacked(unsigned number)

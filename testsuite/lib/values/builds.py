@@ -30,10 +30,9 @@ def rust_build(level, options=''):
     return Build(f'rustc -O{level}', Rust(False), f'rustc -g -C opt-level={level} {options}')
 
 
-def go_build(is_optimized, options=''):
-    return Build('go' if is_optimized else 'go -N -l', Go('386' in options),
-                 f'{"GOARCH=386" * ("386" in options)} go build {options.replace("386", "")} '
-                 + ('' if is_optimized else '-gcflags="-N -l"'))
+def go_build(is_optimized, environment='', options=''):
+    return Build('go' if is_optimized else 'go -N -l', Go('386' in environment),
+                 f'{environment} go build {options} ' + ('' if is_optimized else '-gcflags="-N -l"'))
 
 
 LLD = '-fuse-ld=lld'
@@ -50,6 +49,7 @@ ALL = [c_build(compiler, level, options)
        for options in choices]
 ALL += [rust_build(level, f'-C link-arg=-fuse-ld={linker}')
         for level in (0, 2) for linker in ('bfd', 'lld')]
-ALL += [go_build(is_optimized, options) for is_optimized in (False, True)
-        for options in ('', '386', *(f'-ldflags="-linkmode=external -extldflags=-fuse-ld={linker}"'
-                                     for linker in ('bfd', 'lld')))]
+GO_WAYS = [(), ('GOARCH=386',),
+           *(('CGO_ENABLED=1 CC=gcc', f'-ldflags="-linkmode=external -extldflags=-fuse-ld={linker}"')
+             for linker in ('bfd', 'lld'))]
+ALL += [go_build(is_optimized, *way) for is_optimized in (False, True) for way in GO_WAYS]
