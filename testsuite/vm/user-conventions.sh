@@ -87,6 +87,7 @@ func add(a, b int) int
 
 //go:noinline
 func many(a, b, c, d, e, f, g, h, i, j int) (sum int, half float64, pair [2]int) {
+	defer func() { recover() }()
 	kept = &a
 	*kept += 10
 	println() // moved
@@ -114,6 +115,11 @@ runs 0 gcc -O2 -g lost.c -o lost-gcc
 runs 0 clang -O2 -g lost.c -o lost-clang
 runs 0 env -C go go build -buildvcs=false -o ../gopher
 runs 0 objcopy --strip-all gopher stripped
+
+# A closure does not end the lines of the function that it is in.
+printf 'fn main() {\n let twice = |n| 2 * n;\n std::process::exit(twice(0));\n}\n' > closure.rs
+runs 0 rustc -g closure.rs
+runs 0 "$STAP" -l 'process("./closure").statement("main@closure.rs:3")'
 
 # refused POINT VARIABLE REASON
 refused() {

@@ -133,14 +133,31 @@ static bool is_in_file(Dwarf_Die *die, const struct code_point *function, int *l
 	       !g_strcmp0(die_file(die), function->file);
 }
 
+/* A closure is in a namespace of its function's name in Rust, and adds to that name in Go. */
+static bool is_inside(Dwarf_Die *die, const struct code_point *function)
+{
+	const char *name = dwarf_diename(die),
+		   *own = dwarf_diename((Dwarf_Die *)&function->function);
+	size_t length = own ? strcspn(own, "<[") : 0;
+
+	if (!name || !length || strncmp(name, own, length) != 0)
+		return false;
+	if (dwarf_tag(die) == DW_TAG_namespace)
+		return !name[length];
+	return name[length] == '.' || (name[length] == '[' && strstr(name, "]."));
+}
+
 static int next_function_line(const struct code_point *function, Dwarf_Die *parent, int end)
 {
 	die_each_child(die, parent) {
 		int tag = dwarf_tag(&die), line;
 
+		if ((tag != DW_TAG_namespace && tag != DW_TAG_subprogram) ||
+		    is_inside(&die, function))
+			continue;
 		if (tag == DW_TAG_namespace)
 			end = next_function_line(function, &die, end);
-		else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&die, DW_AT_declaration) &&
+		else if (!dwarf_hasattr(&die, DW_AT_declaration) &&
 			 is_in_file(&die, function, &line) && line > function->line)
 			end = MIN(end, line);
 	}
