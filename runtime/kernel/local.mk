@@ -17,6 +17,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/filter_names.c \
 	runtime/kernel/filter_tree.c \
 	runtime/kernel/frame_x86_64.c \
+	runtime/kernel/go.h \
 	runtime/kernel/goroutine.c \
 	runtime/kernel/guru.c \
 	runtime/kernel/handler.c \

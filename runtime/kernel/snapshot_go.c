@@ -3,18 +3,10 @@
 
 #include <linux/uaccess.h>
 
+#include "kernel/go.h"
 #include "kernel/snapshot.h"
 
-/* How runtime.g starts. Go's assembler and linker know this part, so it has not changed. */
-struct go_g {
-	struct tl_bounds stack;
-	u64 guards[2], panic, defer;
-	u64 m;
-	u64 saved_sp, saved_ip, saved_g;
-};
-
-/* runtime.m starts with the g of its own stack. Releases have the goroutine's at different words.
- */
+/* Releases have the goroutine's g at different words of runtime.m. */
 #define GO_M_WORDS 32
 /* Where C made the thread, Go takes a place in one of its own first frames for the top. */
 #define GO_TOP_BYTES 256
@@ -27,7 +19,7 @@ static bool user_read(void *to, u64 from, size_t bytes)
 /* The g for signals never saves its place. */
 static bool goroutine_read(u64 address, u64 m, struct tl_goroutine *goroutine)
 {
-	struct go_g g;
+	struct tl_go_g g;
 
 	if (!user_read(&g, address, sizeof(g)) || g.m != m || g.saved_g != address)
 		return false;
@@ -38,7 +30,7 @@ static bool goroutine_read(u64 address, u64 m, struct tl_goroutine *goroutine)
 bool tl_go_thread_read(u64 address, struct tl_go_thread *thread)
 {
 	u64 m[GO_M_WORDS];
-	struct go_g g, own;
+	struct tl_go_g g, own;
 
 	if (!user_read(&g, address, sizeof(g)) || !user_read(m, g.m, sizeof(m)) ||
 	    !user_read(&own, m[0], sizeof(own)) || own.m != g.m)

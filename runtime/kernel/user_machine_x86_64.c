@@ -4,16 +4,9 @@
 #include <linux/uaccess.h>
 
 #include "abi/user_probe.h"
+#include "kernel/go.h"
 #include "kernel/user_machine.h"
 #include "kernel/visit.h"
-
-/* Go's own assembly, linker and cgo depend on these, so no version has moved them. */
-enum {
-	GOROUTINE_STACK_LOW = 0,
-	GOROUTINE_STACK_HIGH = 8,
-	GOROUTINE_THREAD = 48,
-	THREAD_SYSTEM_GOROUTINE = 0,
-};
 
 u32 tl_user_word_bytes(struct pt_regs *regs)
 {
@@ -73,10 +66,10 @@ static bool goroutine_has_stack(u64 goroutine, u64 sp, tl_peek_fn *peek, void *d
 {
 	u64 low;
 
-	*top = peek(data, goroutine + GOROUTINE_STACK_HIGH);
+	*top = peek(data, goroutine + offsetof(struct tl_go_g, stack.high));
 	if (sp >= *top)
 		return false;
-	low = peek(data, goroutine + GOROUTINE_STACK_LOW);
+	low = peek(data, goroutine + offsetof(struct tl_go_g, stack.low));
 	return low && low <= sp;
 }
 
@@ -93,6 +86,6 @@ u64 tl_goroutine_find(const struct pt_regs *regs, tl_peek_fn *peek, void *data, 
 		if (!goroutine_has_stack(goroutine, regs->sp, peek, data, top))
 			return 0;
 	}
-	thread = peek(data, goroutine + GOROUTINE_THREAD);
-	return thread && peek(data, thread + THREAD_SYSTEM_GOROUTINE) != goroutine ? goroutine : 0;
+	thread = peek(data, goroutine + offsetof(struct tl_go_g, m));
+	return thread && peek(data, thread) != goroutine ? goroutine : 0;
 }
