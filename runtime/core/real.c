@@ -194,8 +194,7 @@ s64 tl_fp32_to_fp64(struct tl_context *c __attribute__((__unused__)), s64 single
 	return tl_real_pack(real);
 }
 
-/* The x87's format: `top` has the sign and 15 bits of exponent, and the leading 1 is written out.
- */
+/* The x87's format: `top` has the sign and the exponent, and the leading 1 is written out. */
 s64 tl_fp80_to_fp64(struct tl_context *c __attribute__((__unused__)), s64 mantissa, s64 top)
 {
 	const s32 biased = (s32)(top & 0x7fff), bias = 16383 + 63;

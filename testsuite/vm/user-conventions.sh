@@ -1,6 +1,6 @@
 #!/bin/bash
-# What vm/user-values.sh does not plant: the library's classes, constructors, results that are lost,
-# floating point as text, and Go's numbered arguments.
+# What vm/user-values.sh does not plant: the library's classes, constructors, enums, results that
+# are lost, floating point as text, and Go's numbered arguments.
 # shellcheck disable=SC2016 # scripts have $variables
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
@@ -48,7 +48,9 @@ cat > reals.c <<'END'
 #include <sys/mman.h>
 
 volatile double sink;
-struct mixed { float ratio; long double wide; _Complex double wave; } mixed = { 0.1f, -1e-300L, 1 - 2i };
+struct mixed { float ratio; long double wide; _Complex double wave; } mixed = {
+	0.1f, -1e-300L, 1 - 2i
+};
 
 __attribute__((noipa)) float scale(double by, float third, long double big, const char *page)
 {
@@ -74,6 +76,16 @@ int main(int argc, char **argv)
 	ignored(argc);
 	ignored(argc + 1);
 	return wanted(argc + 1, argc) + exported(argc, 5) != 10;
+}
+END
+cat > enums.rs <<'END'
+#[inline(never)] fn maybe(n: u32) -> Option<u32> { if n > 0 { Some(n + 6) } else { None } }
+#[inline(never)] fn either(n: i64) -> Result<i64, u64> { if n > 0 { Ok(-n) } else { Err(3) } }
+#[inline(never)] fn tail(text: &str, n: usize) -> &str { &text[n..] }
+
+fn main() {
+    let n = std::env::args().count();
+    eprintln!("{:?} {:?} {}", maybe(n as u32), either(n as i64), tail("kettle", n));
 }
 END
 mkdir go
@@ -110,6 +122,8 @@ for i in "${!builds[@]}"; do
 	# shellcheck disable=SC2086 # each is a command and its option
 	runs 0 ${builds[i]} -std=c++17 -g classes.cc -o "classes$i"
 done
+runs 0 rustc -g enums.rs -o enums0
+runs 0 rustc -g -O enums.rs -o enums2
 runs 0 gcc -O2 -g reals.c -o reals
 runs 0 gcc -O2 -g lost.c -o lost-gcc
 runs 0 clang -O2 -g lost.c -o lost-clang
@@ -149,6 +163,9 @@ probe process("./reals").function("scale").return {
 	println(substr($$parms, 0, 35), " ", $$return)
 }
 probe process("./lost-*").function("wanted").return { println($return) }
+probe process("./enums0").function("enums::either").return,
+      process("./enums?").function("enums::maybe").return,
+      process("./enums?").function("enums::tail").return { println($return$) }
 probe process("./gopher").function("main.many") { printf("%d ", $a) }
 probe process("./gopher").function("main.many").return {
 	println($return, " ", $sum, " ", $pair[1], " ", $$return)
@@ -164,12 +181,17 @@ x 0.0333 {.ratio=0.1, .wide=-1e-300, .wave={.real=1, .imag=-2}}
 by=0.1 third=0.33333334 big=6.02e23 return=-0.33333334
 9
 9
+Some(7)
+Ok(-1)
+"ettle"
+Some(7)
+"ettle"
 1 11
 61 61 3 sum=0x3d half=2.5 pair=[...]
 20 30 1 4 50
 END
 } > wanted
-echo 'for program in ./classes? ./reals ./lost-* ./gopher ./stripped; do $program 2> /dev/null; done' > job
+printf '%s 2> /dev/null\n' ./classes? ./reals ./lost-* ./enums? ./gopher ./stripped > job
 
 for release in $KERNELS; do
 	runs 0 "$STAP" -r "$release" --vm -c 'sh job' probe.stp

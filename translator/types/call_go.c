@@ -9,8 +9,7 @@
 
 #include <string.h>
 
-/* The one that Go's own table lists, or NULL. The table cannot be read if it is before Go 1.18's.
- */
+/* The one that Go's own table lists, or NULL. A table from before Go 1.18 cannot be read. */
 static const struct program_symbol *go_function_at(struct unit *u, struct program *program,
 						   uint64_t address, bool *has_table)
 {

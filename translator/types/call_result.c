@@ -135,6 +135,27 @@ static bool is_beyond_pair(const struct shape *shape)
 	return __builtin_popcountll(offsets) > 2;
 }
 
+/* Whether the function takes the register for a result's address, and no parameter is in that. */
+static bool takes_result_address(const struct call *call)
+{
+	uint64_t input = (uint64_t)1 << convention_result_input;
+
+	for (int i = 0; i < call->parameters.count; i++) {
+		const struct location *location = &call->parameters.items[i]->location;
+		const struct shape *shape = call->signature.parameters.items[i];
+
+		if (registers_of(location) & input)
+			return false;
+		for (int j = 0; j < shape->count; j++) {
+			struct location byte = pieces_byte(call->u, *location, shape->leaves[j].offset);
+
+			if (!location_found(&byte))
+				return false;
+		}
+	}
+	return registers_are_taken(call->function, input);
+}
+
 /*
  * Rust's convention changes with its versions. LLVM can return a value only whole, leaf by leaf or
  * in memory, so this takes the one way that fits the registers that are seen to be returned.
@@ -148,7 +169,8 @@ static struct location rust_result(const struct call *call, enum fidelity fideli
 
 	if (call->compiler.is_32_bit || shape->is_doubtful || shape->is_unaligned)
 		return unknown_convention(call);
-	if (shape->size > 2 * (uint64_t)WORD && shape->count > 2)
+	if ((shape->size > 2 * (uint64_t)WORD && shape->count > 2) ||
+	    (shape->size > WORD && takes_result_address(call) && address_is_returned(call->function)))
 		return result_confirm(call,
 				      register_pointee(call->u, call->access->regs,
 						       convention_output(LEAF_INTEGER, 0), 0,
@@ -156,11 +178,11 @@ static struct location rust_result(const struct call *call, enum fidelity fideli
 				      fidelity);
 	if (shape->count == 1 && shape->size <= WORD && leaves->kind == LEAF_INTEGER)
 		return result_confirm(call, words_locate(call, shape), fidelity);
-	if (shape->count == 2 && !leaves_overlap(&leaves[0], &leaves[1]) &&
+	if (shape->count == 2 && !shape->has_array && !leaves_overlap(&leaves[0], &leaves[1]) &&
 	    MAX(leaves[0].size, leaves[1].size) <= WORD)
 		ways[count++] = pair_locate(call, shape);
 	else if (shape->size <= 2 * (uint64_t)WORD &&
-		 (shape->count == 1 || is_beyond_pair(shape))) {
+		 (shape->count == 1 || shape->has_array || is_beyond_pair(shape))) {
 		/* As extern "C" has it. */
 		ways[count++] = convention_return(call->u, &call->signature, call->access->regs);
 		ways[count++] = words_locate(call, shape);

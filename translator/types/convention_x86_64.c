@@ -16,6 +16,7 @@ enum {
 #define UNCLEAR "its DWARF does not settle how a type in the function's declaration is passed"
 
 static const unsigned char integer_inputs[] = { DI, SI, DX, CX, R8, R9 };
+const unsigned convention_result_input = DI;
 const int convention_integer_inputs = G_N_ELEMENTS(integer_inputs);
 
 /* Of a word of a value. Where leaves share one, the later of these wins. */
@@ -72,8 +73,7 @@ static struct passing words_classify(const struct shape *shape)
 		p.integers += p.words[i] == WORD_INTEGER;
 		p.vectors += p.words[i] == WORD_VECTOR;
 	}
-	/* A gap may hold an integer that DWARF leaves out, which matters unless one is there too.
-	 */
+	/* A gap may hold an integer that DWARF leaves out, which would change its word. */
 	if (shape->has_gap && p.integers < round_up(shape->size, WORD) / WORD)
 		p.way = BY_UNKNOWN;
 	return p;

@@ -19,8 +19,7 @@ enum {
 
 #define TOO_INVOLVED "its DWARF is too involved"
 
-/* The type of a number on the stack. Size 0 is that of an address, whose sign each operation picks.
- */
+/* The type of a number on the stack. Size 0 is an address's, whose sign each operation picks. */
 struct form {
 	unsigned size;
 	bool is_signed, is_real;

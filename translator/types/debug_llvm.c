@@ -51,8 +51,7 @@ static bool lacks_load(const struct review *r, const Dwarf_Op *ops, size_t count
 	       ops[1].atom != DW_OP_deref_size && !may_be_address;
 }
 
-/* It may name one register for a number that takes two, and then the slot that this is spilled to.
- */
+/* It may name one register for a number that takes two, and later that register's slot. */
 static bool is_halved(const struct review *r, const Dwarf_Op *ops, size_t count, uint64_t size)
 {
 	return count == 1 && size > r->word &&
@@ -96,8 +95,7 @@ static bool may_lack_registers(const struct review *r)
 	return r->compiler.is_32_bit || taken >= convention_integer_inputs;
 }
 
-/* Where a parameter's address is passed on the stack, it says that the parameter itself is there.
- */
+/* Where the stack has a parameter's address, it says that the parameter itself is there. */
 static struct location indirection_restore(const struct review *r, struct location location)
 {
 	struct frame_place place = frame_place_of(r->point, &location);

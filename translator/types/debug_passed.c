@@ -30,13 +30,16 @@ static struct location note_rewind(const struct code_point *function,
 	struct code_point later = *function;
 	Dwarf_Die die = function->function;
 	struct provenance *provenance = provenance_create(die_compiler(&die).is_32_bit);
+	const struct ctype *type;
 	struct location location;
 
 	later.address = address;
 	location = die_locate_by(&later, access, variable, note->ops, note->count);
+	/* A class that is only declared still has an address. */
+	type = ctype_complete(location.type);
 	if (prologue_follow(provenance, function, address))
 		location = provenance_rewind(u, provenance, access->regs, location,
-					     ctype_complete(location.type)->size);
+					     type->body && type->body->tag ? 1 : type->size);
 	else
 		location = location_invalid(u, NOT_STORED_YET);
 	provenance_destroy(provenance);
@@ -55,8 +58,7 @@ static uint64_t known_bits(const struct location *location)
 	return bits;
 }
 
-/* Notes come in order. Gcc's first may be for no instruction, if the function changes it at once.
- */
+/* Notes come in order. Gcc's first is for no instruction, if the function changes it at once. */
 struct location die_locate_passed(const struct code_point *function,
 				  const struct debug_access *access, Dwarf_Die *variable)
 {
@@ -80,8 +82,7 @@ struct location die_locate_passed(const struct code_point *function,
 		if (note.start < entry || note.start > body)
 			continue;
 		location = note_rewind(function, access, variable, &note, note.start);
-		/* LLVM starts a note early, even if it counts from a frame that is yet to be made.
-		 */
+		/* LLVM starts a note early, even if it counts from a frame yet to be made. */
 		if (known_bits(&location) != UINT64_MAX && note.start < body && body < note.end) {
 			struct location late = note_rewind(function, access, variable, &note, body);
 

@@ -102,8 +102,7 @@ enum fate {
 	FATE_STALE,
 };
 
-/* Whether an instruction before the point writes this byte of an object, or takes an address in it.
- */
+/* Whether an earlier instruction names this byte of an object, or takes an address in it. */
 static bool may_be_filled(const struct run *r, struct frame_place start, int64_t byte, int64_t size)
 {
 	uint64_t first = r->point->symbol->address, length = r->point->address - first;

@@ -168,8 +168,7 @@ bool line_starts(const struct code_point *function, const struct code_points *in
 /* debug_frame.c */
 /* NULL if there is none. The caller frees it. */
 Dwarf_Frame *frame_find(struct debug *debug, uint64_t address);
-/* False if the register points into the function's frame, but not yet or no longer at this point.
- */
+/* False if the register points into the function's frame, but not at this point. */
 bool frame_is_made(const struct code_point *point, unsigned number, bool is_frame_base);
 
 enum {

@@ -31,8 +31,9 @@ def rust_build(level, options=''):
 
 
 def go_build(is_optimized, environment='', options=''):
+    level = '' if is_optimized else '-gcflags="-N -l"'
     return Build('go' if is_optimized else 'go -N -l', Go('386' in environment),
-                 f'{environment} go build {options} ' + ('' if is_optimized else '-gcflags="-N -l"'))
+                 f'{environment} go build {options} {level}')
 
 
 LLD = '-fuse-ld=lld'
@@ -50,6 +51,7 @@ ALL = [c_build(compiler, level, options)
 ALL += [rust_build(level, f'-C link-arg=-fuse-ld={linker}')
         for level in (0, 2) for linker in ('bfd', 'lld')]
 GO_WAYS = [(), ('GOARCH=386',),
-           *(('CGO_ENABLED=1 CC=gcc', f'-ldflags="-linkmode=external -extldflags=-fuse-ld={linker}"')
+           *(('CGO_ENABLED=1 CC=gcc',
+              f'-ldflags="-linkmode=external -extldflags=-fuse-ld={linker}"')
              for linker in ('bfd', 'lld'))]
 ALL += [go_build(is_optimized, *way) for is_optimized in (False, True) for way in GO_WAYS]

@@ -15,7 +15,7 @@ class C(Language):
 
     def __init__(self, is_32_bit):
         super().__init__(is_32_bit)
-        self.scalars = 2 * self.scalars + [Scalar('f80', 'real', 80)] + ([] if is_32_bit else [WIDE])
+        self.scalars = 2 * self.scalars + [Scalar('f80', 'real', 80)] + [WIDE] * (not is_32_bit)
 
     def members(self, program, flavor):
         if flavor == 'bits':
@@ -93,17 +93,18 @@ class C(Language):
                   f'{self.braces(g.type, g.value)};' for g in program.globals)]
 
     def is_variadic(self, function):
-        return function.flavor == 'variadic' and function.parameters
+        return function.flavor == 'variadic' and bool(function.parameters)
 
     def opening(self, function):
         parameters = [self.declare(p.type, p.name) for p in function.parameters]
         head = {'static': 'static',
                 'foreign': f'__attribute__(({"regparm(3)" if self.is_32_bit else "ms_abi"}))'}
-        listed = ', '.join(parameters + ['...'] * bool(self.is_variadic(function))) or 'void'
+        listed = ', '.join(parameters + ['...'] * self.is_variadic(function)) or 'void'
         lines = [f'{head.get(function.flavor, "")} __attribute__((noinline)) '
                  f'{self.declare(function.results[0].type, function.name)}({listed})', '{']
         if self.is_variadic(function):
-            lines += [f'__builtin_va_list more; __builtin_va_start(more, {function.parameters[-1].name});',
+            last = function.parameters[-1].name
+            lines += [f'__builtin_va_list more; __builtin_va_start(more, {last});',
                       'sink = __builtin_va_arg(more, double); __builtin_va_end(more);']
         return lines
 
@@ -112,8 +113,9 @@ class C(Language):
 
     def call(self, function):
         result = function.results[0]
-        arguments = [*map(self.initial, function.parameters)] + ['2.5'] * bool(self.is_variadic(function))
-        return f'{self.declare(result.type, result.name)} = {function.name}({", ".join(arguments)});'
+        arguments = [*map(self.initial, function.parameters)] + ['2.5'] * self.is_variadic(function)
+        return (f'{self.declare(result.type, result.name)} = '
+                f'{function.name}({", ".join(arguments)});')
 
 
 class Cxx(C):

@@ -35,8 +35,10 @@ class Go(Language):
     def literal(self, type_, value):
         if isinstance(type_, Pointer):
             return '&' + value.name
+        if isinstance(type_, Scalar) and type_.kind == 'bool':
+            return str(bool(value)).lower()
         if isinstance(type_, Scalar):
-            return str(bool(value)).lower() if type_.kind == 'bool' else f'{self.spell(type_)}({value})'
+            return f'{self.spell(type_)}({value})'
         types = ([type_.element] * type_.count if isinstance(type_, Array) else
                  [member for _, member in type_.members])
         return '%s{%s}' % (self.spell(type_), ', '.join(map(self.literal, types, value)))
@@ -56,7 +58,8 @@ class Go(Language):
         return f'type {record.name} struct {{ {members} }}'
 
     def preamble(self, program):
-        return ['package main', 'var sink int64', '//go:noinline', 'func halt(n int64) { sink += n }',
+        return ['package main', 'var sink int64',
+                '//go:noinline', 'func halt(n int64) { sink += n }',
                 'var all []interface{}', '//go:noinline',
                 'func finish() { all = []interface{}{%s} }' % ', '.join('&' + g.name
                                                                         for g in program.globals),

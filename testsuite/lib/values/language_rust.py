@@ -56,12 +56,13 @@ class Rust(Language):
 
     def preamble(self, program):
         return ['#![allow(warnings)]', 'static mut SINK: i64 = 0;',
-                '#[inline(never)] fn keep(n: i64) { unsafe { std::ptr::write_volatile(&mut SINK, n) } }',
+                '#[inline(never)] fn keep(n: i64) {',
+                'unsafe { std::ptr::write_volatile(&mut SINK, n) } }',
                 '#[inline(never)] fn halt(n: i64) { keep(n + std::process::id() as i64) }',
                 '#[inline(never)] fn finish() { keep(-1); keep(-2) }',
                 *(self.definition(r) for r in program.records if r.flavor != 'tuple'),
-                *(f'#[used] static {g.name}: {self.spell(g.type)} = {self.literal(g.type, g.value)};'
-                  for g in program.globals)]
+                *(f'#[used] static {g.name}: {self.spell(g.type)} = '
+                  f'{self.literal(g.type, g.value)};' for g in program.globals)]
 
     def opening(self, function):
         head = {'public': '#[no_mangle] pub', 'foreign': 'extern "C"'}.get(function.flavor, '')

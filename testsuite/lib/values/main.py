@@ -90,8 +90,8 @@ def program_judge(name, build, places, theirs, ours, counts):
                 counts[key].update(planted=1, read=bool(is_right), gdb=gdb_has,
                                    both=bool(is_right and gdb_has), wrong=is_wrong)
             if is_wrong or (gdb_has and not is_right):
-                print(f'{"WRONG" if is_wrong else "missed"}: {name} ({" ".join(build.command.split())}) '
-                      f'{place.function} {place.kind} {question.target()}: '
+                print(f'{"WRONG" if is_wrong else "missed"}: {name} '
+                      f'({" ".join(build.command.split())}) {place.function} {place.kind} {question.target()}: '
                       f'{question.value}, got {got}')
 
 
@@ -110,7 +110,8 @@ def judge():
               *(f'{s["both"] / s["gdb"]:10.1%}' if s['gdb'] else f'{"-":>10}' for s in shares))
     total = counts['all', '']
     # So that a gdb which reads nothing does not pass for agreement.
-    return total['wrong'] or total['both'] < 0.95 * total['gdb'] or total['gdb'] * 2 <= total['planted']
+    return (total['wrong'] or total['both'] < 0.95 * total['gdb'] or
+            total['gdb'] * 2 <= total['planted'])
 
 
 if __name__ == '__main__':

@@ -130,7 +130,7 @@ class Program:
         function = Function(name, self.random.choice(self.language.function_flavors))
         for i in range(self.random.choice([0, 1, 2, 3, 4, 5, 7, 11])):
             parameter = self.variable(f'arg{i}_')
-            # A constant that a compiler has moved into the function leaves no trace of its first value.
+            # Of a constant that is moved into the function, DWARF has only the later value.
             if parameter.source and getattr(parameter.type, 'name', ' ')[0] in 'iu':
                 parameter.step = 3 if self.chance(0.2) else 0
             function.parameters.append(parameter)
