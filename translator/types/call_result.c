@@ -147,7 +147,8 @@ static bool takes_result_address(const struct call *call)
 		if (registers_of(location) & input)
 			return false;
 		for (int j = 0; j < shape->count; j++) {
-			struct location byte = pieces_byte(call->u, *location, shape->leaves[j].offset);
+			struct location byte =
+				pieces_byte(call->u, *location, shape->leaves[j].offset);
 
 			if (!location_found(&byte))
 				return false;
@@ -170,7 +171,8 @@ static struct location rust_result(const struct call *call, enum fidelity fideli
 	if (call->compiler.is_32_bit || shape->is_doubtful || shape->is_unaligned)
 		return unknown_convention(call);
 	if ((shape->size > 2 * (uint64_t)WORD && shape->count > 2) ||
-	    (shape->size > WORD && takes_result_address(call) && address_is_returned(call->function)))
+	    (shape->size > WORD && takes_result_address(call) &&
+	     address_is_returned(call->function)))
 		return result_confirm(call,
 				      register_pointee(call->u, call->access->regs,
 						       convention_output(LEAF_INTEGER, 0), 0,

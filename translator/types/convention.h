@@ -57,7 +57,7 @@ uint64_t convention_kept(bool is_32_bit);
 /* The first or the second that a result of this kind goes in. */
 unsigned convention_output(enum leaf_kind kind, int index);
 extern const unsigned convention_result_input; /* has the address for a result in memory */
-extern const int convention_integer_inputs; /* how many the usual one has */
+extern const int convention_integer_inputs;    /* how many the usual one has */
 /* Gcc does not mark ms_abi or regparm: the registers that show them, and what ms_abi copies. */
 uint64_t convention_rival_inputs(bool is_32_bit);
 bool convention_rival_copies(uint64_t size);

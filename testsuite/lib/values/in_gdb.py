@@ -25,12 +25,16 @@ def answer(find, name, path, is_real):
         return None
 
 
-def variable_find(name):
+def called_frame():
     frame = gdb.newest_frame()
     while frame.type() == gdb.INLINE_FRAME:
         frame = frame.older()
+    return frame
+
+
+def variable_find(name):
     try:
-        return frame.read_var(name)
+        return called_frame().read_var(name)
     except ValueError:
         return gdb.parse_and_eval(name)
 
@@ -68,10 +72,10 @@ while hits:
         record(index, variable_find)
         # A function's return comes right after its line, and gdb has no results in Go.
         if places[index]['returns']:
-            frame = gdb.newest_frame()
-            while frame.type() == gdb.INLINE_FRAME:
-                frame = frame.older()
-            Return(frame, internal=True).place = index + 1
+            Return(called_frame(), internal=True).place = index + 1
+    # Gdb may lose track of a program whose threads are exiting.
+    if len(places) - 1 in hits:
+        break
     hits.clear()
     gdb.execute('continue')
 with open(program + '.gdb', 'w') as file:
