@@ -1,7 +1,7 @@
 /*
  * The frames that get_sigframe() builds. Each lies at a fixed distance below the floating-point
  * state, which is aligned, and points to it. That finds one even under SS_AUTODISARM, where the
- * kernel has forgotten the stack.
+ * kernel has forgotten the stack. A program's own pointers may look so too, but not its segment.
  */
 #include "kernel/runtime.h"
 
@@ -26,7 +26,8 @@ static bool wide_frame_read(const u8 *copy, const u8 *end, u64 state, struct sig
 	const size_t below = round_up(sizeof(struct rt_sigframe), FRAME_ALIGNMENT) + sizeof(u64);
 	const struct ucontext *uc = &((const struct rt_sigframe *)(end - below))->uc;
 
-	if ((const u8 *)uc < copy || (u64)uc->uc_mcontext.fpstate != state)
+	if ((const u8 *)uc < copy || (u64)uc->uc_mcontext.fpstate != state ||
+	    uc->uc_mcontext.cs != __USER_CS || uc->uc_link)
 		return false;
 	out->stack.low = (u64)uc->uc_stack.ss_sp;
 	out->stack.high = out->stack.low + uc->uc_stack.ss_size;
@@ -50,7 +51,8 @@ static bool narrow_frame_read(const u8 *copy, const u8 *end, u64 state, struct s
 		return false;
 	if (rt->retcode[0] == POP_EAX)
 		context = &old->sc;
-	if ((const u8 *)context < copy || context->fpstate != state - sizeof(struct fregs_state))
+	if ((const u8 *)context < copy || context->fpstate != state - sizeof(struct fregs_state) ||
+	    context->cs != __USER32_CS)
 		return false;
 	if (context != &old->sc) {
 		out->stack.low = rt->uc.uc_stack.ss_sp;

@@ -37,14 +37,8 @@ probe end {
 }
 END
 
-# A page that is being made huge cannot be read.
-cat > job << 'END'
-echo never > /sys/kernel/mm/transparent_hugepage/enabled
-for program in ./c-* ./go-*; do $program; done
-END
-
 for release in $KERNELS; do
-	runs 0 "$STAP" -r "$release" --vm -s 16 -c 'sh job' probe.stp
+	runs 0 "$STAP" -r "$release" --vm -s 16 -c "for program in ./c-* ./go-*; do \$program; done" probe.stp
 	same 'the messages' "$(grep -v 'emulated guest' err)" ''
 	for build in glibc narrow musl static; do
 		for name in plain alternate; do
