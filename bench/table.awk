@@ -37,6 +37,7 @@ BEGIN {
 	row("kcalls", "`kcalls`: count entries and returns")
 	row("kreturn", "`kreturn`: time a kernel function")
 	row("ureturn", "`ureturn`: time a user function")
+	row("tailreturn", "`tailreturn`: one that ends in `jmp *`")
 	row("marktop", "`marktop`: a context switch")
 	row("percputop", "`percputop`: its per-CPU version")
 	row("malloc-run", "`malloc`: a user stack as the key")

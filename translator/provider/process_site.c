@@ -62,6 +62,15 @@ static void loops_add(struct itinerary *it, const struct route *route)
 			word_add(it, waypoint->address, waypoint->kind, waypoint->operand);
 }
 
+/* Then a trap at its jump would show nothing that is not known at its head. */
+static bool route_only_escapes(const struct route *route)
+{
+	list_each(waypoint, &route->waypoints)
+		if (waypoint->kind != TL_WAYPOINT_ESCAPE)
+			return false;
+	return route->is_leaf && route->waypoints.count;
+}
+
 /* A call of what cannot be followed escapes at once. NULL if there is nothing to list. */
 static const uint64_t *table_make(struct unit *u, struct program *program,
 				  const struct route *route, bool returns,
@@ -73,7 +82,7 @@ static const uint64_t *table_make(struct unit *u, struct program *program,
 
 	list_each(relay, relays)
 		word_add(&it, relay->address, relay->kind, relay->operand);
-	if (returns && route->is_whole) {
+	if (returns && route->is_whole && !route_only_escapes(route)) {
 		exits_add(&it);
 	} else {
 		loops_add(&it, route);

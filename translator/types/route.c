@@ -253,6 +253,7 @@ static void step_take(const struct search *s, struct body *body, const struct pl
 
 	switch (instruction->kind) {
 	case INSTRUCTION_CALL:
+		s->route->is_leaf = false;
 		/* Such a call is a way to jump by a return. */
 		if (instruction->callee != s->entry &&
 		    extent_has(body->extent, instruction->callee))
@@ -365,6 +366,7 @@ static struct route *route_search(struct unit *u, const struct program *program,
 		s.start = go_start_find(&s);
 	route->head = traceable_find(&s, s.start);
 	route->is_traceable = route->head;
+	route->is_leaf = true;
 	route->is_whole = route->is_traceable && !code_is_stub(&s, entry);
 	if (route->is_whole)
 		g_array_append_val(pending, entry);

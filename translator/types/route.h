@@ -22,6 +22,7 @@ struct route {
 	uint64_t head;
 	struct waypoints waypoints; /* but for that */
 	struct waypoints calls;	    /* the direct ones, which are of no kind */
+	bool is_leaf;		    /* it makes no call of any kind */
 	bool is_whole;		    /* else there may be ways out that are not among them */
 	bool is_traceable;	    /* the head can be probed, and a loop told from a call */
 };
