@@ -2,6 +2,7 @@
 #include "translator/types/call.h"
 #include "translator/types/pieces.h"
 #include "translator/types/register_use.h"
+#include "translator/types/route.h"
 
 enum {
 	WORD = sizeof(uint64_t)
@@ -226,7 +227,7 @@ void call_results(const struct call *call, struct scope_variables *out)
 		return;
 	}
 	out->result = type;
-	if (type->kind == CTYPE_VOID)
+	if (!type || type->kind == CTYPE_VOID)
 		return;
 	location = result_locate(call);
 	if (location.type && type->kind != CTYPE_FLOAT)
@@ -238,14 +239,7 @@ void call_results(const struct call *call, struct scope_variables *out)
 
 bool symbol_may_lose_result(struct unit *u, struct program *program, uint64_t address)
 {
-	const GArray *symbols = program_symbols(u, program);
+	const char *symbol = route_name(u, program, address);
 
-	for (unsigned i = 0; i < symbols->len && !program->is_go; i++) {
-		const struct program_symbol *symbol =
-			&g_array_index(symbols, struct program_symbol, i);
-
-		if (symbol->address == address && clone_may_lose_result(symbol->name))
-			return true;
-	}
-	return false;
+	return symbol && clone_may_lose_result(symbol);
 }

@@ -74,7 +74,8 @@ struct frame_place frame_place_find(const struct code_point *point, uint64_t add
 	struct rule rule = rule_find(point->debug, address, die_compiler(&function).is_32_bit);
 
 	if (number != NO_REGISTER && number == rule.number)
-		return (struct frame_place){ FRAME_ADDRESS, offset - (int64_t)rule.offset };
+		return (struct frame_place){ FRAME_ADDRESS,
+					     (int64_t)((uint64_t)offset - rule.offset) };
 	/* While the frame is found from the stack pointer, there is no frame pointer. */
 	if (number != (int)register_stack &&
 	    (number != (int)register_frame || rule.number == (int)register_stack))

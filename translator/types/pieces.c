@@ -126,6 +126,7 @@ const struct expr *expr_base(const struct expr *address, int64_t *distance)
 	for (; address->kind == EXPR_BINARY && address->op == OP_ADD &&
 	       address->args.items[1]->kind == EXPR_NUMBER;
 	     address = address->args.items[0])
-		*distance += address->args.items[1]->number;
+		*distance =
+			(int64_t)((uint64_t)*distance + (uint64_t)address->args.items[1]->number);
 	return address;
 }
