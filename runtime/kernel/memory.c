@@ -14,14 +14,33 @@
 /* Past this, kmalloc() would round up to a power of two, and compact memory to find it. */
 #define MEMORY_SLAB_BYTES (2 * PAGE_SIZE)
 
-static u64 memory_budget;
+static u64 memory_budget, memory_boost;
 static atomic64_t memory_used;
+
+/*
+ * When allocations such as ours fragment a zone, the kernel raises its watermarks for a while, by
+ * default up to this. Memory that it still calls available is then out of any process's reach.
+ */
+static u64 boost_most(void)
+{
+	u64 pages = 0;
+	int node;
+
+	for_each_online_node(node)
+		for (struct zone *zone = NODE_DATA(node)->node_zones;
+		     zone < NODE_DATA(node)->node_zones + MAX_NR_ZONES; zone++)
+			if (managed_zone(zone))
+				pages += max_t(u64, pageblock_nr_pages,
+					       zone->_watermark[WMARK_HIGH] * 3 / 2);
+	return pages * PAGE_SIZE;
+}
 
 void tl_memory_set_budget(u64 bytes)
 {
 	u64 ram = (u64)totalram_pages() * PAGE_SIZE;
 
 	memory_budget = bytes ?: min_t(u64, ram / 4, SZ_1G + (u64)nr_cpu_ids * SZ_4M);
+	memory_boost = boost_most();
 	atomic64_set(&memory_used, tl_module_bytes(THIS_MODULE));
 }
 
@@ -44,7 +63,7 @@ u64 tl_memory_float(void)
 static u64 memory_room_beside(u64 used)
 {
 	s64 allowed = memory_budget - tl_memory_float() - used;
-	s64 available = (s64)si_mem_available() * PAGE_SIZE;
+	s64 available = (s64)si_mem_available() * PAGE_SIZE - memory_boost;
 
 	return max_t(s64, min(allowed, (available - (s64)used) / 2), 0);
 }
