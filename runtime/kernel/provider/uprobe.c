@@ -10,6 +10,7 @@
 #include "abi/target.h"
 #include "kernel/semaphore.h"
 #include "kernel/shortcut.h"
+#include "kernel/tripwire.h"
 #include "kernel/user_passage.h"
 
 /* What the kernel allocates for one. */
@@ -81,8 +82,11 @@ static void waypoint_pass(const struct breakpoint *b, const struct role *role, s
 {
 	struct tl_passage passage;
 
-	if (!smp_load_acquire(&waypoints_are_set))
+	/* As the run ends, a return is stepped, and QEMU cannot do that over a tripwire. */
+	if (!smp_load_acquire(&waypoints_are_set)) {
+		tl_tripwire_move(0);
 		return;
+	}
 	tl_passage_begin(&passage, regs, b->is_head, role->point->flags & TL_UPROBE_IN_GO);
 	for (; role && !TL_WAYPOINT_KIND(role->waypoint); role = role_next(b, role + 1)) {
 		struct user_point *point = role->point;
