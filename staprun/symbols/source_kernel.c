@@ -1,5 +1,7 @@
 /* The lines of the running kernel and its modules. */
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "staprun/symbols/debug_file.h"
 #include "staprun/symbols/download.h"
@@ -28,11 +30,35 @@ static int module_download(Dwfl_Module *module, const char *name)
 	return fd;
 }
 
+/*
+ * libdw reads only the first of a module's notes, which is seldom this one. Without it, a download
+ * cannot be named, and another build of the module would be taken for the one that is loaded.
+ */
+static void module_identify(Dwfl_Module *module, const char *name)
+{
+	struct {
+		GElf_Nhdr header;
+		char owner[sizeof(ELF_NOTE_GNU)];
+		unsigned char id[BUILD_ID_MOST_BYTES];
+	} note = { 0 };
+	char path[PATH_MAX];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", name);
+	file = fopen(path, "re");
+	if (!file)
+		return;
+	if (fread(&note, 1, sizeof(note), file) && note.header.n_descsz <= sizeof(note.id))
+		dwfl_module_report_build_id(module, note.id, note.header.n_descsz, 0);
+	fclose(file);
+}
+
 static int elf_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 		    char **path, Elf **elf)
 {
 	int fd;
 
+	module_identify(module, name);
 	servers_hide();
 	fd = dwfl_linux_kernel_find_elf(module, data, name, base, path, elf);
 	servers_show();
@@ -51,12 +77,23 @@ static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_
 	return fd >= 0 || (link && !checksum) ? fd : module_download(module, name);
 }
 
+/* libdw gives a module up at any section that the loader drops, as it does `__versions`. */
+static int section_locate(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			  const char *section, GElf_Word index, const GElf_Shdr *header,
+			  Dwarf_Addr *address)
+{
+	if (dwfl_linux_kernel_module_section_address(module, data, name, base, section, index,
+						     header, address) != DWARF_CB_OK)
+		*address = -1;
+	return DWARF_CB_OK;
+}
+
 static void kernel_report(void)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = elf_find,
 		.find_debuginfo = debug_find,
-		.section_address = dwfl_linux_kernel_module_section_address,
+		.section_address = section_locate,
 	};
 
 	lexicon_clear();

@@ -19,13 +19,26 @@ for release in $KERNELS; do
 
 	runs 0 "$STAP" -r "$release" -g -p4 -m probe "$files/probe.stp" "$PWD/sample.ko" \
 		"*@sample.c:$line"
+	id=$(readelf -n sample.ko | awk '/Build ID/ { print $3 }')
+	install -D sample.ko "debug/.build-id/${id:0:2}/${id:2}"
+	builds lines "probe module(\"$PWD/sample.ko\").statement(\"*@sample.c:$line\") {
+		printdln(\" \", symfileline(addr()), symfile(addr()), symline(addr()))
+		print_backtrace_fileline() }" -r "$release"
 	runs 0 "$GUEST" -r "$release" sh -ec "
 		insmod sample.ko
 		'$STAPRUN' -o first -c \"sh -c '$call; rmmod sample'\" probe.ko
-		'$STAPRUN' -o later -c \"sh -c 'insmod sample.ko; $call; rmmod sample'\" probe.ko"
+		'$STAPRUN' -o later -c \"sh -c 'insmod sample.ko; $call; rmmod sample'\" probe.ko
+		insmod sample.ko
+		mount --bind debug /usr/lib/debug
+		'$STAPRUN' -o lines -c \"sh -c '$call'\" lines.ko"
 	same "the losses" "$(lost err)" 0
 	diff -u "$files/probe.out" first || fail "$release: wrong values through ftrace"
 	diff -u "$files/probe.out" later || fail "$release: wrong values through kprobes"
+	start=$(nm sample.ko | awk '$3 == "sample_locals" { print "0x" $1 }')
+	offset=$(grep -om 1 'sample_locals+0x[0-9a-f]*' lines)
+	place=$(addr2line -e sample.ko -j .text "$(printf %x $((start + ${offset#*+})))" | cut -d' ' -f1)
+	same "$release: the source of an address" "$(head -n 1 lines)" "$place ${place%:*} ${place##*:}"
+	same "$release: that of a frame" "$(sed -n '2s/.* at //p' lines)" "$place [sample]"
 
 	runs 1 "$STAP" -r "$release" -p2 -e \
 		"probe module(\"./sample.ko\").function(\"sample_cloned\") { println(\$unused) }"
