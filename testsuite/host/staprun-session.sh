@@ -22,10 +22,10 @@ runs 0 "$STAP" -e 'probe begin { try { abort() } catch { println("caught") } pri
 same "abort()" "$(< out) $(< err)" 'end '
 
 builds talks 'probe begin { warn("a"); warn("a"); warn("b\033\n"); println("first")
-	system("echo second; touch done") } probe end { println(tz_ctime(0), " ", tz_gmtoff()) }'
+	system("echo second; touch done") } probe end { println(tz_ctime(0), " ", tz_gmtoff(), " ", tz_name()) }'
 TZ=XYZ-2 runs 0 "$STAPRUN" talks.ko -c 'until [ -e done ]; do sleep 0.05; done'
 same warnings "$(< err)" $'WARNING: a\nWARNING: b\\x1b'
-same "system() and the time zone" "$(< out)" $'first\nsecond\nThu Jan  1 02:00:00 1970 XYZ -7200'
+same "system() and the time zone" "$(< out)" $'first\nsecond\nThu Jan  1 02:00:00 1970 XYZ -7200 XYZ'
 runs 0 "$STAPRUN" -w talks.ko -c true
 same "-w" "$(< err)" ''
 

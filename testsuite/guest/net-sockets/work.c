@@ -2,6 +2,7 @@
 #include "sockets.h"
 
 #include <netinet/tcp.h>
+#include <stdio.h>
 
 static void stream_use(int family, int port)
 {
@@ -9,10 +10,16 @@ static void stream_use(int family, int port)
 	int listener = listener_at(server, 1), yes = 1, accepted;
 	int client = socket_at(SOCK_STREAM, loopback(family, 3, port + 1));
 	char buffer[100] = { 0 };
+	struct tcp_info info;
+	socklen_t length = sizeof(info);
 
 	MUST(setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes)));
 	MUST(socket_connect(client, server));
 	accepted = MUST(accept(listener, NULL, NULL));
+	MUST(getsockopt(client, IPPROTO_TCP, TCP_INFO, &info, &length));
+	if (family == AF_INET)
+		fprintf(stderr, "mib %d 7f000003 %d %u %u\n", info.tcpi_state, port + 1,
+			info.tcpi_snd_ssthresh, info.tcpi_rcv_mss);
 	MUST(write(client, buffer, 11));
 	MUST(read(accepted, buffer, sizeof(buffer)));
 	MUST(socket_connect(client, (union address){ .any.sa_family = AF_UNSPEC }));

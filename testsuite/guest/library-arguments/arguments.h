@@ -1,0 +1,21 @@
+/* Passes arguments of each width, and prints them as the functions got them. */
+#include <stdio.h>
+
+#define PROBED __attribute__((noipa))
+
+PROBED void narrow(int a, unsigned b, int c, unsigned d, unsigned long e, void *f)
+{
+	printf("narrow %d %u %d %u %lu %p\n", a, b, c, d, e, f);
+}
+
+PROBED void wide(long long a, unsigned long long b, long long c, unsigned long long d)
+{
+	printf("wide %llx %llx %llx %llx\n", a, b, c, d);
+}
+
+int main(int argc, char **argv)
+{
+	narrow(-1, -2, -3, -4, 5, (void *)6);
+	wide(-0x100000002, 0x300000004, 0x500000006, 0x700000008);
+	return argc != 1 || !argv;
+}

@@ -1,0 +1,2 @@
+/* cflags: -g -m32 */
+#include "arguments.h"
