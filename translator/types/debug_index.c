@@ -31,6 +31,15 @@ Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *out)
 	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), out);
 }
 
+uint64_t die_word_size(Dwarf_Die *die)
+{
+	uint8_t size = CTYPE_POINTER_SIZE;
+	Dwarf_Die unit;
+
+	dwarf_diecu(die, &unit, &size, NULL);
+	return size;
+}
+
 uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent)
 {
 	Dwarf_Attribute attribute;

@@ -80,21 +80,12 @@ static const struct ctype *base_convert(struct debug *debug, Dwarf_Die *die, con
 	return type;
 }
 
-static uint8_t word_size(Dwarf_Die *die)
-{
-	uint8_t size = CTYPE_POINTER_SIZE;
-	Dwarf_Die unit;
-
-	dwarf_diecu(die, &unit, &size, NULL);
-	return size;
-}
-
 /* Rust and Go give their pointers names. */
 static struct ctype *pointer_make(struct debug *debug, Dwarf_Die *die, const struct ctype *target)
 {
 	struct ctype *type = ctype_pointer(debug->types.unit, target);
 
-	type->size = word_size(die);
+	type->size = die_word_size(die);
 	if (dwarf_diename(die))
 		type->name = dwarf_diename(die);
 	return type;
@@ -116,7 +107,7 @@ static const struct ctype *reference_convert(struct debug *debug, Dwarf_Die *die
 static const struct ctype *member_pointer_convert(struct debug *debug, Dwarf_Die *die)
 {
 	const struct ctype *target = die_type(debug, die);
-	struct ctype *offset = ctype_new(&debug->types, CTYPE_INTEGER, "long", word_size(die));
+	struct ctype *offset = ctype_new(&debug->types, CTYPE_INTEGER, "long", die_word_size(die));
 	struct ctype *type = offset;
 	Dwarf_Die class;
 
@@ -157,7 +148,7 @@ static struct ctype *composite_convert(struct debug *debug, Dwarf_Die *die, enum
 				(uintptr_t)die->addr);
 	int language = die_language(die);
 
-	type->body->word = word_size(die);
+	type->body->word = die_word_size(die);
 	type->body->go_kind = die_number(die, DW_AT_go_kind, 0);
 	if ((language == DW_LANG_Rust || language == DW_LANG_Go) && kind != CTYPE_FUNCTION && *name)
 		type->name = name;

@@ -62,6 +62,8 @@ const struct symbol *index_named(struct debug *debug, const char *name, size_t *
 /* Follows a reference, also from the entry's origin. NULL if there is none. */
 Dwarf_Die *die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *out);
 uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t absent);
+/* The size of an address in its unit. */
+uint64_t die_word_size(Dwarf_Die *die);
 /* The source file that declares it, or NULL. */
 const char *die_file(Dwarf_Die *die);
 /* The name that the linker knows it by, or "". */

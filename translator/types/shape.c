@@ -64,15 +64,6 @@ static bool type_of(struct shape *shape, Dwarf_Die *die, Dwarf_Die *out)
 	return false;
 }
 
-static uint64_t word_size(Dwarf_Die *die)
-{
-	uint8_t size = CTYPE_POINTER_SIZE;
-	Dwarf_Die unit;
-
-	dwarf_diecu(die, &unit, &size, NULL);
-	return size;
-}
-
 static uint64_t size_of(Dwarf_Die *type)
 {
 	int tag = dwarf_tag(type);
@@ -80,10 +71,10 @@ static uint64_t size_of(Dwarf_Die *type)
 	Dwarf_Die target;
 
 	if (tag == DW_TAG_ptr_to_member_type)
-		return word_size(type) << (die_follow(type, DW_AT_type, &target) &&
-					   dwarf_tag(&target) == DW_TAG_subroutine_type);
+		return die_word_size(type) << (die_follow(type, DW_AT_type, &target) &&
+					       dwarf_tag(&target) == DW_TAG_subroutine_type);
 	if (tag == DW_TAG_unspecified_type || tag == DW_TAG_subroutine_type)
-		return word_size(type);
+		return die_word_size(type);
 	return dwarf_aggregate_size(type, &size) ? 0 : size;
 }
 
@@ -235,7 +226,7 @@ static uint64_t type_walk(struct walk w, Dwarf_Die *type, uint64_t offset)
 		return base_walk(w, type, offset);
 	size = size_of(type);
 	w.shape->is_doubtful |= !size;
-	if (tag != DW_TAG_ptr_to_member_type || size == word_size(type))
+	if (tag != DW_TAG_ptr_to_member_type || size == die_word_size(type))
 		return scalar_add(w.shape, LEAF_INTEGER, offset, size);
 	scalar_add(w.shape, LEAF_INTEGER, offset, size / 2);
 	return scalar_add(w.shape, LEAF_INTEGER, offset + size / 2, size / 2);
