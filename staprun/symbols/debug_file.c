@@ -28,12 +28,18 @@ struct build_id build_id_make(const void *bytes, ssize_t length)
 	return id;
 }
 
-static struct build_id elf_build_id(Elf *elf)
+struct build_id elf_build_id(Elf *elf)
 {
 	const void *bytes = NULL;
 	ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
 
 	return build_id_make(bytes, length);
+}
+
+void debug_file_locate(const struct build_id *id, char path[PATH_MAX])
+{
+	snprintf(path, PATH_MAX, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id->digits,
+		 id->digits + 2);
 }
 
 static bool file_fits(int fd, const struct wanted *wanted)
@@ -97,7 +103,7 @@ int debug_file_open(struct binary *binary, Elf *elf)
 
 	if (!*digits)
 		return link ? linked_open(&wanted, link) : -1;
-	snprintf(path, sizeof(path), DEBUG_FOLDER "/.build-id/%.2s/%s.debug", digits, digits + 2);
+	debug_file_locate(&wanted.id, path);
 	fd = candidate_open(path, &wanted);
 	if (fd < 0)
 		fd = linked_open(&wanted, link);

@@ -3,6 +3,7 @@
 #define STAPRUN_SYMBOLS_DEBUG_FILE_H
 
 #include <libelf.h>
+#include <limits.h>
 #include <sys/types.h>
 
 #include "staprun/symbols/binary.h"
@@ -15,6 +16,9 @@ struct build_id {
 };
 
 struct build_id build_id_make(const void *bytes, ssize_t length);
+struct build_id elf_build_id(Elf *elf);
+/* Where a debug package puts the file with this id. */
+void debug_file_locate(const struct build_id *id, char path[PATH_MAX]);
 /* By build id, by debuglink, and among downloads, of which it may start one. -1 if there is none.
  */
 int debug_file_open(struct binary *binary, Elf *elf);

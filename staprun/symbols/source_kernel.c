@@ -1,7 +1,12 @@
 /* The lines of the running kernel and its modules. */
+#include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "staprun/symbols/debug_file.h"
 #include "staprun/symbols/download.h"
@@ -15,54 +20,85 @@ static struct {
 	bool is_incomplete; /* a download was under way */
 } kernel;
 
-/* A debug file will do for the file itself, too. */
-static int module_download(Dwfl_Module *module, const char *name)
+static int module_download(struct build_id id, const char *name)
 {
-	const unsigned char *id = NULL;
-	GElf_Addr address;
-	int length = dwfl_module_build_id(module, &id, &address), fd = -1;
 	u32 ticket = 0;
+	int fd = *id.digits ? download_open(id.digits, name, &ticket) : -1;
 
-	if (length > 0)
-		fd = download_open(build_id_make(id, length).digits, name, &ticket);
 	kernel.is_incomplete |= ticket;
 	errno = 0;
 	return fd;
 }
 
-/*
- * libdw reads only the first of a module's notes, which is seldom this one. Without it, a download
- * cannot be named, and another build of the module would be taken for the one that is loaded.
- */
-static void module_identify(Dwfl_Module *module, const char *name)
+static size_t note_padded(size_t size)
 {
-	struct {
-		GElf_Nhdr header;
-		char owner[sizeof(ELF_NOTE_GNU)];
-		unsigned char id[BUILD_ID_MOST_BYTES];
-	} note = { 0 };
-	char path[PATH_MAX];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", name);
-	file = fopen(path, "re");
-	if (!file)
-		return;
-	if (fread(&note, 1, sizeof(note), file) && note.header.n_descsz <= sizeof(note.id))
-		dwfl_module_report_build_id(module, note.id, note.header.n_descsz, 0);
-	fclose(file);
+	return (size + 3) & ~(size_t)3;
 }
 
+/* That of what is running, which libdw misses for both the kernel and its modules. */
+static struct build_id loaded_id(const char *name)
+{
+	char path[PATH_MAX] = "/sys/kernel/notes", body[1024];
+	struct build_id id = { "" };
+	GElf_Nhdr note;
+	FILE *file;
+
+	if (strcmp(name, "kernel") != 0)
+		snprintf(path, sizeof(path), "/sys/module/%s/notes/.note.gnu.build-id", name);
+	file = fopen(path, "re");
+	if (!file)
+		return id;
+	while (fread(&note, sizeof(note), 1, file)) {
+		size_t owner = note_padded(note.n_namesz),
+		       size = owner + note_padded(note.n_descsz);
+
+		if (size > sizeof(body) || fread(body, 1, size, file) != size)
+			break;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(body, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			id = build_id_make(body + owner, note.n_descsz);
+	}
+	fclose(file);
+	return id;
+}
+
+/* Closes a file of another build, which libdw would take on the strength of its name. */
+static int file_accept(int fd, const struct build_id *id, Elf **elf)
+{
+	if (fd < 0)
+		return -1;
+	*elf = dwelf_elf_begin(fd);
+	if (*elf && (!*id->digits || !strcmp(elf_build_id(*elf).digits, id->digits)))
+		return fd;
+	elf_end(*elf);
+	*elf = NULL;
+	close(fd);
+	return -1;
+}
+
+/* A debug file will do for the file itself, too. */
 static int elf_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 		    char **path, Elf **elf)
 {
+	struct build_id id = loaded_id(name);
+	char packaged[PATH_MAX];
 	int fd;
 
-	module_identify(module, name);
+	debug_file_locate(&id, packaged);
+	fd = file_accept(open(packaged, O_RDONLY | O_CLOEXEC), &id, elf);
+	if (fd >= 0)
+		return fd;
+
+	/* With an id, libdw would ask libdebuginfod, and after its failure not search by name. */
+	dwfl_module_report_build_id(module, (const unsigned char *)"", 0, 0);
 	servers_hide();
-	fd = dwfl_linux_kernel_find_elf(module, data, name, base, path, elf);
+	fd = file_accept(dwfl_linux_kernel_find_elf(module, data, name, base, path, elf), &id, elf);
 	servers_show();
-	return fd >= 0 || *elf || *path ? fd : module_download(module, name);
+	if (fd >= 0)
+		return fd;
+	free(*path);
+	*path = NULL;
+	return module_download(id, name);
 }
 
 static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -74,7 +110,7 @@ static int debug_find(Dwfl_Module *module, void **data, const char *name, Dwarf_
 	fd = dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
 	servers_show();
 	/* A link with no checksum is to what dwz shares, which has another build id. */
-	return fd >= 0 || (link && !checksum) ? fd : module_download(module, name);
+	return fd >= 0 || (link && !checksum) ? fd : module_download(loaded_id(name), name);
 }
 
 /* libdw gives a module up at any section that the loader drops, as it does `__versions`. */
