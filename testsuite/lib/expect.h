@@ -52,4 +52,15 @@ static inline void child_reap(pid_t child)
 		errx(1, "a child ended with status %#x", status);
 }
 
+static inline void in_child(void (*body)(void))
+{
+	pid_t child = MUST(fork());
+
+	if (!child) {
+		body();
+		_exit(0);
+	}
+	child_reap(child);
+}
+
 #endif

@@ -13,9 +13,9 @@ PROBED void wide(long long a, unsigned long long b, long long c, unsigned long l
 	printf("wide %llx %llx %llx %llx\n", a, b, c, d);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
 	narrow(-1, -2, -3, -4, 5, (void *)6);
 	wide(-0x100000002, 0x300000004, 0x500000006, 0x700000008);
-	return argc != 1 || !argv;
+	return 0;
 }

@@ -25,17 +25,6 @@ enum {
 	WIDE
 };
 
-static void in_child(void (*body)(void))
-{
-	pid_t child = MUST(fork());
-
-	if (!child) {
-		body();
-		_exit(0);
-	}
-	child_reap(child);
-}
-
 static void path_ask(int fd)
 {
 	char link[32], path[4096] = "";

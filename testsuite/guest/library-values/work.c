@@ -100,7 +100,7 @@ static void limits_plant(void)
 	expect("%s", line);
 }
 
-static void task_ask(pid_t session)
+static void task_ask(void)
 {
 	struct statx status;
 	int fd;
@@ -112,7 +112,7 @@ static void task_ask(pid_t session)
 	expect("walked /proc/version\npath /proc/version %llu", status.stx_mnt_id);
 	MUST(setpgid(0, 0));
 	limits_plant();
-	expect("family leader %d %d 12 21 12 21\ntimes 1 7654", getpid(), session);
+	expect("family leader %d %d 12 21 12 21\ntimes 1 7654", getpid(), getppid());
 	MUST(setresgid(21, 22, 0));
 	MUST(setresuid(11, 12, 0));
 	event_make(TASK, fd);
@@ -121,20 +121,9 @@ static void task_ask(pid_t session)
 /* The session's leader is the parent of the task that is asked about. */
 static void family_ask(void)
 {
-	pid_t child = MUST(fork());
-
-	if (!child) {
-		pid_t session = MUST(setsid());
-
-		MUST(prctl(PR_SET_NAME, "leader"));
-		child = MUST(fork());
-		if (child)
-			child_reap(child);
-		else
-			task_ask(session);
-		_exit(0);
-	}
-	child_reap(child);
+	MUST(setsid());
+	MUST(prctl(PR_SET_NAME, "leader"));
+	in_child(task_ask);
 }
 
 int main(void)
@@ -144,6 +133,6 @@ int main(void)
 	writes_ask();
 	texts_ask();
 	clocks_ask();
-	family_ask();
+	in_child(family_ask);
 	return 0;
 }
