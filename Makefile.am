@@ -32,6 +32,7 @@ include translator/emit/local.mk
 include translator/build/local.mk
 include translator/vm/local.mk
 include runtime/abi/local.mk
+include runtime/arch/local.mk
 include runtime/core/local.mk
 include runtime/kernel/local.mk
 include staprun/local.mk

@@ -1,4 +1,5 @@
-# The folder is taken whole, so a new library needs no line here.
+# The folder is taken whole, so a new library needs no line here. A new subject needs one in
+# translator/front/search.c.
 EXTRA_DIST += tapset
 TAPSET_FILES = cd $(srcdir) && find tapset -name '*.stp' -o -name '*.stpm'
 

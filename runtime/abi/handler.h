@@ -2,7 +2,7 @@
 #ifndef TL_ABI_HANDLER_H
 #define TL_ABI_HANDLER_H
 
-#include "abi/cpu_x86_64.h"
+#include "arch/x86_64/machine/cpu.h"
 #include "abi/script.h"
 
 extern bool tl_fired[TL_WATCHES + 1]; /* by watch */

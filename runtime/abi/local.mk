@@ -1,7 +1,6 @@
 nobase_dist_pkgdata_DATA += \
 	runtime/abi/base.h \
 	runtime/abi/context.h \
-	runtime/abi/cpu_x86_64.h \
 	runtime/abi/device.h \
 	runtime/abi/embedded.h \
 	runtime/abi/entry.h \
@@ -26,12 +25,10 @@ nobase_dist_pkgdata_DATA += \
 	runtime/abi/strings.h \
 	runtime/abi/syscall.h \
 	runtime/abi/syscall_formats.h \
-	runtime/abi/syscalls_x86_64.h \
 	runtime/abi/table.h \
 	runtime/abi/symbol.h \
 	runtime/abi/tally.h \
 	runtime/abi/target.h \
 	runtime/abi/user_probe.h \
-	runtime/abi/vector_x86_64.h \
 	runtime/abi/task.h \
 	runtime/abi/text.h

@@ -3,7 +3,7 @@
 #define TL_ABI_MEMORY_H
 
 #include "abi/context.h"
-#include "abi/cpu_x86_64.h"
+#include "arch/x86_64/machine/cpu.h"
 
 /* Raises TL_ERROR_FAULT for this kernel address. */
 TL_ASIDE u64 tl_load_failed(struct tl_context *c, u64 address);

@@ -40,7 +40,7 @@ void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count,
 /* Likewise, but it gives the next of the results that the report's step has already had. */
 void tl_recall(struct tl_context *c, s64 *number, struct tl_str *string);
 
-/* The primitives of tapset/session.stp that only staprun has. */
+/* The primitives of tapset/base/session.stp that only staprun has. */
 void tl_warn(struct tl_context *c, struct tl_str message);
 void tl_system(struct tl_context *c, struct tl_str command);
 void tl_switch_file(struct tl_context *c);

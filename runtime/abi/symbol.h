@@ -5,7 +5,7 @@
 #include "abi/context.h"
 
 /*
- * How an address is written; tapset/symbols.stpm has the same numbers. At its longest it is
+ * How an address is written; tapset/event/symbols.stpm has the same numbers. At its longest it is
  * " 0xffffffff81000010 : name+0x10/0x80 at file.c:12 [kernel]". A stack has a line for each frame,
  * or with no flags is one line of numbers.
  */

@@ -70,7 +70,7 @@ enum tl_argument_format {
 	TL_ARGUMENT_NARROW = 0x80, /* a flag: what it points to has 32-bit longs and pointers */
 };
 
-/* The primitives of tapset/syscall.stp. */
+/* The primitives of tapset/event/syscall.stp. */
 struct tl_str tl_syscall_table_name(struct tl_context *c, s64 number, s64 is_compat);
 s64 tl_syscall_table_number(struct tl_context *c, struct tl_str name, s64 is_compat);
 s64 tl_argument_format(struct tl_context *c, struct tl_str name);

@@ -5,7 +5,7 @@
 #ifndef TL_ABI_TASK_H
 #define TL_ABI_TASK_H
 
-#include "abi/cpu_x86_64.h"
+#include "arch/x86_64/machine/cpu.h"
 #include "abi/script.h"
 
 #define TL_UNUSED_CONTEXT struct tl_context *c __attribute__((__unused__))

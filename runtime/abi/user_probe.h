@@ -101,7 +101,7 @@ static inline u64 tl_file_hash(u64 hash, const u8 *bytes, u64 length)
 	return hash;
 }
 
-/* The primitives of tapset/target_set.stp and tapset/linkage.stp. */
+/* The primitives of tapset/process/target_set.stp and tapset/values/linkage.stp. */
 s64 tl_target_set_has(struct tl_context *c, s64 pid);
 s64 tl_target_set_next(struct tl_context *c, s64 pid);
 s64 tl_target_set_parent(struct tl_context *c, s64 pid);

@@ -16,7 +16,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/filter_gate.c \
 	runtime/kernel/filter_names.c \
 	runtime/kernel/filter_tree.c \
-	runtime/kernel/frame_x86_64.c \
 	runtime/kernel/go.h \
 	runtime/kernel/goroutine.c \
 	runtime/kernel/guru.c \
@@ -38,19 +37,13 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/process.c \
 	runtime/kernel/procfs.c \
 	runtime/kernel/provider.h \
-	runtime/kernel/registers_x86_64.c \
 	runtime/kernel/ring.c \
 	runtime/kernel/runtime.h \
 	runtime/kernel/semaphore.c \
 	runtime/kernel/semaphore.h \
 	runtime/kernel/shortcut.h \
-	runtime/kernel/shortcut_x86_64.c \
 	runtime/kernel/snapshot.h \
 	runtime/kernel/snapshot_go.c \
-	runtime/kernel/snapshot_signal_x86_64.c \
-	runtime/kernel/snapshot_x86_64.c \
-	runtime/kernel/stack_room_x86_64.c \
-	runtime/kernel/stack_x86_64.c \
 	runtime/kernel/stamp.c \
 	runtime/kernel/stay.c \
 	runtime/kernel/stay.h \
@@ -62,19 +55,15 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/syscall_text.c \
 	runtime/kernel/target.c \
 	runtime/kernel/task.c \
-	runtime/kernel/thread_x86_64.c \
 	runtime/kernel/timing.c \
 	runtime/kernel/tray.c \
 	runtime/kernel/tray.h \
 	runtime/kernel/tripwire.h \
-	runtime/kernel/tripwire_x86_64.c \
 	runtime/kernel/user_frames.c \
 	runtime/kernel/user_frames.h \
 	runtime/kernel/user_machine.h \
-	runtime/kernel/user_machine_x86_64.c \
 	runtime/kernel/user_passage.c \
 	runtime/kernel/user_passage.h \
-	runtime/kernel/vector_x86_64.c \
 	runtime/kernel/visit.h \
 	runtime/kernel/provider/ftrace.h \
 	runtime/kernel/provider/kprobe.c \
@@ -92,7 +81,6 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/provider/syscall.c \
 	runtime/kernel/provider/syscall_lines.h \
 	runtime/kernel/provider/syscall_slots.h \
-	runtime/kernel/provider/syscall_x86_64.h \
 	runtime/kernel/provider/ticker.h \
 	runtime/kernel/provider/timer.c \
 	runtime/kernel/provider/tracepoint.c

@@ -1,4 +1,4 @@
-/* A part of staprun: the primitives under tapset/plot.stp. */
+/* A part of staprun: the primitives under tapset/output/plot.stp. */
 #include <stdlib.h>
 #include <unistd.h>
 

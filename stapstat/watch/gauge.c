@@ -34,7 +34,7 @@ ITEM(sync_objects, "sync-objects", .unit = UNIT_COUNT);
 		&(item), DOMAIN_##domain, false, .read = __VA_ARGS__ \
 	}
 
-/* An item's rows are together. tapset/resource.stp has a probe for each that is hooked. */
+/* An item's rows are together. tapset/process/resource.stp has a probe for each that is hooked. */
 static const struct gauge gauges[] = {
 	POLLED(cpu_time, SYSTEM, system_time_read),
 	POLLED(cpu_time, CGROUP, group_time_read),

@@ -50,7 +50,7 @@ int hook_start(const struct gauge *gauge, const struct subject *subject,
 	return err ? err : script_start(name, (const char *const *)globals, script);
 }
 
-/* Of a line from __watch_report(), in tapset/resource_stapstat.stp. */
+/* Of a line from __watch_report(), in tapset/stapstat/resource_stapstat.stp. */
 static void line_parse(char *line, struct stapstat_crossing *crossing)
 {
 	g_autofree char *name = NULL;

@@ -1,4 +1,4 @@
-/* The depth of stacks, as __stack_depth() in tapset/resource_values.stp defines it. */
+/* The depth of stacks, as __stack_depth() in tapset/process/resource_values.stp defines it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -23,14 +23,40 @@ static const char *runtime_path(struct unit *u, const char *name)
 	return arena_printf(u->arena, "%s/runtime/%s", data_dir(), name);
 }
 
+/* Adds the path of each file in a folder of the runtime, or below it, whose name ends so. */
+static void sources_add(struct unit *u, GPtrArray *paths, const char *folder, const char *suffix)
+{
+	g_autoptr(GPtrArray) names = folder_list(runtime_path(u, folder), "");
+
+	for (guint i = 0; i < names->len; i++) {
+		const char *path = path_join(u, folder, names->pdata[i]);
+
+		/* Among our files, only folders have no dot in their names. */
+		if (!strchr(names->pdata[i], '.'))
+			sources_add(u, paths, path, suffix);
+		else if (g_str_has_suffix(path, suffix))
+			g_ptr_array_add(paths, (void *)path);
+	}
+}
+
+static const char *arch_folder(struct unit *u)
+{
+	return path_join(u, "arch", u->kernel->arch);
+}
+
 static const char *sources_read(struct unit *u)
 {
-	static const char *const folders[] = { "abi", "core", "kernel", "kernel/provider" };
+	static const char *const folders[] = { "abi", "arch", "core", "kernel" };
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 	GChecksum *key = cache_key_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		cache_key_add_sources(key, runtime_path(u, folders[i]), ".h");
-		cache_key_add_sources(key, runtime_path(u, folders[i]), ".c");
+		sources_add(u, paths, folders[i], ".h");
+		sources_add(u, paths, folders[i], ".c");
+	}
+	for (guint i = 0; i < paths->len; i++) {
+		cache_key_add(key, paths->pdata[i]);
+		cache_key_add_contents(key, runtime_path(u, paths->pdata[i]));
 	}
 	return cache_key_finish(u, key, "contents");
 }
@@ -62,9 +88,9 @@ static GChecksum *common_key_new(struct unit *u, const struct parts *parts)
 	return key;
 }
 
-/* Describes the part made of `files` in a folder of the runtime, and looks for it in the cache. */
+/* Describes the part that is made of those files, and looks for it in the cache. */
 static struct part *part_find(struct unit *u, GChecksum *common, const char *name,
-			      const char *folder, void *const *files, guint count)
+			      void *const *paths, guint count)
 {
 	struct part *part = arena_new(u->arena, struct part);
 	GChecksum *key = g_checksum_copy(common);
@@ -72,20 +98,19 @@ static struct part *part_find(struct unit *u, GChecksum *common, const char *nam
 	part->name = name;
 	part->source = "";
 	for (guint i = 0; i < count; i++)
-		part->source = arena_printf(u->arena, "%s#include \"%s/%s\"\n", part->source,
-					    folder, (const char *)files[i]);
+		part->source = arena_printf(u->arena, "%s#include \"%s\"\n", part->source,
+					    (const char *)paths[i]);
 	cache_key_add(key, part->source);
 	part->entry = cache_key_finish(u, key, name);
 	part->folder = cache_find(u, part->entry);
 	return part;
 }
 
-static struct part *file_part_find(struct unit *u, GChecksum *common, const char *folder,
-				   const char *file)
+static struct part *file_part_find(struct unit *u, GChecksum *common, const char *path)
 {
-	char *name = arena_printf(u->arena, "%s_%.*s", folder, (int)strcspn(file, "."), file);
+	char *name = arena_strndup(u->arena, path, strcspn(path, "."));
 
-	return part_find(u, common, g_strdelimit(name, "/", '_'), folder, (void *const *)&file, 1);
+	return part_find(u, common, g_strdelimit(name, "/", '_'), (void *const *)&path, 1);
 }
 
 /*
@@ -95,22 +120,25 @@ static struct part *file_part_find(struct unit *u, GChecksum *common, const char
 static void parts_find(struct unit *u, struct parts *parts, const char **providers)
 {
 	g_autoptr(GChecksum) common = common_key_new(u, parts);
-	g_autoptr(GPtrArray) kernel = folder_list(runtime_path(u, "kernel"), ".c");
-	g_autoptr(GPtrArray) core = folder_list(runtime_path(u, "core"), ".c");
-	guint facts;
+	g_autoptr(GPtrArray) kernel = g_ptr_array_new();
+	g_autoptr(GPtrArray) core = g_ptr_array_new();
 
-	if (g_ptr_array_find_with_equal_func(kernel, "facts.c", g_str_equal, &facts))
-		g_ptr_array_remove_index(kernel, facts);
-	parts->facts = *file_part_find(u, common, "kernel", "facts.c");
+	sources_add(u, kernel, "kernel", ".c");
+	for (guint i = kernel->len; i--;)
+		if (strchr(kernel->pdata[i], '/') != strrchr(kernel->pdata[i], '/') ||
+		    !strcmp(kernel->pdata[i], "kernel/facts.c"))
+			g_ptr_array_remove_index(kernel, i);
+	sources_add(u, kernel, arch_folder(u), ".c");
+	sources_add(u, core, "core", ".c");
+	parts->facts = *file_part_find(u, common, "kernel/facts.c");
 	parts->linked.count = 0;
 	list_add(u->arena, &parts->linked,
-		 part_find(u, common, "kernel", "kernel", kernel->pdata, kernel->len));
+		 part_find(u, common, "kernel", kernel->pdata, kernel->len));
 	for (const char **name = providers; name && *name; name++)
 		list_add(u->arena, &parts->linked,
-			 file_part_find(u, common, "kernel/provider",
-					arena_printf(u->arena, "%s.c", *name)));
-	list_add(u->arena, &parts->linked,
-		 part_find(u, common, "core", "core", core->pdata, core->len));
+			 file_part_find(u, common,
+					arena_printf(u->arena, "kernel/provider/%s.c", *name)));
+	list_add(u->arena, &parts->linked, part_find(u, common, "core", core->pdata, core->len));
 }
 
 static bool parts_are_built(const struct parts *parts)

@@ -110,7 +110,7 @@ static bool append_remote(const struct flag *flag, const char *value, struct opt
 	return append(flag, value, options);
 }
 
-/* tapset/namespace.stp looks the process up when the run begins. */
+/* tapset/process/namespace.stp looks the process up when the run begins. */
 static bool set_namespaces(const struct flag *flag, const char *value, struct options *options)
 {
 	guint64 pid;

@@ -15,6 +15,10 @@ struct search {
 	void *data;
 };
 
+/* The folders that our own libraries are kept in. */
+static const char *const subjects[] = { "base",	   "event",    "kernel",  "network", "output",
+					"process", "stapstat", "storage", "values" };
+
 /* The most specific first: 6.1.0-9-amd64/x86_64/, 6.1.0-9-amd64/, 6.1.0/x86_64/, and so on. */
 static GPtrArray *subfolders_list(const struct kernel *kernel)
 {
@@ -51,27 +55,41 @@ static int entry_is_script(const struct dirent *entry)
 					   g_str_has_suffix(entry->d_name, ".stpm"));
 }
 
-static int entries_compare(const struct dirent **a, const struct dirent **b)
-{
-	return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static void folder_search(struct search *search, const char *folder, bool trusted)
+static void folder_read(struct search *search, const char *folder, GPtrArray *paths)
 {
 	struct dirent **entries = NULL;
-	int count = scandir(folder, &entries, entry_is_script, entries_compare);
+	int count = scandir(folder, &entries, entry_is_script, NULL);
 
 	if (count < 0 && errno != ENOENT && errno != ENOTDIR)
 		diag_warning(search->u, (struct range){ 0 }, "cannot search '%s': %s", folder,
 			     g_strerror(errno));
 	for (int i = 0; i < count; i++) {
-		g_autofree char *path = g_build_filename(folder, entries[i]->d_name, NULL);
-
-		if (file_is_new(search, path))
-			search->each(path, trusted, search->data);
+		g_ptr_array_add(paths, g_build_filename(folder, entries[i]->d_name, NULL));
 		free(entries[i]);
 	}
 	free(entries);
+}
+
+static int names_compare(const void *a, const void *b)
+{
+	return strcmp(strrchr(*(char *const *)a, '/'), strrchr(*(char *const *)b, '/'));
+}
+
+/* Our subjects count as part of the folder, so it makes no difference which of them has a file. */
+static void folder_search(struct search *search, const char *folder, bool trusted, bool by_subject)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+	folder_read(search, folder, paths);
+	for (size_t i = 0; by_subject && i < G_N_ELEMENTS(subjects); i++) {
+		g_autofree char *subject = g_build_filename(folder, subjects[i], NULL);
+
+		folder_read(search, subject, paths);
+	}
+	g_ptr_array_sort(paths, names_compare);
+	for (guint i = 0; i < paths->len; i++)
+		if (file_is_new(search, paths->pdata[i]))
+			search->each(paths->pdata[i], trusted, search->data);
 }
 
 static void tree_search(struct search *search, const char *root, bool trusted)
@@ -83,7 +101,7 @@ static void tree_search(struct search *search, const char *root, bool trusted)
 	for (unsigned i = 0; i < search->subfolders->len; i++) {
 		g_autofree char *folder = g_strconcat(root, search->subfolders->pdata[i], NULL);
 
-		folder_search(search, folder, trusted);
+		folder_search(search, folder, trusted, trusted && !strcmp(folder, root));
 	}
 }
 

@@ -6,14 +6,14 @@
 const struct syscall_row syscall_rows[] = {
 #define SYSCALL(name, native, compat, aliases, arguments) \
 	{ #name, native, compat, aliases, arguments },
-#include "abi/syscalls_x86_64.h"
+#include "arch/x86_64/machine/syscall_table.h"
 	{ 0 },
 };
 
 const struct syscall_detour syscall_detours[] = {
 #define SYSCALL(name, native, compat, aliases, arguments)
 #define DETOUR(name, through, selector, sources) { #name, #through, selector, sources },
-#include "abi/syscalls_x86_64.h"
+#include "arch/x86_64/machine/syscall_table.h"
 	{ 0 },
 };
 

@@ -1,4 +1,4 @@
-/* The rows of abi/syscalls_x86_64.h, parsed. */
+/* The rows of arch/x86_64/machine/syscall_table.h, parsed. */
 #ifndef TRANSLATOR_PROVIDER_SYSCALL_TABLE_H
 #define TRANSLATOR_PROVIDER_SYSCALL_TABLE_H
 

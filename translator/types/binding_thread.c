@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* What tapset/linkage.stp takes in place of the address of glibc's list of files. */
+/* What tapset/values/linkage.stp takes in place of the address of glibc's list of files. */
 enum {
 	MODULES_OF_MUSL = 0,
 	MODULES_UNKNOWN = -1,

@@ -9,7 +9,7 @@ enum container {
 	CONTAINER_SLICE,
 };
 
-/* As tapset/counted_string.stp numbers them. */
+/* As tapset/values/counted_string.stp numbers them. */
 enum std_library {
 	LIBRARY_LIBSTDCXX,
 	LIBRARY_LIBSTDCXX_OLD,

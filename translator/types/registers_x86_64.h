@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_TYPES_REGISTERS_X86_64_H
 #define TRANSLATOR_TYPES_REGISTERS_X86_64_H
 
-#include "abi/vector_x86_64.h"
+#include "arch/x86_64/vector.h"
 
 enum {
 	AX,

@@ -4,7 +4,7 @@
 
 #include "abi/target.h"
 #include "kernel/provider/syscall_slots.h"
-#include "kernel/provider/syscall_x86_64.h"
+#include "arch/x86_64/machine/syscall.h"
 
 #define SOURCES_IN_ORDER 0x050403020100
 

@@ -11,7 +11,7 @@
 enum {
 #define SYSCALL(name, native, compat, aliases, arguments) \
 	NATIVE_##name = (native), COMPAT_##name = (compat),
-#include "abi/syscalls_x86_64.h"
+#include "arch/x86_64/machine/syscall_table.h"
 };
 
 #define CALL_IS(name, number, is_compat) ((number) == ((is_compat) ? COMPAT_##name : NATIVE_##name))

@@ -9,7 +9,7 @@
 #include <asm/fpu/types.h>
 
 #include "abi/memory.h"
-#include "abi/vector_x86_64.h"
+#include "arch/x86_64/vector.h"
 
 static u64 word_get(const struct fxregs_state *state, u64 at)
 {
