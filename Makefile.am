@@ -22,15 +22,10 @@ CLEANFILES =
 EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/cut.pml runtime/kernel/step.pml
 
 include translator/local.mk
-include translator/base/local.mk
-include translator/front/local.mk
-include translator/pass/local.mk
-include translator/provider/local.mk
-include translator/types/local.mk
-include translator/place/local.mk
-include translator/emit/local.mk
-include translator/build/local.mk
-include translator/vm/local.mk
+include driver/local.mk
+include launch/local.mk
+include remote/local.mk
+include vm/local.mk
 include runtime/abi/local.mk
 include runtime/arch/local.mk
 include runtime/core/local.mk

@@ -2,13 +2,13 @@
 #ifndef TRANSLATOR_PASSES_H
 #define TRANSLATOR_PASSES_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 #include <stdio.h>
 
 /* Reads, preprocesses and parses the user's scripts into u->files. */
 bool parse_scripts(struct unit *u);
-/* Expands aliases, finds sites, binds names, lowers target variables and pulls in libraries. */
+/* Expands aliases, finds sites, binds names, reduces target variables and pulls in libraries. */
 bool resolve_program(struct unit *u);
 /* Drops what has no effect and what nothing reaches, and warns about what the user left unused. */
 bool prune_program(struct unit *u);

@@ -3,8 +3,8 @@
 #include "core/bytes.h"
 #include "testsuite/fuzz/fuzz.h"
 #include "testsuite/lib/core_support.h"
-#include "translator/tree.h"
-#include "translator/unit.h"
+#include "translator/tree/tree.h"
+#include "translator/tree/unit.h"
 
 static s32 field_size(int size, s32 absent)
 {

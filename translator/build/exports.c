@@ -1,8 +1,8 @@
 #include "translator/build/exports.h"
 
-#include "translator/build/files.h"
-#include "translator/build/kernel.h"
-#include "translator/unit.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
+#include "translator/tree/unit.h"
 
 #include <string.h>
 
@@ -71,13 +71,13 @@ static bool table_is_known(const Elf_Data *table)
 	return false;
 }
 
-static const char *table_fill(struct unit *u, struct image *module, const struct exports *found)
+static const char *table_fill(struct unit *u, struct objfile *module, const struct exports *found)
 {
-	Elf_Data *table = image_section(module, "__versions");
+	Elf_Data *table = objfile_section(module, "__versions");
 	struct version *versions = arena_array(u->arena, struct version, found->list.count + 1);
 	size_t count = 0;
 
-	if (image_section(module, "__version_ext_crcs") || (table && !table_is_known(table)))
+	if (objfile_section(module, "__version_ext_crcs") || (table && !table_is_known(table)))
 		return "its table of symbol versions has another format";
 	if (!table)
 		return NULL;
@@ -92,10 +92,10 @@ static const char *table_fill(struct unit *u, struct image *module, const struct
 	return NULL;
 }
 
-const char *exports_bind(struct unit *u, struct image *module)
+const char *exports_bind(struct unit *u, struct objfile *module)
 {
-	g_autoptr(GHashTable) wanted = image_imports(module, true);
-	g_autoptr(GHashTable) missing = image_imports(module, false);
+	g_autoptr(GHashTable) wanted = objfile_imports(module, true);
+	g_autoptr(GHashTable) missing = objfile_imports(module, false);
 	struct exports found;
 	GHashTableIter at;
 	void *name;

@@ -3,7 +3,7 @@
 #define TRANSLATOR_BUILD_EXPORTS_H
 
 #include "translator/base/arena.h"
-#include "translator/build/image.h"
+#include "translator/build/objfile.h"
 
 #include <stdint.h>
 
@@ -23,6 +23,6 @@ struct exports exports_find(struct unit *u, GHashTable *wanted);
  * Does modpost's work for a module that was linked without it: checks each import, and lists just
  * those in the module's table of versions. Returns NULL, or why only modpost will do.
  */
-const char *exports_bind(struct unit *u, struct image *module);
+const char *exports_bind(struct unit *u, struct objfile *module);
 
 #endif

@@ -1,11 +1,11 @@
 #include "translator/build/halves.h"
 
 #include "translator/build/exports.h"
-#include "translator/build/files.h"
-#include "translator/build/kbuild.h"
-#include "translator/build/kernel.h"
-#include "translator/build/prune.h"
-#include "translator/build/survey.h"
+#include "translator/build/trial.h"
+#include "translator/build/trim.h"
+#include "translator/kernel/kbuild.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 
 #include <string.h>
 
@@ -68,13 +68,13 @@ bool kernel_half_prepare(struct unit *u, struct kernel_half *half, const struct 
 	const char *reason;
 
 	*half = (struct kernel_half){ .code = code };
-	half->parts.survey = kernel_is_supported(u) ? survey_get(u) : NULL;
-	if (!half->parts.survey)
+	half->parts.trial = kernel_is_supported(u) ? trial_get(u) : NULL;
+	if (!half->parts.trial)
 		return false;
 	if (u->options->force_kbuild)
 		return kbuild_choose(u, half, NULL);
 	reason = code->needs_kernel_headers ? "the script has embedded C"
-					    : recipe_read(u, half->parts.survey, &half->recipe);
+					    : recipe_read(u, half->parts.trial, &half->recipe);
 	if (reason)
 		return kbuild_choose(u, half, reason);
 	half->parts.raw = true;
@@ -168,7 +168,7 @@ static bool link_prepare(struct unit *u, struct kernel_half *half, const char *w
 			 const char *linked)
 {
 	g_autoptr(GPtrArray) objects = g_ptr_array_new();
-	const char *script = path_join(u, work, "prune.lds");
+	const char *script = path_join(u, work, "trim.lds");
 
 	g_ptr_array_add(objects, (void *)path_join(u, work, KERNEL_OBJECT));
 	list_each(part, &half->parts.linked)
@@ -176,7 +176,7 @@ static bool link_prepare(struct unit *u, struct kernel_half *half, const char *w
 	command_add(u, &half->recipe.link, "--gc-sections", "-T", script, "-o", linked, NULL);
 	for (guint i = 0; i < objects->len; i++)
 		command_add(u, &half->recipe.link, objects->pdata[i], NULL);
-	return prune_script_write(u, objects, script);
+	return trim_script_write(u, objects, script);
 }
 
 /* Returns NULL, or why it failed. */
@@ -199,13 +199,13 @@ static const char *replay_link(struct unit *u, struct recipe *recipe, const char
 static const char *replay_bind(struct unit *u, const char *module)
 {
 	const char *reason = "the module cannot be read";
-	struct image image;
+	struct objfile objfile;
 
-	if (image_open(u, &image, module, true))
-		reason = exports_bind(u, &image);
-	if (!reason && !image_save(u, &image))
+	if (objfile_open(u, &objfile, module, true))
+		reason = exports_bind(u, &objfile);
+	if (!reason && !objfile_save(u, &objfile))
 		reason = "the module cannot be written";
-	image_close(&image);
+	objfile_close(&objfile);
 	return reason;
 }
 

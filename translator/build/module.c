@@ -1,12 +1,12 @@
 /* The last pass: from the C of a script's two halves to one .ko file. */
 #include "abi/script.h"
-#include "translator/build/cache.h"
-#include "translator/build/files.h"
 #include "translator/build/halves.h"
-#include "translator/build/image.h"
-#include "translator/build/kbuild.h"
-#include "translator/build/kernel.h"
+#include "translator/build/objfile.h"
 #include "translator/build/sign.h"
+#include "translator/cache/cache.h"
+#include "translator/kernel/kbuild.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 
 #include <string.h>
 
@@ -75,9 +75,10 @@ static void build_name(struct unit *u, struct build *build)
 }
 
 /* The kernel skips the NULs that pad a shorter name. */
-static bool name_patch(struct unit *u, struct image *image, const char *section, const char *name)
+static bool name_patch(struct unit *u, struct objfile *objfile, const char *section,
+		       const char *name)
 {
-	Elf_Data *data = image_section(image, section);
+	Elf_Data *data = objfile_section(objfile, section);
 	char *place = data ? memmem(data->d_buf, data->d_size, KBUILD_MODULE, NAME_LIMIT) : NULL;
 
 	if (!place) {
@@ -95,7 +96,7 @@ static bool module_pack(struct unit *u, const struct build *build, const char *w
 	const char *path = path_join(u, work, build->file);
 	g_autoptr(GBytes) user = file_read(u, path_join(u, work, USER_OBJECT));
 	struct tl_info info = { .magic = TL_INFO_MAGIC, .abi_version = TL_ABI_VERSION };
-	struct image image;
+	struct objfile objfile;
 	bool ok;
 
 	if (!user)
@@ -103,19 +104,19 @@ static bool module_pack(struct unit *u, const struct build *build, const char *w
 	if (build->code->kernel) {
 		info.has_kernel_half = true;
 		g_strlcpy(info.release, u->kernel->release, sizeof(info.release));
-		ok = image_open(u, &image, path, true) &&
-		     name_patch(u, &image, ".gnu.linkonce.this_module", build->name) &&
-		     name_patch(u, &image, ".modinfo", build->name);
+		ok = objfile_open(u, &objfile, path, true) &&
+		     name_patch(u, &objfile, ".gnu.linkonce.this_module", build->name) &&
+		     name_patch(u, &objfile, ".modinfo", build->name);
 	} else {
-		ok = image_create(u, &image, path);
+		ok = objfile_create(u, &objfile, path);
 	}
 	if (ok) {
-		image_add_section(&image, TL_INFO_SECTION, &info, sizeof(info));
-		image_add_section(&image, TL_USER_SECTION, g_bytes_get_data(user, NULL),
-				  g_bytes_get_size(user));
-		ok = image_save(u, &image);
+		objfile_add_section(&objfile, TL_INFO_SECTION, &info, sizeof(info));
+		objfile_add_section(&objfile, TL_USER_SECTION, g_bytes_get_data(user, NULL),
+				    g_bytes_get_size(user));
+		ok = objfile_save(u, &objfile);
 	}
-	image_close(&image);
+	objfile_close(&objfile);
 	return ok;
 }
 

@@ -1,14 +1,14 @@
 #include "translator/build/parts.h"
 
-#include "translator/build/cache.h"
 #include "translator/build/exports.h"
-#include "translator/build/files.h"
-#include "translator/build/image.h"
-#include "translator/build/kbuild.h"
-#include "translator/build/kernel.h"
-#include "translator/build/prune.h"
-#include "translator/build/survey.h"
-#include "translator/unit.h"
+#include "translator/build/objfile.h"
+#include "translator/build/trial.h"
+#include "translator/build/trim.h"
+#include "translator/cache/cache.h"
+#include "translator/kernel/kbuild.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
+#include "translator/tree/unit.h"
 
 #include <string.h>
 
@@ -82,8 +82,8 @@ static GChecksum *common_key_new(struct unit *u, const struct parts *parts)
 {
 	GChecksum *key = cache_key_new();
 
-	cache_key_add(key, strrchr(parts->survey, '/'));
-	cache_key_add(key, parts->raw ? PRUNE_FLAGS : "");
+	cache_key_add(key, strrchr(parts->trial, '/'));
+	cache_key_add(key, parts->raw ? TRIM_FLAGS : "");
 	cache_key_add(key, sources_digest(u));
 	return key;
 }
@@ -154,7 +154,7 @@ static bool features_write(struct unit *u, const struct parts *parts, const char
 {
 	static const char prefix[] = "HAVE_EXPORT_";
 	g_autoptr(GString) text =
-		g_string_new(file_read_text(u, path_join(u, parts->survey, SURVEY_FEATURES)));
+		g_string_new(file_read_text(u, path_join(u, parts->trial, TRIAL_FEATURES)));
 	g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
 	const char *at = file_read_text(u, runtime_path(u, "kernel/compat.h"));
 
@@ -174,14 +174,14 @@ static bool features_write(struct unit *u, const struct parts *parts, const char
 static bool facts_extract(struct unit *u, const char *object, const char *header)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct image image;
-	bool ok = image_open(u, &image, object, false);
-	Elf_Data *data = ok ? image_section(&image, FACTS_SECTION) : NULL;
+	struct objfile objfile;
+	bool ok = objfile_open(u, &objfile, object, false);
+	Elf_Data *data = ok ? objfile_section(&objfile, FACTS_SECTION) : NULL;
 
 	for (size_t i = 0; data && i < data->d_size; i++)
 		if (((const char *)data->d_buf)[i])
 			g_string_append_c(text, ((const char *)data->d_buf)[i]);
-	image_close(&image);
+	objfile_close(&objfile);
 	return ok && file_write(u, header, text->str, -1);
 }
 
@@ -207,7 +207,7 @@ static bool part_keep(struct unit *u, const struct parts *parts, struct part *pa
 		ok = facts_extract(u, object, path_join(u, work, "facts.h")) &&
 		     features_write(u, parts, work);
 	else
-		ok = (!parts->raw || prune_prepare(u, object)) &&
+		ok = (!parts->raw || trim_prepare(u, object)) &&
 		     file_copy(u, object, path_join(u, work, PART_OBJECT));
 	part->folder = ok ? cache_commit(u, work, part->entry) : NULL;
 	return part->folder != NULL;
@@ -235,7 +235,7 @@ static bool parts_compile(struct unit *u, struct parts *parts, struct kbuild *kb
 	if (parts->raw)
 		g_string_append(kbuild->rules, "OBJECT_FILES_NON_STANDARD := y\n");
 	list_each(part, &parts->linked)
-		if (!part_order(u, kbuild, part, parts->raw ? PRUNE_FLAGS : ""))
+		if (!part_order(u, kbuild, part, parts->raw ? TRIM_FLAGS : ""))
 			return false;
 	if (!part_order(u, kbuild, &parts->facts, "-fno-lto") ||
 	    !features_write(u, parts, kbuild->folder))

@@ -16,7 +16,7 @@ struct part {
 };
 
 struct parts {
-	const char *survey;	  /* the folder from survey_get() */
+	const char *trial;	  /* the folder from trial_get() */
 	bool raw;		  /* objtool has not seen them, and each function has a section */
 	LIST(struct part) linked; /* each folder has PART_OBJECT */
 	struct part facts;	  /* its folder has facts.h and features.h */

@@ -1,10 +1,10 @@
 #include "translator/build/recipe.h"
 
-#include "translator/build/files.h"
-#include "translator/build/kbuild.h"
-#include "translator/build/kernel.h"
-#include "translator/build/survey.h"
-#include "translator/unit.h"
+#include "translator/build/trial.h"
+#include "translator/kernel/kbuild.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
+#include "translator/tree/unit.h"
 
 #include <string.h>
 
@@ -55,7 +55,7 @@ static const char *compile_adopt(struct unit *u, struct command *command, char *
 }
 
 static const char *link_adopt(struct unit *u, struct command *command, char **words,
-			      const char *survey)
+			      const char *trial)
 {
 	for (char **word = words; *word; word++) {
 		if (word[1] && !strcmp(*word, "-o"))
@@ -63,9 +63,9 @@ static const char *link_adopt(struct unit *u, struct command *command, char **wo
 		else if (!word_is_file(*word))
 			command_add(u, command, arena_strdup(u->arena, *word), NULL);
 		else if (g_str_has_suffix(*word, KBUILD_MODULE ".mod.o"))
-			command_add(u, command, path_join(u, survey, SURVEY_MODULE_OBJECT), NULL);
+			command_add(u, command, path_join(u, trial, TRIAL_MODULE_OBJECT), NULL);
 		else if (g_str_has_suffix(*word, ".module-common.o"))
-			command_add(u, command, path_join(u, survey, SURVEY_COMMON_OBJECT), NULL);
+			command_add(u, command, path_join(u, trial, TRIAL_COMMON_OBJECT), NULL);
 		else if (!strstr(*word, KBUILD_MODULE) && !g_str_has_suffix(*word, "trial.o"))
 			return arena_printf(u->arena, "its modules are linked with %s", *word);
 	}
@@ -106,9 +106,9 @@ static const char *sequel_adopt(struct unit *u, struct recipe *recipe, const cha
 
 /* The file's first line is "cmd_TARGET := COMMAND; COMMAND". */
 static const char *step_read(struct unit *u, struct recipe *recipe, struct command *step,
-			     const char *survey, const char *file)
+			     const char *trial, const char *file)
 {
-	const char *text = file_read_text(u, path_join(u, survey, file));
+	const char *text = file_read_text(u, path_join(u, trial, file));
 	const char *line = text ? strstr(text, ":=") : NULL;
 	const char *reason = NULL;
 	char *rest;
@@ -130,22 +130,22 @@ static const char *step_read(struct unit *u, struct recipe *recipe, struct comma
 		else if (step == &recipe->compile)
 			reason = compile_adopt(u, step, words);
 		else
-			reason = link_adopt(u, step, words, survey);
+			reason = link_adopt(u, step, words, trial);
 	}
 	return reason || step->words.count ? reason : "kbuild did not record its commands";
 }
 
-const char *recipe_read(struct unit *u, const char *survey, struct recipe *recipe)
+const char *recipe_read(struct unit *u, const char *trial, struct recipe *recipe)
 {
 	/* Names that are still relative, such as the linker script's, start from here. */
 	const struct command blank = { .folder = u->kernel->build_dir };
 	const char *reason;
 
 	*recipe = (struct recipe){ blank, blank, blank, blank };
-	reason = step_read(u, recipe, &recipe->compile, survey, SURVEY_COMPILE);
+	reason = step_read(u, recipe, &recipe->compile, trial, TRIAL_COMPILE);
 	if (!reason)
-		reason = step_read(u, recipe, &recipe->link, survey, SURVEY_LINK);
+		reason = step_read(u, recipe, &recipe->link, trial, TRIAL_LINK);
 	if (!reason)
-		reason = step_read(u, recipe, &recipe->finish, survey, SURVEY_FINISH);
+		reason = step_read(u, recipe, &recipe->finish, trial, TRIAL_FINISH);
 	return reason;
 }

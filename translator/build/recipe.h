@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_BUILD_RECIPE_H
 #define TRANSLATOR_BUILD_RECIPE_H
 
-#include "translator/build/command.h"
+#include "translator/os/command.h"
 
 struct recipe {
 	struct command compile; /* for code that includes no kernel header */
@@ -11,7 +11,7 @@ struct recipe {
 	struct command finish;	/* it has the objects that kbuild adds to every module */
 };
 
-/* Reads the recipe from a survey's folder. Returns NULL, or why it is not understood. */
-const char *recipe_read(struct unit *u, const char *survey, struct recipe *recipe);
+/* Reads the recipe from a trial's folder. Returns NULL, or why it is not understood. */
+const char *recipe_read(struct unit *u, const char *trial, struct recipe *recipe);
 
 #endif

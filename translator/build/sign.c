@@ -1,9 +1,9 @@
 #include "translator/build/sign.h"
 
-#include "translator/build/command.h"
-#include "translator/build/files.h"
-#include "translator/build/kernel.h"
-#include "translator/unit.h"
+#include "translator/kernel/kernel.h"
+#include "translator/os/command.h"
+#include "translator/os/files.h"
+#include "translator/tree/unit.h"
 
 #include <errno.h>
 #include <stdio.h>

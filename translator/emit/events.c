@@ -5,9 +5,9 @@
 #include "translator/emit/events.h"
 
 #include "translator/emit/emit.h"
+#include "translator/location/scope.h"
 #include "translator/pass/names.h"
-#include "translator/types/fields.h"
-#include "translator/types/scope.h"
+#include "translator/variables/fields.h"
 
 #include <string.h>
 

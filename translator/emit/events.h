@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_EMIT_EVENTS_H
 #define TRANSLATOR_EMIT_EVENTS_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 #include <glib.h>
 

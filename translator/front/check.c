@@ -1,6 +1,6 @@
 /* What the grammar cannot say about a finished tree: its depth, and where a * may stand. */
 #include "translator/front/nodes.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 struct checker {
 	struct parser *p;

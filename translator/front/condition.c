@@ -1,6 +1,6 @@
 /* The tests of preprocessor conditionals: comparisons joined by && and ||, with no brackets. */
-#include "translator/build/kernel.h"
 #include "translator/front/preprocess.h"
+#include "translator/kernel/kernel.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -12,14 +12,14 @@
 %expect 0
 
 %code requires {
-#include "translator/ast.h"
+#include "translator/tree/ast.h"
 
 struct parser;
 }
 
 %code {
 #include "translator/front/nodes.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #define YYLLOC_DEFAULT(range, rhs, n)                                         \
 	((range) = (n) > 1 ? range_join(YYRHSLOC(rhs, 1), YYRHSLOC(rhs, n)) : \

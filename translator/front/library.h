@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_FRONT_LIBRARY_H
 #define TRANSLATOR_FRONT_LIBRARY_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 enum library_kind {
 	LIBRARY_FUNCTION,

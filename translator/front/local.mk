@@ -12,11 +12,8 @@ libtranslator_a_SOURCES += \
 	translator/front/parser.h \
 	translator/front/preprocess.c \
 	translator/front/preprocess.h \
-	translator/front/print.c \
-	translator/front/print.h \
 	translator/front/regex.c \
 	translator/front/regex.h \
-	translator/front/print_expr.c \
 	translator/front/search.c \
 	translator/front/search.h \
 	translator/front/skim.c \
@@ -24,8 +21,6 @@ libtranslator_a_SOURCES += \
 	translator/front/skim_cache.c \
 	translator/front/skim_cache.h \
 	translator/front/source.c \
-	translator/front/spelling.c \
-	translator/front/spelling.h \
 	translator/front/syntax.c \
 	translator/front/token.c \
 	translator/front/token.h

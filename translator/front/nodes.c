@@ -1,7 +1,7 @@
 /* The grammar's actions for expressions and statements. */
 #include "translator/front/nodes.h"
-#include "translator/front/spelling.h"
-#include "translator/tree.h"
+#include "translator/tree/spelling.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

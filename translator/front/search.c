@@ -1,5 +1,5 @@
 #include "translator/front/search.h"
-#include "translator/build/kernel.h"
+#include "translator/kernel/kernel.h"
 
 #include <dirent.h>
 #include <errno.h>

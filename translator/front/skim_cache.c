@@ -1,8 +1,8 @@
 /* A record has a line for each name, after a digit for its kind. Records end in a NUL. */
 #include "translator/front/skim_cache.h"
 
-#include "translator/build/cache.h"
-#include "translator/build/files.h"
+#include "translator/cache/cache.h"
+#include "translator/os/files.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define TRANSLATOR_FRONT_TOKEN_H
 
 #include "translator/front/grammar.h"
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* What the scanner finds: bytes of its text, not yet interpreted. */
 struct lexeme {

@@ -1,6 +1,6 @@
 #include "translator/pass/accessor.h"
 #include "translator/pass/names.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #ifndef TRANSLATOR_PASS_ACCESSOR_H
 #define TRANSLATOR_PASS_ACCESSOR_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* Adds to the program those that the pragmas in this function's C ask for. */
 void accessors_make(struct unit *u, struct function *function);

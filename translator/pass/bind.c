@@ -2,8 +2,8 @@
 #include "translator/pass/names.h"
 #include "translator/pass/print.h"
 #include "translator/pass/statistic.h"
-#include "translator/tree.h"
-#include "translator/types/lower.h"
+#include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 struct block {
 	struct unit *u;
@@ -111,7 +111,7 @@ static void expr_leave(struct expr *e, void *data)
 {
 	struct block *b = data;
 
-	if (e->kind == EXPR_CALL && !e->function && !print_lower(b->u, b->probe, b->function, e))
+	if (e->kind == EXPR_CALL && !e->function && !print_reduce(b->u, b->probe, b->function, e))
 		function_bind_call(b, e);
 	if (e->kind == EXPR_ASSIGN || e->kind == EXPR_SAMPLE) {
 		assignment_check(b, e);

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_BIND_H
 #define TRANSLATOR_PASS_BIND_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /*
  * Binds what is still unbound in `s`, which belongs to the probe or else to the function.
@@ -14,7 +14,7 @@ struct variable *local_add(struct unit *u, struct probe *probe, struct function 
 /* A call of the library's function, on a pass's behalf. The arguments are the caller's to add. */
 void call_bind(struct unit *u, struct expr *call);
 
-/* Expands and binds everything that has joined the program, and lowers its target variables. */
+/* Expands and binds everything that has joined the program, and reduces its target variables. */
 void program_bind(struct unit *u);
 
 #endif

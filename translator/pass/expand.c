@@ -1,7 +1,7 @@
 #include "translator/pass/expand.h"
 #include "translator/pass/catalog.h"
 #include "translator/pass/names.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

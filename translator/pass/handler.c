@@ -4,7 +4,7 @@
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
 #include "translator/pass/use.h"
-#include "translator/types/fields.h"
+#include "translator/variables/fields.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Inference: each use ties types together, and then each node is given its set's. */
-#include "translator/front/spelling.h"
 #include "translator/pass/names.h"
 #include "translator/pass/print.h"
 #include "translator/pass/term.h"
 #include "translator/pass/type.h"
 #include "translator/pass/use.h"
+#include "translator/tree/spelling.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 #include "translator/pass/list.h"
+#include "translator/ctype/ctype.h"
 #include "translator/front/library.h"
-#include "translator/front/spelling.h"
 #include "translator/pass/bind.h"
 #include "translator/pass/catalog.h"
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
 #include "translator/passes.h"
-#include "translator/tree.h"
-#include "translator/types/ctype.h"
-#include "translator/types/lower.h"
+#include "translator/tree/spelling.h"
+#include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 #include <string.h>
 

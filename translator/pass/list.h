@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_LIST_H
 #define TRANSLATOR_PASS_LIST_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* -l, and with `variables` -L. It is also false, with no message, when nothing matches. */
 bool list_probes(struct unit *u, const char *point, bool variables);

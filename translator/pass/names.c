@@ -2,7 +2,7 @@
 #include "translator/front/library.h"
 #include "translator/pass/catalog.h"
 #include "translator/pass/print.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

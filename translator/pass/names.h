@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_NAMES_H
 #define TRANSLATOR_PASS_NAMES_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 struct names {
 	GHashTable *symbols;

@@ -1,7 +1,7 @@
 #include "translator/pass/print.h"
 #include "abi/text.h"
 #include "translator/pass/bind.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 
@@ -186,7 +186,7 @@ static void memory_read(struct print *p, const struct format_piece *piece, struc
 	call_bind(p->u, *address);
 }
 
-static void format_lower(struct print *p)
+static void format_reduce(struct print *p)
 {
 	int taken = 0;
 
@@ -199,7 +199,7 @@ static void format_lower(struct print *p)
 	}
 }
 
-static void values_lower(struct print *p, const struct printer *printer)
+static void values_reduce(struct print *p, const struct printer *printer)
 {
 	if (!p->e->args.count && (p->lead || !printer->newline))
 		diag_error(p->u, p->e->range, "'%s' needs something to print", printer->name);
@@ -235,7 +235,7 @@ static const struct printer *printer_find(const char *name)
 	return NULL;
 }
 
-bool print_lower(struct unit *u, struct probe *probe, struct function *function, struct expr *call)
+bool print_reduce(struct unit *u, struct probe *probe, struct function *function, struct expr *call)
 {
 	const struct printer *printer = printer_find(call->text);
 	struct print p = { u, probe, function, call, NULL };
@@ -248,15 +248,15 @@ bool print_lower(struct unit *u, struct probe *probe, struct function *function,
 	if (printer->lead != LEAD_NONE && !lead_take(&p, printer))
 		return true;
 	if (printer->lead == LEAD_FORMAT)
-		format_lower(&p);
+		format_reduce(&p);
 	else
-		values_lower(&p, printer);
+		values_reduce(&p, printer);
 	return true;
 }
 
 bool print_call_check(struct unit *u, const struct expr *call)
 {
-	return printer_find(call->text) && print_lower(u, NULL, NULL, expr_clone(u, call, NULL));
+	return printer_find(call->text) && print_reduce(u, NULL, NULL, expr_clone(u, call, NULL));
 }
 
 void print_names_offer(struct suggestion *suggestion)

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_PRUNE_H
 #define TRANSLATOR_PASS_PRUNE_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* Warns of variables that are never set or never read, and decides which globals are displayed. */
 void usage_survey(struct unit *u);

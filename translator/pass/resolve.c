@@ -6,8 +6,8 @@
 #include "translator/pass/result.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
-#include "translator/tree.h"
-#include "translator/types/lower.h"
+#include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 static void pending_bind(struct unit *u)
 {
@@ -60,7 +60,7 @@ void program_bind(struct unit *u)
 	pending_bind(u);
 	if (u->errors)
 		return;
-	lower_targets(u, &binder);
+	reduce_targets(u, &binder);
 	results_narrow(u, &binder);
 }
 

@@ -2,9 +2,9 @@
 #ifndef TRANSLATOR_PASS_RESULT_H
 #define TRANSLATOR_PASS_RESULT_H
 
-#include "translator/types/lower.h"
+#include "translator/variables/reduce.h"
 
-/* The program has been lowered. */
+/* The program has been reduced. */
 void results_narrow(struct unit *u, const struct binder *binder);
 
 #endif

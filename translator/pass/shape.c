@@ -84,7 +84,7 @@ static void expr_survey(struct expr *e, void *data)
 	struct shaping *s = data;
 
 	if (e->kind == EXPR_OPERATOR)
-		statistic_lower(s->u, e);
+		statistic_reduce(s->u, e);
 	if (e->kind == EXPR_SAMPLE || e->kind == EXPR_EXTRACT || e->kind == EXPR_HISTOGRAM) {
 		statistic_settle(s, e->args.items[0]);
 		if (!e->args.items[0]->args.count && e->args.items[0]->variable->aggregate)

@@ -1,6 +1,6 @@
 #include "translator/pass/statistic.h"
 #include "translator/pass/bind.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 
@@ -283,7 +283,7 @@ void statistic_check(struct unit *u, const struct expr *e)
 			   e->text);
 }
 
-static void extractor_lower(struct unit *u, const struct operation *operation, struct expr *e)
+static void extractor_reduce(struct unit *u, const struct operation *operation, struct expr *e)
 {
 	struct variable *global = e->args.items[0]->variable;
 
@@ -309,13 +309,13 @@ static void extractor_lower(struct unit *u, const struct operation *operation, s
 			   "a percentile is from 0 to 100, or to its third argument");
 }
 
-void statistic_lower(struct unit *u, struct expr *e)
+void statistic_reduce(struct unit *u, struct expr *e)
 {
 	const struct operation *operation = operation_find(e);
 	struct tl_histogram histogram;
 
 	if (operation->aggregate != TL_AGGREGATE_HISTOGRAM) {
-		extractor_lower(u, operation, e);
+		extractor_reduce(u, operation, e);
 	} else if (histogram_read(u, operation, e, &histogram)) {
 		e->kind = EXPR_HISTOGRAM;
 		e->number = histogram_need(u, e->args.items[0]->variable, histogram);

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_STATISTIC_H
 #define TRANSLATOR_PASS_STATISTIC_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* Turns `@a[k] = @sum(v)` and its kin into an EXPR_SAMPLE. It leaves other assignments alone. */
 void aggregation_assign(struct unit *u, struct expr *e);
@@ -16,7 +16,7 @@ bool statistic_check_form(struct unit *u, const struct expr *e);
 /* Reports one that does not read a statistic, once it is bound. */
 void statistic_check(struct unit *u, const struct expr *e);
 /* Turns one that passed into an EXPR_EXTRACT or an EXPR_HISTOGRAM. */
-void statistic_lower(struct unit *u, struct expr *e);
+void statistic_reduce(struct unit *u, struct expr *e);
 /* Makes an element of an aggregation the operand of an extractor, or of its first histogram. */
 void aggregation_extract(struct unit *u, struct expr *e, enum tl_extractor extractor);
 void aggregation_plot(struct unit *u, struct expr *e);

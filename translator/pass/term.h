@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_TERM_H
 #define TRANSLATOR_PASS_TERM_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 struct term {
 	struct term *parent;

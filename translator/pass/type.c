@@ -1,7 +1,7 @@
 #include "translator/pass/type.h"
 #include "translator/pass/prune.h"
 #include "translator/passes.h"
-#include "translator/types/lower.h"
+#include "translator/variables/reduce.h"
 
 bool type_program(struct unit *u)
 {

@@ -2,9 +2,9 @@
 #ifndef TRANSLATOR_PASS_TYPE_H
 #define TRANSLATOR_PASS_TYPE_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
-/* Finds which globals are arrays and which are statistics, and lowers what depends on that. */
+/* Finds which globals are arrays and which are statistics, and reduces what depends on that. */
 void shapes_settle(struct unit *u);
 /* Gives every expression, variable and function its type. */
 void types_infer(struct unit *u);

@@ -3,7 +3,7 @@
 #include "translator/pass/prune.h"
 #include "translator/pass/statistic.h"
 #include "translator/pass/use.h"
-#include "translator/types/lower.h"
+#include "translator/variables/reduce.h"
 
 #include <string.h>
 

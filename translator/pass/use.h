@@ -2,8 +2,8 @@
 #ifndef TRANSLATOR_PASS_USE_H
 #define TRANSLATOR_PASS_USE_H
 
-#include "translator/tree.h"
-#include "translator/unit.h"
+#include "translator/tree/tree.h"
+#include "translator/tree/unit.h"
 
 enum use {
 	USE_READ = 1 << 0, /* `n += 1` reads n only if its result is used */

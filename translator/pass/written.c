@@ -2,8 +2,8 @@
 #include "translator/pass/names.h"
 #include "translator/pass/print.h"
 #include "translator/pass/statistic.h"
-#include "translator/tree.h"
-#include "translator/types/lower.h"
+#include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PASS_WRITTEN_H
 #define TRANSLATOR_PASS_WRITTEN_H
 
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 /* Keeps the code of u->files, before binding changes it or pulls in libraries. */
 void written_keep(struct unit *u);

@@ -1,7 +1,7 @@
 /* stap --explain: each decision of placement, with the line that forced it. */
 #include "translator/passes.h"
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

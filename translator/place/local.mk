@@ -4,8 +4,8 @@ libtranslator_a_SOURCES += \
 	translator/place/names.c \
 	translator/place/order.c \
 	translator/place/place.c \
-	translator/place/retry.c \
 	translator/place/plan.h \
+	translator/place/retry.c \
 	translator/place/slice.c \
 	translator/place/slice.h \
 	translator/place/slice_split.c \

@@ -3,7 +3,7 @@
  * a key and printed without being measured or copied.
  */
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 struct tally {
 	GHashTable *names; /* for each local, how many of its assignments give it a name */

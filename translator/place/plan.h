@@ -3,7 +3,7 @@
 #define TRANSLATOR_PLACE_PLAN_H
 
 #include "translator/provider/provider.h"
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 enum use_kind {
 	USE_READ = 1 << 0,

@@ -1,6 +1,6 @@
 /* Which handlers may be abandoned at an absent user page, and run again once it is in. */
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * does, and that settles loops and recursion too.
  */
 #include "translator/place/slice.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

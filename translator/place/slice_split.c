@@ -5,7 +5,7 @@
  * that. The functions that the slice calls are copied for each of the two.
  */
 #include "translator/place/slice.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 struct splitter {
 	struct unit *u;

@@ -4,7 +4,7 @@
  * parameters, as expressions that can be evaluated at that point.
  */
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <limits.h>
 

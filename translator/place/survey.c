@@ -1,6 +1,6 @@
 /* Finds what each handler and function does with globals, and what it calls. */
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

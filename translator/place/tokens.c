@@ -4,7 +4,7 @@
  * and looking at that of a user token cannot be done there at all.
  */
 #include "translator/place/plan.h"
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PROVIDER_KERNEL_CODE_H
 #define TRANSLATOR_PROVIDER_KERNEL_CODE_H
 
-#include "translator/types/image.h"
+#include "translator/image/image.h"
 
 /* How a function came to be probed. */
 enum code_choice {

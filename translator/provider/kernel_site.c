@@ -2,10 +2,10 @@
 #include "translator/provider/kernel_site.h"
 
 #include "abi/target.h"
-#include "translator/tree.h"
-#include "translator/types/compiler.h"
-#include "translator/types/convention.h"
-#include "translator/types/image_debug.h"
+#include "translator/arch/convention.h"
+#include "translator/dwarf/compiler.h"
+#include "translator/image/image_debug.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "translator/provider/kernel_code.h"
 #include "translator/provider/provider.h"
 
-struct code_point; /* types/debug.h */
+struct code_point; /* dwarf/debug.h */
 
 struct kernel_place {
 	struct image *image; /* NULL if only the target can tell: then `name` is the symbol */

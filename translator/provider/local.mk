@@ -6,20 +6,19 @@ libtranslator_a_SOURCES += \
 	translator/provider/kernel_site.c \
 	translator/provider/kernel_site.h \
 	translator/provider/mark.c \
+	translator/provider/netfilter.c \
+	translator/provider/perf.c \
 	translator/provider/process.c \
 	translator/provider/process.h \
 	translator/provider/process_event.c \
 	translator/provider/process_function.c \
-	translator/provider/process_plt_x86_64.c \
 	translator/provider/process_names.c \
+	translator/provider/process_plt.c \
 	translator/provider/process_relays.c \
 	translator/provider/process_request.h \
-	translator/provider/process_statement.c \
 	translator/provider/process_scope.c \
 	translator/provider/process_site.c \
-	translator/provider/netfilter.c \
-	translator/provider/perf.c \
-	translator/provider/watchpoint.c \
+	translator/provider/process_statement.c \
 	translator/provider/procfs.c \
 	translator/provider/provider.c \
 	translator/provider/provider.h \
@@ -30,4 +29,5 @@ libtranslator_a_SOURCES += \
 	translator/provider/syscall_table.c \
 	translator/provider/syscall_table.h \
 	translator/provider/timer.c \
-	translator/provider/trace.c
+	translator/provider/trace.c \
+	translator/provider/watchpoint.c

@@ -1,9 +1,9 @@
 /* netfilter.pf("FAMILY").hook("HOOK"): packets as they pass one of netfilter's hooks. */
 #include "abi/netfilter.h"
-#include "translator/build/kernel.h"
+#include "translator/kernel/kernel.h"
+#include "translator/location/scope.h"
+#include "translator/lookup/sources.h"
 #include "translator/provider/provider.h"
-#include "translator/types/scope.h"
-#include "translator/types/sources.h"
 
 #include <string.h>
 

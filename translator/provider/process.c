@@ -1,7 +1,7 @@
 /* The start of a user-space point: process, process("PATH") or process(PID), and .library(). */
 #include "translator/provider/process.h"
 
-#include "translator/tree.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #define TRANSLATOR_PROVIDER_PROCESS_H
 
 #include "abi/user_probe.h"
+#include "translator/program/marker.h"
 #include "translator/provider/provider.h"
-#include "translator/types/marker.h"
 
 /* A provider's rows for each way to name a process. */
 #define PROCESS_ROWS(rest, resolve)                                    \

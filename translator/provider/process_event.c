@@ -1,6 +1,6 @@
 /* process.begin, .end, .thread, .syscall and .data: what happens to a process, not in its code. */
+#include "translator/arch/convention.h"
 #include "translator/provider/process.h"
-#include "translator/types/convention.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* process.function: by DWARF where there is some, and by symbols. */
+#include "translator/program/spelling.h"
+#include "translator/program/variants.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process_request.h"
-#include "translator/types/spelling.h"
-#include "translator/types/variants.h"
 
 #include <inttypes.h>
 #include <string.h>

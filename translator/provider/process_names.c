@@ -1,7 +1,7 @@
 /* Which of a file's symbols a function's name or wildcard means. */
+#include "translator/image/image.h"
+#include "translator/program/spelling.h"
 #include "translator/provider/process_request.h"
-#include "translator/types/image.h"
-#include "translator/types/spelling.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* The functions that compilers and linkers give more than one entry. */
+#include "translator/image/image.h"
+#include "translator/program/linkage.h"
+#include "translator/program/spelling.h"
+#include "translator/program/variants.h"
 #include "translator/provider/process_request.h"
-#include "translator/types/image.h"
-#include "translator/types/linkage.h"
-#include "translator/types/spelling.h"
-#include "translator/types/variants.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The target variables of a place in a user program. */
 #include "abi/target.h"
+#include "translator/call/call.h"
+#include "translator/image/image.h"
+#include "translator/program/go_layout.h"
 #include "translator/provider/process.h"
-#include "translator/tree.h"
-#include "translator/types/call.h"
-#include "translator/types/go_layout.h"
-#include "translator/types/image.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* A site in the code of a user program, and the waypoints by which the runtime follows its calls.
  */
+#include "translator/image/image.h"
+#include "translator/program/linkage.h"
+#include "translator/program/variants.h"
 #include "translator/provider/process.h"
-#include "translator/types/image.h"
-#include "translator/types/linkage.h"
-#include "translator/types/variants.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #define TRANSLATOR_PROVIDER_PROVIDER_H
 
 #include "abi/script.h"
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
-struct scope; /* the target variables of a site: types/scope.h */
+struct scope; /* the target variables of a site: location/scope.h */
 
 enum {
 	SITE_NO_ARGUMENT = -1

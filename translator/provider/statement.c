@@ -1,6 +1,6 @@
 /* kernel.statement, module().statement and labels: places inside a function. */
+#include "translator/image/image_debug.h"
 #include "translator/provider/kernel_site.h"
-#include "translator/types/image_debug.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* kernel.syscall: the points under syscall.NAME and syscall_any. */
+#include "translator/image/image.h"
+#include "translator/location/scope.h"
 #include "translator/provider/provider.h"
 #include "translator/provider/syscall_table.h"
-#include "translator/types/scope.h"
-#include "translator/types/image.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define TRANSLATOR_PROVIDER_SYSCALL_TABLE_H
 
 #include "abi/syscall.h"
-#include "translator/unit.h"
+#include "translator/tree/unit.h"
 
 struct syscall_row {
 	const char *name;

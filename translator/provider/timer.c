@@ -1,5 +1,5 @@
 /* Periodic timers, and the profiling tick of every CPU. */
-#include "translator/build/kernel.h"
+#include "translator/kernel/kernel.h"
 #include "translator/provider/provider.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* kernel.trace("[SYSTEM:]NAME"): tracepoints, whose arguments are the handler's. */
+#include "translator/image/tracepoints.h"
+#include "translator/location/scope.h"
 #include "translator/provider/provider.h"
-#include "translator/types/scope.h"
-#include "translator/types/tracepoints.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* kernel.data(ADDRESS) and kernel.data("VARIABLE"): accesses that a debug register catches. */
 #include "abi/perf.h"
+#include "translator/image/image.h"
 #include "translator/provider/provider.h"
-#include "translator/types/image.h"
 
 #include <inttypes.h>
 

@@ -1,0 +1,12 @@
+libtranslator_a_SOURCES += \
+	translator/arch/x86_64/convention.c \
+	translator/arch/x86_64/convention_go.c \
+	translator/arch/x86_64/decode.c \
+	translator/arch/x86_64/decode.h \
+	translator/arch/x86_64/instruction.c \
+	translator/arch/x86_64/linkage.c \
+	translator/arch/x86_64/marker.c \
+	translator/arch/x86_64/prologue.c \
+	translator/arch/x86_64/registers.c \
+	translator/arch/x86_64/registers.h \
+	translator/arch/x86_64/results.c

@@ -1,0 +1,190 @@
+/* A marker's operands are "SIZE@OPERAND", in the assembler's syntax. A signed size is negative. */
+#include "translator/arch/convention.h"
+#include "translator/program/binding.h"
+#include "translator/program/marker.h"
+#include "translator/tree/tree.h"
+
+#include <string.h>
+
+struct reader {
+	struct unit *u;
+	struct program *program;
+	const struct debug_access *access;
+	struct ctype_source types;
+	uint64_t address;
+};
+
+/* By DWARF's numbers: the whole register, then its low 32, 16 and 8 bits, then the next 8. */
+static const char *const register_names[][5] = {
+	{ "rax", "eax", "ax", "al", "ah" }, { "rdx", "edx", "dx", "dl", "dh" },
+	{ "rcx", "ecx", "cx", "cl", "ch" }, { "rbx", "ebx", "bx", "bl", "bh" },
+	{ "rsi", "esi", "si", "sil" },	    { "rdi", "edi", "di", "dil" },
+	{ "rbp", "ebp", "bp", "bpl" },	    { "rsp", "esp", "sp", "spl" },
+	{ "r8", "r8d", "r8w", "r8b" },	    { "r9", "r9d", "r9w", "r9b" },
+	{ "r10", "r10d", "r10w", "r10b" },  { "r11", "r11d", "r11w", "r11b" },
+	{ "r12", "r12d", "r12w", "r12b" },  { "r13", "r13d", "r13w", "r13b" },
+	{ "r14", "r14d", "r14w", "r14b" },  { "r15", "r15d", "r15w", "r15b" },
+};
+
+static const struct ctype *integer_make(struct reader *r, unsigned size, bool is_signed)
+{
+	struct ctype *type = ctype_new(&r->types, CTYPE_INTEGER, "long", size);
+
+	type->is_signed = is_signed;
+	return type;
+}
+
+static struct location operand_refuse(const struct reader *r, const char *text)
+{
+	return location_invalid(r->u, "the operand '%s' is not supported", text);
+}
+
+static struct location register_parse(struct reader *r, const char *text)
+{
+	for (unsigned number = 0; *text == '%' && number < G_N_ELEMENTS(register_names); number++) {
+		for (unsigned part = 0; part < G_N_ELEMENTS(*register_names); part++) {
+			struct location location;
+
+			if (g_strcmp0(register_names[number][part], text + 1) != 0)
+				continue;
+			location = register_locate(r->u, r->access->regs, number);
+			location.type = integer_make(r, part < 4 ? 8 >> part : 1, false);
+			location.bit_offset += part == 4 ? 8 : 0;
+			return location;
+		}
+	}
+	return operand_refuse(r, text);
+}
+
+static struct expr *sum_add(struct reader *r, struct expr *sum, struct expr *term)
+{
+	if (sum->kind == EXPR_INVALID || term->kind == EXPR_INVALID)
+		return sum->kind == EXPR_INVALID ? sum : term;
+	if (sum->kind == EXPR_NUMBER)
+		return expr_with(r->u, OP_ADD, term, sum->number);
+	return expr_binary(r->u, OP_ADD, sum, term);
+}
+
+/* A thread-local variable is "NAME@tpoff", which is what has to be added to the thread pointer. */
+static struct expr *symbol_parse(struct reader *r, const char *text)
+{
+	const char *name = arena_strndup(r->u->arena, text, strcspn(text, "@"));
+	const char *failure = "a marker of the kernel's cannot name a variable";
+	const struct program_symbol *symbol =
+		r->program ? program_symbol_from(r->u, r->program, r->address, name, &failure)
+			   : NULL;
+	const struct binding binding = { r->u, r->program, r->access };
+	const char *suffix = text + strlen(name);
+	struct location location;
+
+	if (!symbol)
+		return expr_invalid(r->u, (struct range){ 0 }, "%s", failure);
+	if (symbol->type != STT_TLS && !*suffix)
+		return binding_address(&binding, symbol->address);
+	if (symbol->type != STT_TLS ||
+	    (strcmp(suffix, "@tpoff") != 0 && strcmp(suffix, "@TPOFF") != 0 &&
+	     strcmp(suffix, "@ntpoff") != 0 && strcmp(suffix, "@NTPOFF") != 0))
+		return location_read(r->u, operand_refuse(r, text), (struct range){ 0 });
+	location = binding_thread_local(&binding, symbol->address);
+	if (!location_found(&location))
+		return location_read(r->u, location, (struct range){ 0 });
+	return expr_binary(r->u, OP_SUBTRACT, location.expr,
+			   binding_call(r->u, "__thread_pointer", NULL));
+}
+
+/* Numbers and symbols, with signs between them: "16+table". */
+static struct expr *constant_parse(struct reader *r, const char *text)
+{
+	struct expr *sum = expr_number(r->u, (struct range){ 0 }, 0);
+
+	while (*text) {
+		size_t length = 1 + strcspn(text + 1, "+-");
+		const char *term = arena_strndup(r->u->arena, text, length);
+		char *end;
+		int64_t number = (int64_t)g_ascii_strtoull(term, &end, 0);
+
+		sum = sum_add(r, sum,
+			      *end ? symbol_parse(r, term + (*term == '+'))
+				   : expr_number(r->u, (struct range){ 0 }, number));
+		text += length;
+	}
+	return sum;
+}
+
+/* "OFFSET(BASE,INDEX,SCALE)", any part of which may be missing. */
+static struct expr *address_parse(struct reader *r, const char *text)
+{
+	g_auto(GStrv) parts = g_strsplit_set(text, "(,)", 5);
+	struct expr *sum = constant_parse(r, parts[0]);
+
+	for (int i = 1; i < 3 && parts[i]; i++) {
+		const char *scale = i == 2 && parts[3] && *parts[3] ? parts[3] : "1";
+		struct expr *term;
+
+		/* What is relative to the instruction is written as a plain symbol. */
+		if (!*parts[i] || !strcmp(parts[i], "%rip"))
+			continue;
+		term = location_read(r->u, register_parse(r, parts[i]), (struct range){ 0 });
+		if (term->kind != EXPR_INVALID)
+			term = expr_with(r->u, OP_MULTIPLY, term, g_ascii_strtoll(scale, NULL, 0));
+		sum = sum_add(r, sum, term);
+	}
+	return sum;
+}
+
+static struct location operand_parse(struct reader *r, const char *text)
+{
+	bool from_thread =
+		r->program && g_str_has_prefix(text, r->program->is_32_bit ? "%gs:" : "%fs:");
+	struct expr *e;
+
+	if (!*text || (strchr(text, ':') && !from_thread))
+		return operand_refuse(r, text);
+	if (from_thread)
+		e = sum_add(r, address_parse(r, strchr(text, ':') + 1),
+			    binding_call(r->u, "__thread_pointer", NULL));
+	else if (*text == '%')
+		return register_parse(r, text);
+	else
+		e = *text == '$' ? constant_parse(r, text + 1) : address_parse(r, text);
+	if (e->kind == EXPR_INVALID)
+		return location_invalid(r->u, "%s", e->text);
+	return *text == '$' ? location_value(NULL, e) : location_memory(NULL, r->types.space, e);
+}
+
+static void argument_add(struct reader *r, const char *text, struct scope_variables *out)
+{
+	const char *digits_end = text + strspn(text, "-0123456789f");
+	const char *at =
+		*digits_end == '@' && g_ascii_isdigit(text[*text == '-']) ? digits_end : NULL;
+	int64_t size = at ? g_ascii_strtoll(text, NULL, 10) : 0;
+	struct location location = operand_parse(r, at ? at + 1 : text);
+	uint64_t bytes = size < 0 ? -(uint64_t)size : (uint64_t)size;
+
+	if (!bytes)
+		bytes = r->program && r->program->is_32_bit ? 4 : 8;
+	if (bytes > 8 || bytes & (bytes - 1))
+		location = operand_refuse(r, text);
+	scope_add(r->u, out, arena_printf(r->u->arena, "arg%d", out->list.count + 1),
+		  ROLE_PARAMETER, integer_make(r, MIN(bytes, 8), size < 0), location);
+}
+
+void marker_arguments(struct unit *u, const struct marker *marker, struct program *program,
+		      const struct debug_access *access, struct scope_variables *out)
+{
+	struct reader r = { u,
+			    program,
+			    access,
+			    { .unit = u, .space = program ? SPACE_USER : SPACE_KERNEL },
+			    marker->address };
+	g_autoptr(GString) text = g_string_new(marker->operands);
+	g_auto(GStrv) operands = NULL;
+
+	g_string_replace(text, ", ", ",", 0);
+	operands = g_strsplit(text->str, " ", -1);
+	for (char **operand = operands; *operand; operand++)
+		if (**operand)
+			argument_add(&r, *operand, out);
+	for (int i = 0; i < out->list.count && marker->signature[i]; i++)
+		out->list.items[i]->is_text = marker->signature[i] == 'S';
+}

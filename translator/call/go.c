@@ -1,0 +1,210 @@
+/*
+ * Go's DWARF has no places for results as they are returned, and may leave out a parameter that
+ * has no name. The size of the arguments, which its table of functions has, tells whether it did.
+ */
+#include "abi/target.h"
+#include "translator/call/call.h"
+#include "translator/dwarf/die.h"
+#include "translator/location/pieces.h"
+
+#include <string.h>
+
+/* The one that Go's own table lists, or NULL. A table from before Go 1.18 cannot be read. */
+static const struct program_symbol *go_function_at(struct unit *u, struct program *program,
+						   uint64_t address, bool *has_table)
+{
+	const GArray *symbols = program_symbols(u, program);
+
+	*has_table = false;
+	for (unsigned i = 0; i < symbols->len; i++) {
+		const struct program_symbol *symbol =
+			&g_array_index(symbols, struct program_symbol, i);
+
+		*has_table |= symbol->is_gos;
+		if (symbol->is_gos && address - symbol->address < symbol->size)
+			return symbol;
+	}
+	return NULL;
+}
+
+/* Only assembly in Go's own packages may ask for its arguments in registers. */
+static bool may_choose(const char *name)
+{
+	static const char *const packages[] = { "runtime", "reflect.", "syscall.", "internal/",
+						"hash/" };
+
+	for (unsigned i = 0; i < G_N_ELEMENTS(packages); i++)
+		if (g_str_has_prefix(name, packages[i]))
+			return true;
+	return !strchr(name, '.');
+}
+
+/* The linker marks an ABI0 function that has a twin, but only among the ELF file's symbols. */
+int go_arguments(struct unit *u, struct program *program, uint64_t address)
+{
+	const struct program_symbol *symbol;
+	GElf_Shdr header;
+	bool has_table;
+
+	if (!program->is_go)
+		return TL_ARGUMENTS_USUAL;
+	symbol = go_function_at(u, program, address, &has_table);
+	if (!symbol)
+		return has_table ? TL_ARGUMENTS_USUAL : TL_ARGUMENTS_UNKNOWN;
+	/* Go's own linker lists cgo's C functions too. */
+	if (!symbol->is_assembly && !strchr(symbol->name, '.'))
+		return TL_ARGUMENTS_USUAL;
+	if (program->is_32_bit || g_str_has_suffix(symbol->name, ".abi0") ||
+	    (symbol->is_assembly && !may_choose(symbol->name)))
+		return TL_ARGUMENTS_STACK;
+	if (symbol->is_assembly && !binary_section(program->binary, ".symtab", &header))
+		return TL_ARGUMENTS_UNKNOWN;
+	return TL_ARGUMENTS_GO;
+}
+
+/* A function that defers has its results listed twice. */
+static void parameters_collect(struct call *call, bool wants_results)
+{
+	Dwarf_Die function = call->function->function;
+
+	die_each_child(die, &function) {
+		Dwarf_Attribute attribute;
+		bool is_result = false, is_known = false;
+
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
+			continue;
+		dwarf_formflag(dwarf_attr_integrate(&die, DW_AT_variable_parameter, &attribute),
+			       &is_result);
+		list_each(known, &call->parameters)
+			is_known |= !g_strcmp0(known->name, dwarf_diename(&die)) &&
+				    g_strcmp0(known->name, "_");
+		if (is_result == wants_results && !is_known)
+			call_add_parameter(call, &die)->is_result = is_result;
+	}
+}
+
+/* One place for the whole function may be where the prologue is going to put a register. */
+static struct location recorded_locate(const struct call *call, int index, bool has_registers)
+{
+	Dwarf_Die *die = &call->parameters.items[index]->die;
+	const struct shape *shape = call->signature.parameters.items[index];
+
+	if (has_registers && !die_has_list(die) && shape->size && !shape->has_array &&
+	    !shape->is_crowded)
+		return location_invalid(call->u, NOT_STORED_YET);
+	return die_locate(call->function->debug, call->function, call->access, die);
+}
+
+void go_call_examine(struct call *call)
+{
+	bool has_table, is_whole;
+	const struct program_symbol *symbol =
+		go_function_at(call->u, call->program, call->function->address, &has_table);
+	int arguments = go_arguments(call->u, call->program, call->function->address);
+	bool has_registers =
+		arguments == TL_ARGUMENTS_UNKNOWN
+			? strstr(call->compiler.producer, "regabi") &&
+				  !g_str_has_suffix(call->function->symbol->name, ".abi0")
+			: arguments == TL_ARGUMENTS_GO;
+	g_autofree struct location *usual = NULL;
+	uint64_t bytes;
+
+	parameters_collect(call, false);
+	call->first_result = call->parameters.count;
+	parameters_collect(call, true);
+	usual = g_new(struct location, call->parameters.count);
+	bytes = convention_assign_go(call->u, &call->signature, call->first_result, has_registers,
+				     call->access->regs, usual);
+	is_whole = symbol && bytes == symbol->argument_bytes;
+	for (int i = 0; i < call->first_result; i++) {
+		struct location *recorded = &call->parameters.items[i]->location;
+
+		*recorded = recorded_locate(call, i, has_registers);
+		call->is_refuted |= places_differ(call->u, call->signature.parameters.items[i],
+						  recorded, &usual[i]);
+	}
+	for (int i = 0; i < call->parameters.count; i++) {
+		struct location *location = &call->parameters.items[i]->location;
+
+		if (i < call->first_result
+			    ? is_whole && !call->is_refuted
+			    : is_whole || !(registers_of(&usual[i]) >> register_stack & 1))
+			*location = usual[i];
+		else if (i >= call->first_result)
+			*location = location_invalid(call->u,
+						     "it is on the stack, after a parameter that "
+						     "Go's DWARF leaves out");
+	}
+}
+
+void go_call_results(const struct call *call, struct scope_variables *out)
+{
+	bool has_several = call->parameters.count > call->first_result + 1;
+
+	for (int i = call->first_result; i < call->parameters.count; i++) {
+		struct parameter *result = call->parameters.items[i];
+		const struct ctype *type = die_type(call->function->debug, &result->die);
+
+		if (i == call->first_result) {
+			out->result = type;
+			scope_add(call->u, out, "return", ROLE_RESULT, type, result->location)
+				->is_alias = has_several;
+		}
+		if (result->name)
+			scope_add(call->u, out, result->name, ROLE_RESULT, type, result->location)
+				->is_alias = !has_several;
+	}
+}
+
+/* Whether each piece that has a place starts and ends with a leaf. */
+static bool pieces_fit(const struct shape *shape, const struct location *given)
+{
+	uint64_t start = 0;
+
+	list_each(piece, &given->pieces) {
+		bool starts = false, ends = false;
+
+		for (const struct leaf *leaf = shape->leaves; leaf < shape->leaves + shape->count;
+		     leaf++) {
+			starts |= leaf->offset * 8 == start;
+			ends |= (leaf->offset + leaf->size) * 8 == start + piece->bit_size;
+		}
+		if (location_found(piece) && !(starts && ends))
+			return false;
+		start += piece->bit_size;
+	}
+	return start >= (shape->leaves[shape->count - 1].offset + 1) * 8 &&
+	       start <= shape->size * 8;
+}
+
+/* Go gives a piece for each leaf. Those for the padding may be missing, or in the wrong places. */
+struct location go_pieces_arrange(struct unit *u, Dwarf_Die *variable, struct location given)
+{
+	struct location whole = { 0 }, placed = { 0 };
+	uint64_t all_bits = 0, placed_bits = 0, leaf_bits = 0;
+	struct shape shape;
+
+	shape_of_die(variable, &shape);
+	if (!location_found(&given) || !shape.count)
+		return given;
+	list_each(piece, &given.pieces) {
+		all_bits += piece->bit_size;
+		placed_bits += location_found(piece) ? piece->bit_size : 0;
+		if (location_found(piece))
+			location_add_piece(u, &placed, *piece, piece->bit_size);
+	}
+	for (int i = 0; i < shape.count; i++)
+		leaf_bits += shape.leaves[i].size * 8;
+	if (shape.is_crowded || (placed_bits != leaf_bits && all_bits != leaf_bits))
+		return !shape.is_crowded && pieces_fit(&shape, &given)
+			       ? given
+			       : location_invalid(
+					 u, "Go's DWARF does not say which of its parts is where");
+	if (placed_bits == leaf_bits)
+		given = placed;
+	for (const struct leaf *leaf = shape.leaves; leaf < shape.leaves + shape.count; leaf++) {
+		pieces_place(u, &whole, leaf->offset, given, leaf->size);
+		given.bit_offset += leaf->size * 8;
+	}
+	return whole;
+}

@@ -1,0 +1,38 @@
+/* The ELF file of a kernel or a module, as it is installed: compressed, and maybe bootable. */
+#ifndef TRANSLATOR_ELF_BINARY_H
+#define TRANSLATOR_ELF_BINARY_H
+
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+
+struct binary {
+	GBytes *bytes;
+	Elf *elf;
+	bool relocatable;
+};
+
+/* A place in the file, which means the same whether or not the file has been linked. */
+struct spot {
+	size_t section; /* 0 for no place */
+	uint64_t offset;
+};
+
+/* Safe in any thread. NULL, with `error` set, on failure. */
+struct binary *binary_open(const char *path, GError **error);
+void binary_close(struct binary *binary);
+
+/* NULL if there is no such section. */
+Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
+const char *binary_section_name(const struct binary *binary, size_t section);
+struct spot binary_spot(const struct binary *binary, uint64_t address);
+/* Where the pointer that is stored at `spot` points. */
+struct spot binary_follow(const struct binary *binary, struct spot spot);
+/* The same for all of a table of pointers, in no particular order. The caller frees it. */
+GArray *binary_follow_all(const struct binary *binary, struct spot start, uint64_t bytes);
+/* The bytes from `spot` to the end of its section, or NULL. */
+const char *binary_bytes(const struct binary *binary, struct spot spot, size_t *size);
+/* NULL unless a whole string is there. */
+const char *binary_string(const struct binary *binary, struct spot spot);
+
+#endif

@@ -1,0 +1,8 @@
+libtranslator_a_SOURCES += \
+	translator/elf/binary.c \
+	translator/elf/binary.h \
+	translator/elf/kallsyms.c \
+	translator/elf/symbols.c \
+	translator/elf/symbols.h \
+	translator/elf/tracing.c \
+	translator/elf/tracing.h

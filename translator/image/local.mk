@@ -1,0 +1,7 @@
+libtranslator_a_SOURCES += \
+	translator/image/image.c \
+	translator/image/image.h \
+	translator/image/image_debug.c \
+	translator/image/image_debug.h \
+	translator/image/tracepoints.c \
+	translator/image/tracepoints.h

@@ -1,0 +1,211 @@
+#include "translator/program/extent.h"
+
+#include "translator/arch/instruction.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct extents {
+	const struct program *program;
+	GArray *named;	   /* by start */
+	GHashTable *parts; /* from a function's symbol to a list */
+	Dwarf_CFI *frames; /* or NULL */
+	/* The index of .eh_frame, whose distances are from `index_address`. */
+	uint64_t index_address;
+	const char *rows;
+	uint32_t row_count;
+};
+
+/* How every linker encodes .eh_frame_hdr, up to its pointer, its count and its rows. */
+static const uint8_t index_form[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+				      DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+
+struct index_row {
+	int32_t start, entry;
+};
+
+struct frame_entry {
+	uint32_t length, common;
+	int32_t start; /* from this field */
+	uint32_t size;
+};
+
+/* Where the suffix of a part's name starts, or NULL. */
+static const char *part_suffix(const char *name)
+{
+	if (g_str_has_suffix(name, ".eh"))
+		return strrchr(name, '.');
+	return strstr(name, ".cold") ?: strstr(name, ".__part.");
+}
+
+static int extent_compare(const void *a, const void *b)
+{
+	const struct extent *x = a, *y = b;
+
+	if (x->start != y->start)
+		return x->start > y->start ? 1 : -1;
+	return (x->end > y->end) - (x->end < y->end);
+}
+
+static void symbol_note(struct extents *extents, const struct program_symbol *symbol)
+{
+	/* Go's names may have anything after a dot. */
+	struct extent extent = { symbol->address, symbol->address + symbol->size,
+				 extents->program->is_go ? NULL : symbol->name };
+	const char *suffix = extent.name ? part_suffix(extent.name) : NULL;
+	char *whole;
+	GSList *parts = NULL;
+
+	g_array_append_val(extents->named, extent);
+	if (!suffix)
+		return;
+	whole = g_strndup(extent.name, suffix - extent.name);
+	parts = g_slist_copy(g_hash_table_lookup(extents->parts, whole));
+	g_hash_table_insert(extents->parts, whole,
+			    g_slist_prepend(parts, GSIZE_TO_POINTER(extent.start)));
+}
+
+static void index_read(struct extents *extents)
+{
+	const size_t head = sizeof(index_form) + 2 * sizeof(uint32_t);
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(
+		binary_section(extents->program->binary, ".eh_frame_hdr", &header), NULL);
+
+	if (!data || !data->d_buf || data->d_size < head ||
+	    memcmp(data->d_buf, index_form, sizeof(index_form)) != 0)
+		return;
+	extents->index_address = header.sh_addr;
+	extents->rows = (const char *)data->d_buf + head;
+	memcpy(&extents->row_count, extents->rows - sizeof(uint32_t), sizeof(uint32_t));
+	extents->row_count =
+		MIN(extents->row_count, (data->d_size - head) / sizeof(struct index_row));
+}
+
+struct extents *extents_read(struct unit *u, struct program *program)
+{
+	const GArray *symbols = program_symbols(u, program);
+	struct extents *extents = g_new0(struct extents, 1);
+
+	extents->program = program;
+	extents->named = g_array_new(false, false, sizeof(struct extent));
+	extents->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)g_slist_free);
+	for (unsigned i = 0; i < symbols->len; i++) {
+		const struct program_symbol *symbol =
+			&g_array_index(symbols, struct program_symbol, i);
+
+		if ((symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) && symbol->size)
+			symbol_note(extents, symbol);
+	}
+	g_array_sort(extents->named, extent_compare);
+	extents->frames = dwarf_getcfi_elf(program->binary->elf);
+	index_read(extents);
+	return extents;
+}
+
+void extents_free(struct extents *extents)
+{
+	g_array_unref(extents->named);
+	g_hash_table_unref(extents->parts);
+	dwarf_cfi_end(extents->frames);
+	g_free(extents);
+}
+
+static struct index_row row_get(const struct extents *extents, size_t index)
+{
+	struct index_row row;
+
+	memcpy(&row, extents->rows + index * sizeof(row), sizeof(row));
+	return row;
+}
+
+static uint64_t row_start(const struct extents *extents, size_t index)
+{
+	return extents->index_address + row_get(extents, index).start;
+}
+
+static uint64_t named_start(const struct extents *extents, size_t index)
+{
+	return g_array_index(extents->named, struct extent, index).start;
+}
+
+/* How many start at or before the address. */
+static size_t starts_count(const struct extents *extents,
+			   uint64_t (*start_of)(const struct extents *, size_t), size_t count,
+			   uint64_t address)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (start_of(extents, middle) <= address)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+/* An entry in any other encoding than the usual one does not agree with the index. */
+static struct extent row_extent(const struct extents *extents, size_t index)
+{
+	const struct binary *binary = extents->program->binary;
+	uint64_t at = extents->index_address + row_get(extents, index).entry;
+	uint64_t start = row_start(extents, index);
+	struct frame_entry entry;
+	size_t size;
+	const char *bytes = binary_bytes(binary, binary_spot(binary, at), &size);
+
+	if (size < sizeof(entry))
+		return (struct extent){ 0 };
+	memcpy(&entry, bytes, sizeof(entry));
+	if (at + offsetof(struct frame_entry, start) + entry.start != start ||
+	    entry.size > INT32_MAX)
+		return (struct extent){ 0 };
+	return (struct extent){ start, start + entry.size, NULL };
+}
+
+struct extent extent_at(const struct extents *extents, uint64_t address)
+{
+	size_t before = starts_count(extents, named_start, extents->named->len, address);
+	struct extent found = { 0 };
+
+	if (before)
+		found = g_array_index(extents->named, struct extent, before - 1);
+	if (address < found.end)
+		return found;
+	before = starts_count(extents, row_start, extents->row_count, address);
+	if (before)
+		found = row_extent(extents, before - 1);
+	return address < found.end ? found : (struct extent){ 0 };
+}
+
+bool extent_is_part(struct extent extent)
+{
+	return extent.name && part_suffix(extent.name);
+}
+
+const GSList *extent_parts(const struct extents *extents, struct extent extent)
+{
+	return extent.name ? g_hash_table_lookup(extents->parts, extent.name) : NULL;
+}
+
+bool extents_frame_is_up(const struct extents *extents, uint64_t address)
+{
+	Dwarf_Frame *frame;
+	Dwarf_Op *rule;
+	size_t count;
+	bool is_up;
+
+	if (!extents->frames || dwarf_cfi_addrframe(extents->frames, address, &frame))
+		return false;
+	is_up = !dwarf_frame_cfa(frame, &rule, &count) && count &&
+		(count > 1 || rule->atom != DW_OP_bregx ||
+		 !instruction_frame_is_bare(rule->number, rule->number2,
+					    extents->program->is_32_bit));
+	free(frame);
+	return is_up;
+}

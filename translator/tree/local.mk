@@ -1,0 +1,15 @@
+libtranslator_a_SOURCES += \
+	translator/tree/ast.h \
+	translator/tree/diag.c \
+	translator/tree/diag.h \
+	translator/tree/position.c \
+	translator/tree/print.c \
+	translator/tree/print.h \
+	translator/tree/print_expr.c \
+	translator/tree/spelling.c \
+	translator/tree/spelling.h \
+	translator/tree/suggest.c \
+	translator/tree/tree.c \
+	translator/tree/tree.h \
+	translator/tree/unit.c \
+	translator/tree/unit.h

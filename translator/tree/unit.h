@@ -1,0 +1,33 @@
+/* One compilation: its options, its target, and the program as the passes leave it. */
+#ifndef TRANSLATOR_TREE_UNIT_H
+#define TRANSLATOR_TREE_UNIT_H
+
+#include "translator/base/options.h"
+#include "translator/tree/ast.h"
+
+struct unit {
+	struct arena *arena;
+	const struct options *options;
+	struct diagnostics *diagnostics; /* tree/diag.c */
+	unsigned errors;
+	struct kernel *kernel;	    /* kernel/kernel.h */
+	struct cache_choice *cache; /* cache/root.c; made on first use */
+	struct library *library;    /* front/library.h */
+	struct type_sources *types; /* types/; opened on first use */
+	struct names *names;	    /* pass/ */
+	struct plan *plan;	    /* place/plan.h */
+
+	/* The user's files, then each library file that something pulled in. */
+	LIST(struct file) files;
+
+	/* The program. After pruning, only what can run or be displayed, in declaration order. */
+	LIST(struct probe) probes;
+	LIST(struct function) functions;
+	LIST(struct variable) globals;
+	LIST(struct embedded_code) embedded;
+};
+
+struct unit *unit_create(const struct options *options);
+void unit_destroy(struct unit *u);
+
+#endif

@@ -1,0 +1,24 @@
+noinst_LIBRARIES += libvm.a
+libvm_a_SOURCES = \
+	vm/guest.c \
+	vm/guest.h \
+	vm/initramfs.c \
+	vm/initramfs.h \
+	vm/machine.c \
+	vm/machine.h \
+	vm/pulse.c \
+	vm/pulse.h \
+	vm/relay.c \
+	vm/relay.h \
+	vm/snapshot.c \
+	vm/snapshot.h
+
+nobase_dist_pkgdata_DATA += vm/init.sh
+
+bin_PROGRAMS += tapline-guest
+tapline_guest_SOURCES = vm/main.c
+tapline_guest_LDADD = libvm.a $(TRANSLATOR_LIBS)
+tapline_guest_DEPENDENCIES = libvm.a libtranslator.a libcore.a
+
+# A machine with no kernel for a guest is told to run this.
+nobase_dist_pkgdata_SCRIPTS = scripts/fetch-kernel

@@ -1,0 +1,254 @@
+#include "vm/machine.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "translator/kernel/kernel.h"
+
+#define DEFAULT_CPUS 4
+#define DEFAULT_MEGABYTES 2048
+#define QUOTED_LINES 40
+
+/* QEMU finds the channels at these descriptors, and then the saved memory. */
+#define FIRST_FD 3
+
+/*
+ * Emulated CPUs that run at once can keep a stale translation of code that the kernel has patched,
+ * which crashes it. So they take turns unless the user asks, and always do so to boot.
+ */
+#define TAKING_TURNS "tcg,thread=single"
+#define AT_ONCE "tcg,thread=multi"
+
+static const char *const channel_names[] = { "stdin", "stdout", "stderr", "control", "monitor" };
+
+/*
+ * loglevel=5 shows warnings. A kernel that carried on after an oops or a lock-up would most likely
+ * hang, so it panics, which ends QEMU. The rest spares an emulated kernel work that protects
+ * nothing here.
+ */
+static const char kernel_parameters[] =
+	"console=ttyS0 loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
+	"sysctl.kernel.panic_on_rcu_stall=1 unknown_nmi_panic mitigations=off tsc=reliable "
+	"no_timer_check cryptomgr.notests";
+
+/* Appends words that are ours, and so hold no space. */
+static void words_add(GPtrArray *argv, const char *words)
+{
+	g_auto(GStrv) list = g_strsplit(words, " ", -1);
+
+	for (char **word = list; *word; word++)
+		g_ptr_array_add(argv, g_strdup(*word));
+}
+
+static void option_add(GPtrArray *argv, const char *option, const char *value)
+{
+	g_ptr_array_add(argv, g_strdup(option));
+	g_ptr_array_add(argv, g_strdup(value));
+}
+
+/* Inside another guest /dev/kvm may open and yet run nothing, unless the CPU shows the feature. */
+bool machine_is_emulated(const struct guest *guest)
+{
+	g_autofree char *cpus = NULL;
+
+	return guest->count_instructions || access("/dev/kvm", R_OK | W_OK) ||
+	       !g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL) ||
+	       !g_regex_match_simple("^flags.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0);
+}
+
+static void processors_describe(struct unit *u, const struct guest *guest, GPtrArray *argv)
+{
+	int cpus = guest->cpus ?: guest->count_instructions ? 1 : DEFAULT_CPUS;
+	const char *acpi = kernel_config(u, "CONFIG_ACPI");
+
+	/* Without ACPI a kernel reads the MP table, which lists one CPU for each socket. */
+	option_add(argv, "-smp",
+		   arena_printf(u->arena, acpi && !*acpi ? "sockets=%d" : "%d", cpus));
+	/* If idle time were skipped, each wait for the host's files would seem to take seconds. */
+	if (guest->count_instructions) {
+		words_add(argv, "-accel tcg -icount shift=0 -cpu Nehalem");
+		return;
+	}
+	if (!machine_is_emulated(guest)) {
+		words_add(argv, "-accel kvm -cpu host");
+		return;
+	}
+	if (guest->steady) {
+		words_add(argv, "-accel tcg -icount shift=1 -cpu Nehalem,+smep,+smap");
+		return;
+	}
+	option_add(argv, "-accel", TAKING_TURNS);
+	/* With SMAP, a careless read of user memory faults as it would on hardware. */
+	words_add(argv, "-cpu Nehalem,+smep,+smap");
+}
+
+GPtrArray *machine_describe(struct unit *u, const struct guest *guest)
+{
+	g_autofree char *qemu = g_find_program_in_path("qemu-system-x86_64");
+	GPtrArray *argv;
+
+	if (!qemu) {
+		diag_error(u, (struct range){ 0 }, "a guest needs QEMU; install qemu-system-x86");
+		return NULL;
+	}
+	argv = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(argv, g_steal_pointer(&qemu));
+	processors_describe(u, guest, argv);
+	option_add(argv, "-m", arena_printf(u->arena, "%d", guest->megabytes ?: DEFAULT_MEGABYTES));
+	g_ptr_array_add(argv, g_strdup("-kernel"));
+	g_ptr_array_add(argv, g_canonicalize_filename(u->kernel->image, NULL));
+	option_add(argv, "-append",
+		   arena_printf(u->arena, "%s %s", kernel_parameters, guest->parameters ?: ""));
+	words_add(argv, "-nodefaults -no-user-config -display none -nic none -no-reboot");
+	words_add(argv, "-chardev stdio,id=console,signal=off -serial chardev:console");
+	/* A restored machine runs at once, and reseeds its random numbers. */
+	words_add(argv, "-global migration.store-global-state=off -device vmgenid");
+
+	/* With restrict=on, the guest can only answer what is forwarded to it. */
+	if (guest->forwards)
+		words_add(argv, "-netdev user,id=net,restrict=on,ipv6=off "
+				"-device virtio-net-pci,netdev=net,romfile=");
+
+	words_add(argv, "-device virtio-serial-pci,max_ports=5");
+	for (int i = 0; i < CHANNEL_COUNT; i++) {
+		const char *name = channel_names[i];
+
+		words_add(argv, arena_printf(u->arena, "-chardev socket,id=%s,fd=%d", name,
+					     FIRST_FD + i));
+		if (i != CHANNEL_MONITOR)
+			words_add(argv, arena_printf(u->arena,
+						     "-device virtserialport,chardev=%s,name=%s",
+						     name, name));
+	}
+	words_add(argv, "-mon chardev=monitor");
+
+	/* The writable folder is QEMU's own, so that no path has to survive its option syntax. */
+	words_add(
+		argv,
+		"-virtfs local,mount_tag=host,path=/,readonly=on,security_model=none,multidevs=remap");
+	words_add(argv,
+		  "-virtfs local,mount_tag=folder,path=.,security_model=none,multidevs=remap");
+	return argv;
+}
+
+GPtrArray *machine_adapt(struct unit *u, const GPtrArray *description, const struct guest *guest)
+{
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < description->len; i++) {
+		const char *word = description->pdata[i];
+
+		if (guest->parallel && g_str_equal(word, TAKING_TURNS))
+			word = AT_ONCE;
+		g_ptr_array_add(argv, g_strdup(word));
+	}
+	for (char **forward = guest->forwards; forward && *forward; forward++) {
+		if (!g_regex_match_simple("^[0-9]+:[0-9]+$", *forward, 0, 0)) {
+			diag_error(u, (struct range){ 0 }, "a forward is PORT:GUEST_PORT, not '%s'",
+				   *forward);
+			return NULL;
+		}
+
+		const char *colon = strchr(*forward, ':');
+
+		option_add(argv, "-set",
+			   arena_printf(u->arena, "netdev.net.hostfwd=tcp:127.0.0.1:%.*s-%s",
+					(int)(colon - *forward), *forward, colon));
+	}
+	return g_steal_pointer(&argv);
+}
+
+/* The terminal's signals are ours to pass on, and no guest outlives us. */
+static void child_detach(void *unused G_GNUC_UNUSED)
+{
+	setsid();
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static bool machine_spawn(struct unit *u, struct machine *machine, const GPtrArray *description,
+			  const char *folder, const int *fds)
+{
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GError) error = NULL;
+	bool saved = fds[CHANNEL_COUNT] >= 0;
+	int targets[CHANNEL_COUNT + 1];
+
+	for (guint i = 0; i < description->len; i++)
+		g_ptr_array_add(argv, g_strdup(description->pdata[i]));
+	words_add(argv, saved ? arena_printf(u->arena, "-incoming fd:%d", FIRST_FD + CHANNEL_COUNT)
+			      : "-initrd initramfs");
+	g_ptr_array_add(argv, NULL);
+	for (int i = 0; i <= CHANNEL_COUNT; i++)
+		targets[i] = FIRST_FD + i;
+
+	if (g_spawn_async_with_pipes_and_fds(
+		    folder, (const char *const *)argv->pdata, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+		    child_detach, NULL, -1, machine->console, machine->console, fds, targets,
+		    CHANNEL_COUNT + saved, &machine->pid, NULL, NULL, NULL, &error))
+		return true;
+	diag_error(u, (struct range){ 0 }, "cannot start QEMU: %s", error->message);
+	return false;
+}
+
+bool machine_start(struct unit *u, struct machine *machine, const GPtrArray *description,
+		   const char *folder, int memory)
+{
+	int fds[CHANNEL_COUNT + 1] = { [CHANNEL_COUNT] = memory };
+	int made, pair[2];
+	bool ok = false;
+
+	for (made = 0; made < CHANNEL_COUNT; made++) {
+		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+			break;
+		machine->sockets[made] = pair[0];
+		fds[made] = pair[1];
+	}
+	if (made == CHANNEL_COUNT)
+		ok = machine_spawn(u, machine, description, folder, fds);
+	else
+		diag_error(u, (struct range){ 0 }, "cannot connect to a guest: %s",
+			   strerror(errno));
+	while (made--) {
+		close(fds[made]);
+		if (!ok)
+			close(machine->sockets[made]);
+	}
+	return ok;
+}
+
+void machine_stop(struct machine *machine)
+{
+	kill(machine->pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(machine->pid, NULL, 0));
+	for (int i = 0; i < CHANNEL_COUNT; i++)
+		close(machine->sockets[i]);
+}
+
+const char *machine_console(struct unit *u, const struct machine *machine)
+{
+	off_t size = MAX(lseek(machine->console, 0, SEEK_END), 0);
+	char *text = arena_alloc(u->arena, size + 1), *to = text;
+	ssize_t length = pread(machine->console, text, size, 0);
+
+	for (ssize_t i = 0; i < length; i++)
+		if (text[i] && text[i] != '\r')
+			*to++ = text[i];
+	*to = '\0';
+	return text;
+}
+
+void machine_quote(struct unit *u, const char *console, const char *start)
+{
+	g_auto(GStrv) lines = g_strsplit(start ?: console, "\n", -1);
+	int count = (int)g_strv_length(lines);
+	int first = start ? 0 : MAX(count - QUOTED_LINES, 0);
+
+	for (int i = first; i < MIN(count, first + QUOTED_LINES); i++)
+		if (*lines[i])
+			diag_note(u, (struct range){ 0 }, "%s", lines[i]);
+}
