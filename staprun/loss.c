@@ -223,9 +223,9 @@ void silence_report(void)
 
 	if (!list)
 		return;
-	for (u32 watch = 1; watch < script->watch_count && watch <= TL_WATCHES; watch++) {
-		if (!kernel.fired[watch]) {
-			fprintf(list, "%s%s", separator, script->watches[watch]);
+	for (u32 debut = 1; debut < script->debut_count && debut <= TL_DEBUTS; debut++) {
+		if (!kernel.fired[debut]) {
+			fprintf(list, "%s%s", separator, script->debuts[debut]);
 			separator = ", ";
 		}
 	}

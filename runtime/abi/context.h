@@ -73,11 +73,11 @@ struct tl_attempt {
 	const u64 *arguments; /* of a system call, else NULL */
 };
 
-/* The points that a script spells out are watched, to name those that never fire. */
-#define TL_WATCHES 255
-#define TL_GATE_WATCHES 16
-#define TL_GATE_FILTERING (0xffULL << TL_GATE_WATCHES)
-#define TL_GATE_SHUT (~0ULL << (TL_GATE_WATCHES + 8))
+/* A point that a script spells out has a number for its debut, to tell whether it ever fired. */
+#define TL_DEBUTS 255
+#define TL_GATE_DEBUTS 16
+#define TL_GATE_FILTERING (0xffULL << TL_GATE_DEBUTS)
+#define TL_GATE_SHUT (~0ULL << (TL_GATE_DEBUTS + 8))
 
 struct tl_context {
 	/*
@@ -87,7 +87,7 @@ struct tl_context {
 	union {
 		u64 gate;
 		struct {
-			u8 unheard[TL_GATE_WATCHES / 8]; /* watched points yet to fire here */
+			u8 unheard[TL_GATE_DEBUTS / 8]; /* points yet to fire here */
 			u8 filtering; /* some probe is `filtered`; only tracepoints look */
 			u8 attention; /* a cut or a stop is due; in staprun, abort the report */
 			u32 busy;     /* the preempt count of the handler that is running */

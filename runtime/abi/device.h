@@ -22,7 +22,7 @@ struct tl_slot {
 	u64 epoch;
 };
 
-/* What staprun watches of a context. Channel cpu * TL_DEPTHS + depth is that CPU's. */
+/* What staprun sees of a context. Channel cpu * TL_DEPTHS + depth is that CPU's. */
 struct tl_channel {
 	u64 ring_head;
 	u64 ring_bytes; /* 0 if it has no ring */
@@ -91,7 +91,7 @@ struct tl_status {
 	u64 lost[TL_LOSS_KINDS];
 	u32 lost_site[TL_LOSS_KINDS];
 	u64 memory_bytes, memory_budget;
-	bool fired[TL_WATCHES + 1]; /* by watch */
+	bool fired[TL_DEBUTS + 1]; /* by debut */
 };
 
 /* Under -t: the runs of one event probe's handler. */

@@ -7,13 +7,13 @@
 
 #include "abi/handler.h"
 
-/* `watch` is a constant. Its bit sends the first hit the slow way, and costs the others nothing. */
-TL_INLINE bool tl_is_open(const struct tl_context *c, u32 watch, u64 shut)
+/* `debut` is a constant. Its bit sends the first hit the slow way, and costs the others nothing. */
+TL_INLINE bool tl_is_open(const struct tl_context *c, u32 debut, u64 shut)
 {
-	u64 bit = watch && watch <= TL_GATE_WATCHES ? 1ULL << (watch - 1) : 0;
+	u64 bit = debut && debut <= TL_GATE_DEBUTS ? 1ULL << (debut - 1) : 0;
 
 	return tl_likely(!(c->gate & (shut | bit))) &&
-	       (watch <= TL_GATE_WATCHES || tl_likely(tl_fired[watch]));
+	       (debut <= TL_GATE_DEBUTS || tl_likely(tl_fired[debut]));
 }
 
 /* An interrupt that comes before this has left the context when we resume. */
@@ -25,25 +25,25 @@ TL_INLINE struct tl_context *tl_occupy(struct tl_context *c)
 }
 
 /* Returns NULL if the handler may not run. Preemption has to be off. */
-TL_INLINE struct tl_context *tl_enter(const struct tl_probe *probe, u32 watch)
+TL_INLINE struct tl_context *tl_enter(const struct tl_probe *probe, u32 debut)
 {
 	struct tl_context *c = tl_this_cpu_pointer("tl_first_context");
 
-	if (tl_is_open(c, watch, TL_GATE_SHUT))
+	if (tl_is_open(c, debut, TL_GATE_SHUT))
 		return tl_occupy(c);
 	return (struct tl_context *)tl_call_aside(tl_enter_slow, probe, 0);
 }
 
 /* Likewise, but NULL also if the probe is `filtered`, which it then says. */
-TL_INLINE struct tl_context *tl_enter_unless_filtered(const struct tl_probe *probe, u32 watch,
+TL_INLINE struct tl_context *tl_enter_unless_filtered(const struct tl_probe *probe, u32 debut,
 						      bool *filtered)
 {
 	struct tl_context *c = tl_this_cpu_pointer("tl_first_context");
 
-	if (tl_is_open(c, watch, TL_GATE_SHUT | TL_GATE_FILTERING))
+	if (tl_is_open(c, debut, TL_GATE_SHUT | TL_GATE_FILTERING))
 		return tl_occupy(c);
 	*filtered = tl_once(probe->filtered);
-	return *filtered ? NULL : tl_enter(probe, watch);
+	return *filtered ? NULL : tl_enter(probe, debut);
 }
 
 TL_INLINE void tl_leave(struct tl_context *c)

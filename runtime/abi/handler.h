@@ -5,7 +5,7 @@
 #include "arch/x86_64/machine/cpu.h"
 #include "abi/script.h"
 
-extern bool tl_fired[TL_WATCHES + 1]; /* by watch */
+extern bool tl_fired[TL_DEBUTS + 1]; /* by debut */
 
 /*
  * The first context's gate is shut. Returns a context whose `busy` is set and whose cut is made,

@@ -55,7 +55,7 @@ struct tl_probe {
 	bool optional;
 	bool uses_regs;	  /* it needs all of the registers, not only a function's arguments */
 	bool retried;	  /* it reads user memory, so it may ask to be run again */
-	u8 watch;	  /* its point's place in the script's `watches`, or 0 */
+	u8 debut;	  /* its point's place in the script's `debuts`, or 0 */
 	u32 number;	  /* its own, in the list of probes */
 	bool filtered;	  /* a tracepoint's handler is to pass the hit to the filters' gate */
 	const u64 *table; /* more parameters, which end in 0; or NULL */
@@ -138,9 +138,9 @@ struct tl_script {
 	u32 site_count;
 	const char *const *arguments; /* the script's, for argv */
 	u32 argument_count;
-	unsigned tokens;	    /* bit N: the kernel half may make tokens of kind N */
-	const char *const *watches; /* points as the script wrote them; watches[0] is NULL */
-	u32 watch_count;
+	unsigned tokens;	   /* bit N: the kernel half may make tokens of kind N */
+	const char *const *debuts; /* points as the script wrote them; debuts[0] is NULL */
+	u32 debut_count;
 	const char *digest; /* of its text and arguments, and so the same for every kernel */
 };
 

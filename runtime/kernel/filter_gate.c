@@ -188,7 +188,7 @@ static struct tl_context *gate_enter(const struct tl_probe *probe)
 {
 	struct tl_context *c = this_cpu_read(tl_first_context);
 
-	if (unlikely(READ_ONCE(c->gate) & TL_GATE_SHUT || !tl_fired[probe->watch]))
+	if (unlikely(READ_ONCE(c->gate) & TL_GATE_SHUT || !tl_fired[probe->debut]))
 		return tl_enter_slow(probe);
 	WRITE_ONCE(c->busy, preempt_count() | 1);
 	barrier();

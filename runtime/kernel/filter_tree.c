@@ -34,7 +34,7 @@ struct tree_folder {
 static DEFINE_MUTEX(tree_lock);
 static struct tree_folder *tree_folders; /* by event */
 static struct dentry *tree_root;
-static bool tree_is_eager, tree_is_watching;
+static bool tree_is_eager, tree_follows_modules;
 
 static void *tree_key(u32 event, u32 field)
 {
@@ -232,7 +232,7 @@ static int tree_module_changed(struct notifier_block *block, unsigned long state
 	return NOTIFY_OK;
 }
 
-static struct notifier_block tree_watcher = { .notifier_call = tree_module_changed };
+static struct notifier_block tree_notifier = { .notifier_call = tree_module_changed };
 
 /* Returns a reference, or NULL. Another script may make the folder at any moment. */
 static struct dentry *tree_shared_folder(const char *name, struct dentry *parent)
@@ -274,8 +274,8 @@ int tl_filter_tree_create(void)
 		return -ENOMEM;
 	tree_is_eager = tree_fields_are_few();
 	tree_root = tree_root_create();
-	err = register_module_notifier(&tree_watcher);
-	tree_is_watching = !err;
+	err = register_module_notifier(&tree_notifier);
+	tree_follows_modules = !err;
 	for (u32 i = 0; i < tl_module.event_count; i++)
 		tree_folder_update(i);
 	return err;
@@ -285,8 +285,8 @@ void tl_filter_tree_destroy(void)
 {
 	struct dentry *root = tree_root;
 
-	if (tree_is_watching)
-		unregister_module_notifier(&tree_watcher);
+	if (tree_follows_modules)
+		unregister_module_notifier(&tree_notifier);
 	tree_root = NULL;
 	for (u32 i = 0; tree_folders && i < tl_module.event_count; i++)
 		tree_folder_update(i);

@@ -6,7 +6,7 @@
 #include "core/setup.h"
 
 u32 tl_stop_cause;
-bool tl_fired[TL_WATCHES + 1] __read_mostly;
+bool tl_fired[TL_DEBUTS + 1] __read_mostly;
 
 static struct tl_failure first_failure;
 static u64 failure_epoch;
@@ -31,12 +31,12 @@ static __always_inline struct tl_context *lane_enter(struct tl_lane *lane)
 }
 
 /* An interrupt may undo this for another point, which then only comes the slow way again. */
-static __always_inline void watch_note(struct tl_context *first, u32 watch)
+static __always_inline void debut_note(struct tl_context *first, u32 debut)
 {
-	if (!tl_fired[watch])
-		WRITE_ONCE(tl_fired[watch], true);
-	if (watch && watch <= TL_GATE_WATCHES)
-		first->unheard[(watch - 1) / 8] &= ~BIT((watch - 1) % 8);
+	if (!tl_fired[debut])
+		WRITE_ONCE(tl_fired[debut], true);
+	if (debut && debut <= TL_GATE_DEBUTS)
+		first->unheard[(debut - 1) / 8] &= ~BIT((debut - 1) % 8);
 }
 
 /* Until `busy` is set, this must call nothing that could be probed. */
@@ -48,13 +48,13 @@ TL_ASIDE struct tl_context *tl_enter_slow(const struct tl_probe *probe)
 
 	if (READ_ONCE(tl_stop_cause))
 		return NULL;
-	watch_note(&lanes->context, probe->watch);
+	debut_note(&lanes->context, probe->debut);
 	for (u32 depth = 0; depth < TL_DEPTHS; depth++) {
 		u32 busy = READ_ONCE(lanes[depth].context.busy);
 
 		if (!busy) {
 			lane_enter(&lanes[depth]);
-			if (!depth && READ_ONCE(cpu->watch.hits_left))
+			if (!depth && READ_ONCE(cpu->strain.hits_left))
 				tl_overload_note(cpu, probe);
 			return &lanes[depth].context;
 		}

@@ -65,7 +65,7 @@ static bool backlog_is_costly(const struct tl_backlog *backlog)
 
 void tl_overload_note(struct tl_cpu *cpu, const struct tl_probe *probe)
 {
-	struct tl_watch *watch = &cpu->watch;
+	struct tl_strain *strain = &cpu->strain;
 	u64 now = ktime_get_mono_fast_ns();
 
 	/* The system calls that staprun makes as it catches up are not what it is behind with. */
@@ -73,23 +73,23 @@ void tl_overload_note(struct tl_cpu *cpu, const struct tl_probe *probe)
 		WRITE_ONCE(cpu->lanes[0].context.attention, 1);
 		return;
 	}
-	backlog_note(&watch->backlog, &cpu->lanes[0].context,
-		     watch->hits_left < OVERLOAD_BURST_HITS);
-	if (watch->hits_left == OVERLOAD_BURST_HITS) {
-		watch->burst_start = now;
-		watch->longest_gap = 0;
-	} else if (now - watch->last_hit > watch->longest_gap) {
-		watch->longest_gap = now - watch->last_hit;
-		WRITE_ONCE(watch->suspect, watch->last_probe);
+	backlog_note(&strain->backlog, &cpu->lanes[0].context,
+		     strain->hits_left < OVERLOAD_BURST_HITS);
+	if (strain->hits_left == OVERLOAD_BURST_HITS) {
+		strain->burst_start = now;
+		strain->longest_gap = 0;
+	} else if (now - strain->last_hit > strain->longest_gap) {
+		strain->longest_gap = now - strain->last_hit;
+		WRITE_ONCE(strain->suspect, strain->last_probe);
 	}
-	watch->last_hit = now;
-	watch->last_probe = probe;
-	if (watch->hits_left > 1)
+	strain->last_hit = now;
+	strain->last_probe = probe;
+	if (strain->hits_left > 1)
 		WRITE_ONCE(cpu->lanes[0].context.attention, 1);
 	else
-		WRITE_ONCE(watch->quickest_burst, min_not_zero(READ_ONCE(watch->quickest_burst),
-							       now - watch->burst_start + 1));
-	WRITE_ONCE(watch->hits_left, watch->hits_left - 1);
+		WRITE_ONCE(strain->quickest_burst, min_not_zero(READ_ONCE(strain->quickest_burst),
+								now - strain->burst_start + 1));
+	WRITE_ONCE(strain->hits_left, strain->hits_left - 1);
 }
 
 static u64 burst_ns(u64 microseconds_a_hit)
@@ -97,9 +97,9 @@ static u64 burst_ns(u64 microseconds_a_hit)
 	return OVERLOAD_BURST_HITS * microseconds_a_hit * NSEC_PER_USEC;
 }
 
-static bool watch_saw_quick_burst(const struct tl_watch *watch)
+static bool strain_saw_quick_burst(const struct tl_strain *strain)
 {
-	u64 quickest = READ_ONCE(watch->quickest_burst);
+	u64 quickest = READ_ONCE(strain->quickest_burst);
 
 	return quickest && quickest < burst_ns(OVERLOAD_HANDLER_US);
 }
@@ -116,44 +116,44 @@ static void overload_sample(struct tl_cpu *cpu)
 	struct tl_context *c = &cpu->lanes[0].context;
 
 	if (READ_ONCE(c->busy))
-		cpu->watch.busy_samples++;
+		cpu->strain.busy_samples++;
 	else if (thread_has_taken(READ_ONCE(cpu->drain_task), c->cpu) ||
 		 thread_has_taken(main_thread, c->cpu))
-		cpu->watch.drain_samples++;
+		cpu->strain.drain_samples++;
 	else
 		return;
-	if (!watch_saw_quick_burst(&cpu->watch) &&
-	    !cmpxchg(&cpu->watch.hits_left, 0, OVERLOAD_BURST_HITS))
+	if (!strain_saw_quick_burst(&cpu->strain) &&
+	    !cmpxchg(&cpu->strain.hits_left, 0, OVERLOAD_BURST_HITS))
 		WRITE_ONCE(c->attention, 1);
 }
 
 /* Draining may hold up cheap hits for a whole window, so there a burst has to have ended. */
-static const char *overload_verdict(const struct tl_watch *watch)
+static const char *overload_verdict(const struct tl_strain *strain)
 {
 	const u32 half = OVERLOAD_WINDOW_SAMPLES / 2;
 
-	if (watch->busy_samples > half && !watch_saw_quick_burst(watch))
+	if (strain->busy_samples > half && !strain_saw_quick_burst(strain))
 		return OVERLOAD_MESSAGE("handlers", OVERLOAD_HANDLER_US);
-	if (watch->busy_samples + watch->drain_samples > half &&
-	    (READ_ONCE(watch->quickest_burst) > burst_ns(OVERLOAD_DRAINED_US) ||
-	     backlog_is_costly(&watch->backlog)))
+	if (strain->busy_samples + strain->drain_samples > half &&
+	    (READ_ONCE(strain->quickest_burst) > burst_ns(OVERLOAD_DRAINED_US) ||
+	     backlog_is_costly(&strain->backlog)))
 		return OVERLOAD_MESSAGE("handlers and their draining", OVERLOAD_DRAINED_US);
 	return NULL;
 }
 
 static void overload_judge(struct tl_cpu *cpu)
 {
-	struct tl_watch *watch = &cpu->watch;
-	const struct tl_probe *suspect = READ_ONCE(watch->suspect);
+	struct tl_strain *strain = &cpu->strain;
+	const struct tl_probe *suspect = READ_ONCE(strain->suspect);
 	const char *verdict;
 
-	backlog_end_window(&watch->backlog, READ_ONCE(cpu->lanes[0].channel->ring_head),
-			   watch->drain_samples);
-	verdict = overload_verdict(watch);
+	backlog_end_window(&strain->backlog, READ_ONCE(cpu->lanes[0].channel->ring_head),
+			   strain->drain_samples);
+	verdict = overload_verdict(strain);
 	if (suspect && verdict)
 		tl_stop_with_error(suspect->site, verdict);
-	watch->busy_samples = watch->drain_samples = 0;
-	WRITE_ONCE(watch->quickest_burst, 0);
+	strain->busy_samples = strain->drain_samples = 0;
+	WRITE_ONCE(strain->quickest_burst, 0);
 }
 
 static enum hrtimer_restart overload_tick(struct hrtimer *timer)
@@ -163,7 +163,7 @@ static enum hrtimer_restart overload_tick(struct hrtimer *timer)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		/* The second sampler watches the CPU of the first, and the first all others. */
+		/* The second sampler looks at the CPU of the first, and the first all others. */
 		bool is_seconds = overload_sampler_count > 1 && cpu == overload_first_cpu;
 
 		if (sampler != &overload_samplers[is_seconds])

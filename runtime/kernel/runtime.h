@@ -88,7 +88,7 @@ struct tl_backlog {
 };
 
 /* What the overload guard knows of a CPU. */
-struct tl_watch {
+struct tl_strain {
 	u32 busy_samples, drain_samples;
 	u32 hits_left;	    /* of the burst that is being timed */
 	u64 quickest_burst; /* of this window; 0 if none has ended */
@@ -100,7 +100,7 @@ struct tl_watch {
 struct tl_cpu {
 	struct tl_lane lanes[TL_DEPTHS];
 	unsigned long needs; /* bits of enum tl_need */
-	struct tl_watch watch;
+	struct tl_strain strain;
 	struct irq_work signal;
 	struct work_struct refill;
 	wait_queue_head_t drainer;

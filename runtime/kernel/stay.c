@@ -103,7 +103,7 @@ void tl_stay_resume(struct tl_stay *stay)
 	stay->pause_due = ktime_get_mono_fast_ns() + STAY_STRETCH_NS;
 }
 
-static void stay_watch_clock(struct tl_stay *stay)
+static void stay_check_clock(struct tl_stay *stay)
 {
 	if ((s64)(ktime_get_mono_fast_ns() - stay->pause_due) < 0)
 		return;
@@ -114,7 +114,7 @@ static void stay_watch_clock(struct tl_stay *stay)
 void tl_stay_breathe(struct tl_context *c)
 {
 	if (++c->stay->breaths % STAY_BREATHS == 0)
-		stay_watch_clock(c->stay);
+		stay_check_clock(c->stay);
 }
 
 /* staprun runs the same loops and more, so it is the one to find that they are too long. */
@@ -122,7 +122,7 @@ bool tl_stay_extend(struct tl_context *c)
 {
 	struct tl_stay *stay = c->stay;
 
-	stay_watch_clock(stay);
+	stay_check_clock(stay);
 	if (stay->abandoned)
 		tl_raise(c, TL_ERROR_LIMIT, TL_STR("a report was interrupted"));
 	else if (stay->actions_left <= 0)

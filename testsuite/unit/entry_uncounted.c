@@ -14,7 +14,7 @@
 static struct tl_context context;
 struct tl_context *tl_first_context = &context;
 u32 preempt_count;
-bool tl_fired[TL_WATCHES + 1];
+bool tl_fired[TL_DEBUTS + 1];
 
 __attribute__((target("general-regs-only"))) TL_ASIDE struct tl_context *
 tl_enter_slow(const struct tl_probe *probe __attribute__((unused)))

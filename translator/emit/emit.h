@@ -33,7 +33,7 @@ struct emitter {
 	struct numbering handlers[HALVES]; /* probes whose code is the same share it */
 	struct numbering services[HALVES]; /* printers, and calls into the module */
 	LIST(const char) plain_printers;   /* their numbers */
-	struct numbering sites, watches;
+	struct numbering sites, debuts;
 	unsigned kernel_needs, kernel_deeds; /* of all the kernel's handlers and services */
 	bool has_embedded_c;
 };
@@ -229,8 +229,8 @@ void emit_locals(struct frame *f, struct variable *const *locals, int count);
 void emit_action(struct frame *f, struct range range);
 
 /* handler.c */
-/* The `watch` of its struct tl_probe. */
-unsigned watch_number(struct emitter *em, const struct routine *handler);
+/* The `debut` of its struct tl_probe. */
+unsigned debut_number(struct emitter *em, const struct routine *handler);
 void emit_handler(struct emitter *em, struct routine *handler);
 /* Takes the handler's locks, if `e` needs them and it may not have them yet. */
 void emit_locking(struct frame *f, struct expr *e);

@@ -148,18 +148,18 @@ static const char *if_preemptible(const struct site *site)
 	return site->preemption == PREEMPTION_ON ? "" : NULL;
 }
 
-unsigned watch_number(struct emitter *em, const struct routine *handler)
+unsigned debut_number(struct emitter *em, const struct routine *handler)
 {
 	unsigned number;
 
 	if (!handler->probe->spelled || handler->kind != HANDLER_EVENT)
 		return 0;
-	number = numbering_add(&em->watches, handler->probe->spelled, NULL) + 1;
-	return number <= TL_WATCHES ? number : 0;
+	number = numbering_add(&em->debuts, handler->probe->spelled, NULL) + 1;
+	return number <= TL_DEBUTS ? number : 0;
 }
 
 /* A tracepoint keeps the callback that it was given, so the handler itself looks for a filter. */
-static void emit_entry_or_detour(struct frame *f, const struct site *site, unsigned watch)
+static void emit_entry_or_detour(struct frame *f, const struct site *site, unsigned debut)
 {
 	g_autoptr(GString) types = g_string_new(NULL);
 	g_autoptr(GString) words = g_string_new(NULL);
@@ -170,7 +170,7 @@ static void emit_entry_or_detour(struct frame *f, const struct site *site, unsig
 	}
 	code_line(f, "bool filtered = false;");
 	code_line(f, "struct tl_context *c = tl_enter_unless_filtered(probe, %u, &filtered);",
-		  watch);
+		  debut);
 	code_open(f, "if (filtered)");
 	code_line(f, "extern void gate%d(const struct tl_probe *%s) __asm__(\"tl_filter_gate\");",
 		  site->argument_count, types->str);
@@ -184,14 +184,14 @@ static void emit_entry(struct frame *f)
 {
 	const struct routine *event = f->routine;
 	const struct site *site = event->probe->site;
-	unsigned watch = watch_number(f->em, event);
+	unsigned debut = debut_number(f->em, event);
 
 	if (if_preemptible(site))
 		code_line(f, "%stl_preempt_disable();", if_preemptible(site));
 	if (site->binds_handler)
-		emit_entry_or_detour(f, site, watch);
+		emit_entry_or_detour(f, site, debut);
 	else
-		code_line(f, "struct tl_context *c = tl_enter(probe, %u);", watch);
+		code_line(f, "struct tl_context *c = tl_enter(probe, %u);", debut);
 	code_line(f, "if (!c)");
 	code_line(f, "\tgoto skipped;");
 	if (f->u->options->timing)

@@ -142,7 +142,7 @@ bool emit_program(struct unit *u, struct generated *out)
 		if (global->wraps && !global->size)
 			global->plan->description.size = em.settings.wrap_rows;
 	numbering_init(&em.sites);
-	numbering_init(&em.watches);
+	numbering_init(&em.debuts);
 	for (int half = 0; half < HALVES; half++) {
 		em.code[half] = g_string_new(NULL);
 		numbering_init(&em.handlers[half]);
@@ -155,6 +155,6 @@ bool emit_program(struct unit *u, struct generated *out)
 		numbering_clear(&em.services[half]);
 	}
 	numbering_clear(&em.sites);
-	numbering_clear(&em.watches);
+	numbering_clear(&em.debuts);
 	return true;
 }

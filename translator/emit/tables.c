@@ -102,7 +102,7 @@ static void emit_probe(struct emitter *em, enum half half, int number, GString *
 		add(out, " %s,", c_number(u, site->parameters[i]));
 	add(out, " }, %u, %d, %d, %d, %u, %d, false,", site_number(em, probe->range),
 	    site->optional, (handler->deeds & TRAIT_PROBE) != 0, handler->retried,
-	    watch_number(em, handler), number);
+	    debut_number(em, handler), number);
 	if (half == HALF_KERNEL && site->table) {
 		add(out, "\n\t  .table = (const u64[]){");
 		for (const uint64_t *word = site->table; *word; word++)
@@ -256,7 +256,7 @@ void emit_script(struct emitter *em, GString *out)
 	emit_services(em, HALF_USER, out);
 	emit_plain_printers(em, out);
 	emit_strings(em->u, "sites", "\tNULL,\n", em->sites.texts, out);
-	emit_strings(em->u, "watches", "\tNULL,\n", em->watches.texts, out);
+	emit_strings(em->u, "debuts", "\tNULL,\n", em->debuts.texts, out);
 	emit_strings(em->u, "arguments", "", em->u->options->arguments, out);
 
 	add(out, "__attribute__((visibility(\"default\"))) const struct tl_script tl_script = {\n");
@@ -264,7 +264,7 @@ void emit_script(struct emitter *em, GString *out)
 	for (unsigned i = 0; i < G_N_ELEMENTS(lists); i++)
 		add_list(out, lists[i]);
 	add_field(out, "tokens", token_kinds(em));
-	add(out, "\t.watches = watches,\n\t.watch_count = TL_COUNT_OF(watches),\n");
+	add(out, "\t.debuts = debuts,\n\t.debut_count = TL_COUNT_OF(debuts),\n");
 	emit_digest(em->u, out);
 	add(out, "};\n");
 }

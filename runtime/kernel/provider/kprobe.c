@@ -20,7 +20,7 @@ static DEFINE_MUTEX(points_lock);
 static struct tl_hook *all_hooks;
 static u32 hook_count;
 static void **batch; /* room for a pointer for each hook */
-static bool watching_modules, points_are_ready;
+static bool following_modules, points_are_ready;
 
 static int instruction_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
@@ -243,7 +243,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	return NOTIFY_OK;
 }
 
-static struct notifier_block module_watcher = { .notifier_call = module_changed };
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
 /* The hook of an entry is left without a point of its own. Returns whether any is in a module. */
 static bool points_prepare(void)
@@ -301,8 +301,8 @@ static int points_arm(struct tl_hook *hooks, u32 count)
 	all_hooks = hooks;
 	hook_count = count;
 	if (points_prepare()) {
-		err = register_module_notifier(&module_watcher);
-		watching_modules = !err;
+		err = register_module_notifier(&module_notifier);
+		following_modules = !err;
 	}
 	mutex_lock(&points_lock);
 	if (!err)
@@ -315,8 +315,8 @@ static void points_disarm(struct tl_hook *hooks, u32 count)
 {
 	if (!batch)
 		return;
-	if (watching_modules)
-		unregister_module_notifier(&module_watcher);
+	if (following_modules)
+		unregister_module_notifier(&module_notifier);
 	functions_disarm();
 	hooks_detach(NULL, false);
 	hooks_detach(NULL, true);

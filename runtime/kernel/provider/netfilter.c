@@ -19,7 +19,7 @@ typedef u64 filter_handler(const struct tl_probe *probe, struct sk_buff *skb, st
 static struct tl_hook *all_hooks;
 static u32 hook_count;
 static unsigned int namespace_slot; /* of a count: that many hooks are registered there */
-static bool watching_namespaces;
+static bool following_namespaces;
 
 static unsigned int packet_seen(void *data, struct sk_buff *skb, const struct nf_hook_state *state)
 {
@@ -57,7 +57,7 @@ static void namespace_detach(struct net *net)
 		nf_unregister_net_hook(net, &((struct filter *)all_hooks[i].state)->ops);
 }
 
-static struct pernet_operations namespace_watcher = {
+static struct pernet_operations namespace_operations = {
 	.init = namespace_attach,
 	.exit = namespace_detach,
 	.id = &namespace_slot,
@@ -81,8 +81,8 @@ static int filters_arm(struct tl_hook *hooks, u32 count)
 			.priority = probe->parameters[TL_NETFILTER_PRIORITY],
 		};
 	}
-	err = register_pernet_subsys(&namespace_watcher);
-	watching_namespaces = !err;
+	err = register_pernet_subsys(&namespace_operations);
+	following_namespaces = !err;
 	/* The translator has checked each hook, so only memory or the kernel's limit runs out. */
 	for (u32 i = 0; i < count && !err; i++)
 		err = READ_ONCE(((struct filter *)hooks[i].state)->error);
@@ -91,8 +91,8 @@ static int filters_arm(struct tl_hook *hooks, u32 count)
 
 static void filters_disarm(struct tl_hook *hooks, u32 count)
 {
-	if (watching_namespaces)
-		unregister_pernet_subsys(&namespace_watcher);
+	if (following_namespaces)
+		unregister_pernet_subsys(&namespace_operations);
 }
 
 static u64 filter_missed(const struct tl_hook *hook)

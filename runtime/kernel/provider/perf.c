@@ -31,7 +31,7 @@ struct perf_probe {
 };
 
 static struct tracepoint *switch_point;
-static bool watching_switches;
+static bool following_switches;
 
 /* As perf_event_read_local(), which is not exported. Interrupts are off. */
 static u64 count_read(struct sampler_cpu *slot)
@@ -135,11 +135,11 @@ static int accounts_open(struct perf_probe *counter)
 	counter->accounts = tl_memory_alloc(ACCOUNT_COUNT * sizeof(struct account), NUMA_NO_NODE);
 	if (!counter->accounts)
 		return -ENOMEM;
-	if (watching_switches)
+	if (following_switches)
 		return 0;
 	for_each_kernel_tracepoint(switch_point_note, NULL);
 	err = switch_point ? tracepoint_probe_register(switch_point, task_switched, NULL) : -ENOENT;
-	watching_switches = !err;
+	following_switches = !err;
 	return err;
 }
 
@@ -183,14 +183,14 @@ static int perfs_arm(struct tl_hook *hooks, u32 count)
 
 static void perfs_disarm(struct tl_hook *hooks, u32 count)
 {
-	if (watching_switches)
+	if (following_switches)
 		tracepoint_probe_unregister(switch_point, task_switched, NULL);
 	samplers_disarm(hooks, count);
 }
 
 static void perfs_sync(void)
 {
-	if (watching_switches)
+	if (following_switches)
 		tracepoint_synchronize_unregister();
 	samplers_sync();
 	for (u32 i = 0; i < sampler_count; i++) {

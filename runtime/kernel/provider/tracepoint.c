@@ -20,7 +20,7 @@ struct attachment {
 static DEFINE_MUTEX(hooks_lock);
 static struct tl_hook *all_hooks;
 static u32 hook_count;
-static bool watching_modules;
+static bool following_modules;
 
 static bool hook_matches(const struct tl_hook *hook, const struct tracepoint *tracepoint,
 			 const struct module *owner)
@@ -81,7 +81,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	return NOTIFY_OK;
 }
 
-static struct notifier_block module_watcher = { .notifier_call = module_changed };
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
 static bool hooks_all_armed(void)
 {
@@ -114,8 +114,8 @@ static int tracepoints_arm(struct tl_hook *hooks, u32 count)
 		return 0;
 
 	/* Registering announces the modules that are there already. */
-	err = register_tracepoint_module_notifier(&module_watcher);
-	watching_modules = !err;
+	err = register_tracepoint_module_notifier(&module_notifier);
+	following_modules = !err;
 	mutex_lock(&hooks_lock);
 	for (u32 i = 0; i < count && !err; i++)
 		err = hook_verdict(&hooks[i]);
@@ -126,8 +126,8 @@ static int tracepoints_arm(struct tl_hook *hooks, u32 count)
 static void tracepoints_disarm(struct tl_hook *hooks, u32 count)
 {
 	/* Unregistering announces that each module is going. */
-	if (watching_modules)
-		unregister_tracepoint_module_notifier(&module_watcher);
+	if (following_modules)
+		unregister_tracepoint_module_notifier(&module_notifier);
 	mutex_lock(&hooks_lock);
 	tracepoints_detach(NULL);
 	mutex_unlock(&hooks_lock);
