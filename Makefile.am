@@ -31,8 +31,6 @@ include runtime/arch/local.mk
 include runtime/core/local.mk
 include runtime/kernel/local.mk
 include staprun/local.mk
-include staprun/link/local.mk
-include staprun/symbols/local.mk
 include stapstat/local.mk
 include packaging/local.mk
 include tapset/local.mk

@@ -18,6 +18,10 @@ AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison 3.6 or later is needed])])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protobuf-c's compiler is needed])])
 
+AC_CANONICAL_HOST
+AS_CASE([$host_cpu], [x86_64], [], [AC_MSG_ERROR([Tapline has not been ported to $host_cpu])])
+AM_CONDITIONAL([ARCH_X86_64], [test "$host_cpu" = x86_64])
+
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([ELFUTILS], [libelf libdw >= 0.188])

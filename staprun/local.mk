@@ -20,65 +20,73 @@ staprun_staprun_SOURCES = \
 	runtime/user/context.c \
 	runtime/user/context.h \
 	$(USER_MEMORY_FILES) \
-	staprun/answer.c \
-	staprun/answer.h \
-	staprun/client.c \
-	staprun/client.h \
-	staprun/command.c \
-	staprun/command.h \
-	staprun/daemon.c \
-	staprun/daemon.h \
-	staprun/events.c \
-	staprun/events.h \
-	staprun/heartbeat.c \
-	staprun/heartbeat.h \
-	staprun/image.c \
-	staprun/image.h \
-	staprun/input.c \
-	staprun/input.h \
-	staprun/loop.c \
-	staprun/loop.h \
-	staprun/loss.c \
-	staprun/loss.h \
 	staprun/main.c \
-	staprun/message.c \
-	staprun/message.h \
-	staprun/note.c \
-	staprun/note.h \
-	staprun/options.c \
-	staprun/options.h \
-	staprun/postpone.c \
-	staprun/postpone.h \
-	staprun/primitives.c \
-	staprun/programs.c \
-	staprun/programs.h \
-	staprun/release.c \
-	staprun/release.h \
-	staprun/rendezvous.c \
-	staprun/rendezvous.h \
-	staprun/report.c \
-	staprun/report.h \
-	staprun/resident.c \
-	staprun/resident.h \
-	staprun/session.c \
-	staprun/session.h \
-	staprun/settings.c \
-	staprun/settings.h \
-	staprun/shell.c \
-	staprun/shell.h \
-	staprun/signals.c \
-	staprun/signals.h \
-	staprun/step.c \
-	staprun/step.h \
-	staprun/tether.c \
-	staprun/tether.h \
-	staprun/timers.c \
-	staprun/timers.h \
-	staprun/timing.c \
-	staprun/timing.h \
-	staprun/vacancy.c \
-	staprun/vacancy.h
+	staprun/background/client.c \
+	staprun/background/client.h \
+	staprun/background/daemon.c \
+	staprun/background/daemon.h \
+	staprun/background/rendezvous.c \
+	staprun/background/rendezvous.h \
+	staprun/background/tether.c \
+	staprun/background/tether.h \
+	staprun/base/array.h \
+	staprun/base/buffer.c \
+	staprun/base/buffer.h \
+	staprun/base/message.c \
+	staprun/base/message.h \
+	staprun/base/options.c \
+	staprun/base/options.h \
+	staprun/base/signals.c \
+	staprun/base/signals.h \
+	staprun/chart/chart.c \
+	staprun/chart/chart.h \
+	staprun/run/answer.c \
+	staprun/run/answer.h \
+	staprun/run/events.c \
+	staprun/run/events.h \
+	staprun/run/loss.c \
+	staprun/run/loss.h \
+	staprun/run/note.c \
+	staprun/run/note.h \
+	staprun/run/postpone.c \
+	staprun/run/postpone.h \
+	staprun/run/primitives.c \
+	staprun/run/report.c \
+	staprun/run/report.h \
+	staprun/run/resident.c \
+	staprun/run/resident.h \
+	staprun/run/shell.c \
+	staprun/run/shell.h \
+	staprun/run/step.c \
+	staprun/run/step.h \
+	staprun/run/timing.c \
+	staprun/run/timing.h \
+	staprun/script/image.c \
+	staprun/script/image.h \
+	staprun/script/programs.c \
+	staprun/script/programs.h \
+	staprun/script/settings.c \
+	staprun/script/settings.h \
+	staprun/session/command.c \
+	staprun/session/command.h \
+	staprun/session/heartbeat.c \
+	staprun/session/heartbeat.h \
+	staprun/session/input.c \
+	staprun/session/input.h \
+	staprun/session/loop.c \
+	staprun/session/loop.h \
+	staprun/session/release.c \
+	staprun/session/release.h \
+	staprun/session/session.c \
+	staprun/session/session.h \
+	staprun/session/timers.c \
+	staprun/session/timers.h \
+	staprun/session/vacancy.c \
+	staprun/session/vacancy.h
 
+include staprun/arch/local.mk
+include staprun/link/local.mk
 include staprun/metrics/local.mk
 include staprun/output/local.mk
 include staprun/save/local.mk
+include staprun/symbols/local.mk

@@ -8,14 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "staprun/client.h"
-#include "staprun/daemon.h"
+#include "staprun/background/client.h"
+#include "staprun/background/daemon.h"
+#include "staprun/background/tether.h"
+#include "staprun/base/message.h"
 #include "staprun/link/link.h"
-#include "staprun/message.h"
 #include "staprun/save/merge.h"
-#include "staprun/session.h"
-#include "staprun/symbols/download.h"
-#include "staprun/tether.h"
+#include "staprun/session/session.h"
+#include "staprun/symbols/binary/download.h"
 
 /* Otherwise the next file opened would take a closed stream's place, and get its text. */
 static void streams_reserve(void)

@@ -11,7 +11,6 @@ stapstat_libinternal_la_SOURCES = \
 	stapstat/bulk/stream.c \
 	stapstat/lib/error.c \
 	stapstat/lib/error.h \
-	stapstat/lib/handle.c \
 	stapstat/lib/handle.h \
 	stapstat/lib/module.c \
 	stapstat/lib/module.h \
@@ -21,6 +20,7 @@ stapstat_libinternal_la_SOURCES = \
 	stapstat/lib/procfs.h \
 	stapstat/lib/script.c \
 	stapstat/lib/script.h \
+	stapstat/open/open.c \
 	stapstat/stats/bcache.c \
 	stapstat/stats/device.c \
 	stapstat/stats/object.c \
@@ -56,13 +56,8 @@ stapstat_stapstat_SOURCES = \
 	stapstat/command/report.c \
 	stapstat/command/text.c \
 	stapstat/command/text.h \
-	stapstat/plot/chart.c \
-	stapstat/plot/chart.h
-
-# Scripts draw with the same code.
-staprun_staprun_SOURCES += \
-	stapstat/plot/chart.c \
-	stapstat/plot/primitives.c
+	staprun/chart/chart.c \
+	staprun/chart/chart.h
 
 BUILT_SOURCES += stapstat/lib/paths.h
 CLEANFILES += stapstat/lib/paths.h stapstat/stapstat.pc

@@ -13,6 +13,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
+#include "staprun/arch/arch.h"
 #include "user/task.h"
 
 #define MORE_MEMORY "more kernel memory than it may have, or than is free; raise -DMAXMEMORY"
@@ -123,7 +124,7 @@ const char *link_name(const struct link *link)
 	return link->name;
 }
 
-static int poller_watch(struct link *link, int operation, int fd, u32 events)
+static int poller_set(struct link *link, int operation, int fd, u32 events)
 {
 	struct epoll_event event = { .events = events, .data.fd = fd };
 
@@ -135,8 +136,8 @@ static int poller_create(struct link *link)
 	link->poller = epoll_create1(EPOLL_CLOEXEC);
 	link->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (link->poller < 0 || link->bell < 0 ||
-	    poller_watch(link, EPOLL_CTL_ADD, link->bell, EPOLLIN) ||
-	    poller_watch(link, EPOLL_CTL_ADD, link->device, EPOLLIN | EPOLLPRI))
+	    poller_set(link, EPOLL_CTL_ADD, link->bell, EPOLLIN) ||
+	    poller_set(link, EPOLL_CTL_ADD, link->device, EPOLLIN | EPOLLPRI))
 		return link_fail(errno, "cannot wait for the module: %m");
 	return 0;
 }
@@ -218,7 +219,7 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 
 int link_arm(struct link *link, const sigset_t *stop_signals)
 {
-	struct tl_arm arm = { .rehearsal = (uintptr_t)link_rehearsal };
+	struct tl_arm arm = { .rehearsal = (uintptr_t)arch_rehearsal };
 	int err;
 
 	for (int number = 1; number < SIGRTMIN; number++)
@@ -226,7 +227,7 @@ int link_arm(struct link *link, const sigset_t *stop_signals)
 	err = link_control(link, TL_IOC_ARM, &arm, NULL);
 	if (err)
 		return arm_fail(link, &arm, -err);
-	link_rehearse();
+	arch_rehearse();
 	return (int)arm.skipped;
 }
 
@@ -256,7 +257,7 @@ static unsigned event_news(struct link *link, const struct epoll_event *event)
 	if (event->data.fd == link->bell)
 		return eventfd_read(link->bell, &rings) == 0 ? LINK_DATA : 0;
 	if (event->events & EPOLLPRI)
-		poller_watch(link, EPOLL_CTL_MOD, link->device, EPOLLIN);
+		poller_set(link, EPOLL_CTL_MOD, link->device, EPOLLIN);
 	return (event->events & EPOLLPRI ? LINK_STOPPED : 0) |
 	       (event->events & EPOLLIN ? LINK_REQUEST : 0);
 }

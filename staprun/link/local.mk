@@ -13,6 +13,5 @@ staprun_staprun_SOURCES += \
 	staprun/link/private.h \
 	staprun/link/procfs.c \
 	staprun/link/queue.c \
-	staprun/link/rehearsal_x86_64.c \
 	staprun/link/remote.c \
 	staprun/link/slice.c

@@ -233,8 +233,4 @@ bool press_help(struct link *link);
 /* procfs.c */
 int procfs_files_add(struct link *link);
 
-/* rehearsal_x86_64.c: a function, and the instruction in it that gets the breakpoint. */
-void link_rehearse(void);
-extern const char link_rehearsal[];
-
 #endif

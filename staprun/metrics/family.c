@@ -7,8 +7,8 @@
 #include "abi/tally.h"
 #include "core/put.h"
 #include "core/setup.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/buckets.h"
-#include "staprun/output/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/table.h"
 

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "core/put.h"
-#include "staprun/events.h"
-#include "staprun/loss.h"
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 #include "staprun/metrics/family.h"
-#include "staprun/report.h"
-#include "staprun/session.h"
+#include "staprun/run/events.h"
+#include "staprun/run/loss.h"
+#include "staprun/run/report.h"
+#include "staprun/session/session.h"
 #include "user/context.h"
 
 /* The procfs file behind `probe prometheus`. */

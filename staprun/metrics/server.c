@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "staprun/message.h"
-#include "staprun/output/buffer.h"
+#include "staprun/base/buffer.h"
+#include "staprun/base/message.h"
 
 #define IDLE_SECONDS 30
 #define REQUEST_BYTES (16 << 10)

@@ -7,7 +7,7 @@
 #include <wchar.h>
 
 #include "core/bytes.h"
-#include "staprun/output/buffer.h"
+#include "staprun/base/buffer.h"
 
 #define LAST_CHARACTER 0x10ffff
 #define ESCAPE_BYTES 4

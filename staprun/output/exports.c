@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 #include "staprun/output/flamegraph.h"
 #include "staprun/output/pprof.h"
 #include "user/context.h"

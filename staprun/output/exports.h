@@ -3,7 +3,7 @@
 #define STAPRUN_OUTPUT_EXPORTS_H
 
 #include "abi/script.h"
-#include "staprun/options.h"
+#include "staprun/base/options.h"
 
 /* Before the run, so that a bad path costs no profile. An old file stays until it is written. */
 bool exports_open(const struct options *options);

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 
 #define SUFFIX_BYTES 24
 /* Output is written in pieces that may end in the middle of a line. This is left for its rest. */

@@ -2,7 +2,7 @@
 #ifndef STAPRUN_OUTPUT_FILES_H
 #define STAPRUN_OUTPUT_FILES_H
 
-#include "staprun/options.h"
+#include "staprun/base/options.h"
 
 struct file_name;
 

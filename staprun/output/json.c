@@ -3,8 +3,8 @@
 #include <json.h>
 
 #include "core/put.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/buckets.h"
-#include "staprun/output/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 

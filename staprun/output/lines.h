@@ -3,7 +3,7 @@
 #define STAPRUN_OUTPUT_LINES_H
 
 #include "abi/text.h"
-#include "staprun/options.h"
+#include "staprun/base/options.h"
 
 /* Puts each line that `text` completes, and keeps the start of the next. */
 void lines_wrap(struct tl_text *t, enum format format, struct tl_str text);

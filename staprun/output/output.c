@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 #include "staprun/output/backlog.h"
 #include "staprun/output/files.h"
 #include "staprun/output/json.h"

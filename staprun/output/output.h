@@ -3,7 +3,7 @@
 #define STAPRUN_OUTPUT_OUTPUT_H
 
 #include "abi/session.h"
-#include "staprun/options.h"
+#include "staprun/base/options.h"
 
 /* Says why if it fails. */
 bool output_open(const struct options *options);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "core/bytes.h"
-#include "staprun/message.h"
-#include "staprun/signals.h"
+#include "staprun/base/message.h"
+#include "staprun/base/signals.h"
 #include "user/clock.h"
 
 #define STEP_MS 50

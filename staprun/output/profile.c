@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/put.h"
-#include "staprun/output/buffer.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/symbols/frames.h"
 

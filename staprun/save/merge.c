@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 #include "staprun/output/display.h"
 #include "staprun/output/exports.h"
 #include "staprun/output/json.h"

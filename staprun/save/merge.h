@@ -2,7 +2,7 @@
 #ifndef STAPRUN_SAVE_MERGE_H
 #define STAPRUN_SAVE_MERGE_H
 
-#include "staprun/options.h"
+#include "staprun/base/options.h"
 
 /* Returns staprun's exit status. */
 int merge_run(const struct options *options);

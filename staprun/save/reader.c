@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "core/bytes.h"
-#include "staprun/message.h"
+#include "staprun/base/array.h"
+#include "staprun/base/message.h"
 #include "staprun/output/escape.h"
 #include "staprun/save/format.h"
 #include "staprun/save/shape.h"
-#include "staprun/symbols/array.h"
 
 struct reader {
 	struct totals *totals;

@@ -10,12 +10,12 @@
 
 #include "abi/session.h"
 #include "abi/table.h"
-#include "staprun/events.h"
-#include "staprun/message.h"
+#include "staprun/base/message.h"
 #include "staprun/output/table.h"
+#include "staprun/run/events.h"
 #include "staprun/save/copy.h"
 #include "staprun/save/writer.h"
-#include "staprun/session.h"
+#include "staprun/session/session.h"
 #include "user/clock.h"
 
 static struct {

@@ -3,7 +3,7 @@
 #define STAPRUN_SAVE_SAVE_H
 
 #include "abi/global.h"
-#include "staprun/loss.h"
+#include "staprun/run/loss.h"
 
 /* Says why if it fails. */
 bool save_open(void);

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "staprun/base/array.h"
 #include "staprun/output/escape.h"
 #include "staprun/save/copy.h"
-#include "staprun/symbols/array.h"
 
 static void loss_free(const struct loss *loss)
 {

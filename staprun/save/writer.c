@@ -9,10 +9,10 @@
 #include "core/entry.h"
 #include "core/put.h"
 #include "core/scan.h"
-#include "staprun/output/buffer.h"
+#include "staprun/base/buffer.h"
+#include "staprun/base/signals.h"
 #include "staprun/output/patience.h"
 #include "staprun/save/format.h"
-#include "staprun/signals.h"
 
 /* Rows go in records of about this size, which bounds what one torn write can cost. */
 #define RECORD_BYTES (64 << 10)

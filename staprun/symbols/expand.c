@@ -3,11 +3,11 @@
 
 #include "abi/strings.h"
 #include "core/token.h"
-#include "staprun/symbols/lexicon.h"
+#include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/names.h"
-#include "staprun/symbols/snapshots.h"
+#include "staprun/symbols/process/tracker.h"
 #include "staprun/symbols/sweep.h"
-#include "staprun/symbols/watch.h"
+#include "staprun/symbols/unwind/snapshots.h"
 
 /* Takes a part off the front of a payload. False if that is too short. */
 static bool payload_take(struct tl_str *payload, void *part, size_t bytes)
@@ -82,8 +82,8 @@ static void address_keep(struct tl_space space, u64 address)
 
 	if (number_is_frame_mark(address))
 		snapshots_keep(address);
-	else if (!watch_find(space, address, SOUGHT_CODE, &mapping) || mapping.start == address)
-		watch_find(space, address - 1, SOUGHT_CODE, &mapping);
+	else if (!tracker_find(space, address, SOUGHT_CODE, &mapping) || mapping.start == address)
+		tracker_find(space, address - 1, SOUGHT_CODE, &mapping);
 }
 
 static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str payload)
@@ -101,8 +101,8 @@ static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 		while (payload_take(&payload, &address, sizeof(address))) {
 			address_keep(token.space, address);
 			if (kind == TL_TOKEN_USER_SYMBOL) {
-				watch_find(token.space, address, SOUGHT_DATA,
-					   &(struct code_mapping){ 0 });
+				tracker_find(token.space, address, SOUGHT_DATA,
+					     &(struct code_mapping){ 0 });
 				break;
 			}
 		}

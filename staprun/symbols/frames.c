@@ -5,7 +5,7 @@
 
 #include "core/bytes.h"
 #include "core/frame.h"
-#include "staprun/output/buffer.h"
+#include "staprun/base/buffer.h"
 #include "staprun/symbols/names.h"
 
 static bool text_starts(struct tl_str s, const char *start)

@@ -1,71 +1,69 @@
 SYMBOLS_FILES = \
-	staprun/symbols/array.h \
-	staprun/symbols/binary.c \
-	staprun/symbols/binary.h \
-	staprun/symbols/debug_file.c \
-	staprun/symbols/debug_file.h \
-	staprun/symbols/download.c \
-	staprun/symbols/download.h \
 	staprun/symbols/expand.c \
 	staprun/symbols/frames.c \
 	staprun/symbols/frames.h \
-	staprun/symbols/heap.c \
-	staprun/symbols/heap.h \
-	staprun/symbols/jit.c \
-	staprun/symbols/kallsyms.c \
-	staprun/symbols/kallsyms.h \
-	staprun/symbols/layout.c \
-	staprun/symbols/layout.h \
-	staprun/symbols/lexicon.c \
-	staprun/symbols/lexicon.h \
-	staprun/symbols/machine.h \
-	staprun/symbols/machine_x86_64.c \
 	staprun/symbols/names.c \
 	staprun/symbols/names.h \
-	staprun/symbols/numbers.c \
-	staprun/symbols/numbers.h \
-	staprun/symbols/object.c \
-	staprun/symbols/object.h \
-	staprun/symbols/plt_x86_64.c \
-	staprun/symbols/process.h \
-	staprun/symbols/quota.c \
-	staprun/symbols/quota.h \
-	staprun/symbols/rule.h \
-	staprun/symbols/rule_go.c \
-	staprun/symbols/rule_x86_64.c \
-	staprun/symbols/sideband.c \
-	staprun/symbols/sideband.h \
-	staprun/symbols/snapshots.c \
-	staprun/symbols/snapshots.h \
-	staprun/symbols/source.c \
-	staprun/symbols/source.h \
-	staprun/symbols/source_kernel.c \
-	staprun/symbols/spaces.c \
-	staprun/symbols/spaces.h \
-	staprun/symbols/spaces_end.c \
-	staprun/symbols/spot.c \
-	staprun/symbols/spot.h \
 	staprun/symbols/sweep.c \
 	staprun/symbols/sweep.h \
-	staprun/symbols/symtab.c \
-	staprun/symbols/symtab.h \
-	staprun/symbols/tenancy.c \
-	staprun/symbols/tenancy.h \
-	staprun/symbols/tenants.c \
-	staprun/symbols/tenants.h \
-	staprun/symbols/unwind.c \
-	staprun/symbols/unwind.h \
-	staprun/symbols/watch.c \
-	staprun/symbols/watch.h
+	staprun/symbols/binary/binary.c \
+	staprun/symbols/binary/binary.h \
+	staprun/symbols/binary/debug_file.c \
+	staprun/symbols/binary/debug_file.h \
+	staprun/symbols/binary/download.c \
+	staprun/symbols/binary/download.h \
+	staprun/symbols/binary/jit.c \
+	staprun/symbols/binary/layout.c \
+	staprun/symbols/binary/layout.h \
+	staprun/symbols/binary/object.c \
+	staprun/symbols/binary/object.h \
+	staprun/symbols/binary/plt.c \
+	staprun/symbols/binary/source.c \
+	staprun/symbols/binary/source.h \
+	staprun/symbols/binary/symtab.c \
+	staprun/symbols/binary/symtab.h \
+	staprun/symbols/common/lexicon.c \
+	staprun/symbols/common/lexicon.h \
+	staprun/symbols/common/quota.c \
+	staprun/symbols/common/quota.h \
+	staprun/symbols/common/sideband.c \
+	staprun/symbols/common/sideband.h \
+	staprun/symbols/kernel/kallsyms.c \
+	staprun/symbols/kernel/kallsyms.h \
+	staprun/symbols/kernel/lines.c \
+	staprun/symbols/kernel/lines.h \
+	staprun/symbols/kernel/tenancy.c \
+	staprun/symbols/kernel/tenancy.h \
+	staprun/symbols/kernel/tenants.c \
+	staprun/symbols/kernel/tenants.h \
+	staprun/symbols/process/heap.c \
+	staprun/symbols/process/heap.h \
+	staprun/symbols/process/numbers.c \
+	staprun/symbols/process/numbers.h \
+	staprun/symbols/process/process.h \
+	staprun/symbols/process/round.h \
+	staprun/symbols/process/spaces.c \
+	staprun/symbols/process/spaces.h \
+	staprun/symbols/process/spaces_end.c \
+	staprun/symbols/process/tracker.c \
+	staprun/symbols/process/tracker.h \
+	staprun/symbols/unwind/go.c \
+	staprun/symbols/unwind/go.h \
+	staprun/symbols/unwind/snapshots.c \
+	staprun/symbols/unwind/snapshots.h \
+	staprun/symbols/unwind/spot.c \
+	staprun/symbols/unwind/spot.h \
+	staprun/symbols/unwind/unwind.c \
+	staprun/symbols/unwind/unwind.h
 staprun_staprun_SOURCES += $(SYMBOLS_FILES)
 staprun_staprun_LDADD += $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
-SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) \
+SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) $(STAPRUN_ARCH_FILES) \
 	runtime/user/context.c \
 	$(USER_MEMORY_FILES) \
 	runtime/user/task.c \
-	staprun/message.c \
-	staprun/output/buffer.c
+	staprun/base/message.c \
+	staprun/base/buffer.c
 SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS) -lpthread
 
 check_PROGRAMS += testsuite/unit/kernel-names

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "core/frame.h"
-#include "staprun/output/buffer.h"
-#include "staprun/symbols/lexicon.h"
-#include "staprun/symbols/snapshots.h"
-#include "staprun/symbols/watch.h"
+#include "staprun/base/buffer.h"
+#include "staprun/symbols/common/lexicon.h"
+#include "staprun/symbols/kernel/lines.h"
+#include "staprun/symbols/process/tracker.h"
+#include "staprun/symbols/unwind/snapshots.h"
 
 #define WANTS_SOURCE (TL_SYMBOL_FILE | TL_SYMBOL_LINE)
 
@@ -127,8 +128,8 @@ void user_data_put(struct tl_text *t, const struct tl_space *space, u64 address,
 	struct object *object;
 	u64 bias;
 
-	if ((anchor && !*anchor) || !(space ? watch_find(*space, address, SOUGHT_DATA, &mapping)
-					    : watch_guess(address, &mapping))) {
+	if ((anchor && !*anchor) || !(space ? tracker_find(*space, address, SOUGHT_DATA, &mapping)
+					    : tracker_guess(address, &mapping))) {
 		tl_put_frame(t, &frame, flags);
 		return;
 	}

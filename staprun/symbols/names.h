@@ -4,7 +4,7 @@
 
 #include "abi/symbol.h"
 #include "abi/text.h"
-#include "staprun/symbols/kallsyms.h"
+#include "staprun/symbols/kernel/kallsyms.h"
 
 /* The form of a stack in which all samples of the same functions are one. */
 #define BY_FUNCTION (TL_SYMBOL_NAME | TL_SYMBOL_MODULE)

@@ -3,24 +3,22 @@
 #include <string.h>
 
 #include "core/bytes.h"
-#include "staprun/symbols/download.h"
-#include "staprun/symbols/heap.h"
-#include "staprun/symbols/numbers.h"
-#include "staprun/symbols/snapshots.h"
-#include "staprun/symbols/watch.h"
+#include "staprun/symbols/binary/download.h"
+#include "staprun/symbols/process/heap.h"
+#include "staprun/symbols/process/numbers.h"
+#include "staprun/symbols/process/tracker.h"
+#include "staprun/symbols/unwind/snapshots.h"
 #include "user/clock.h"
 #include "user/task.h"
 
 #define RETRY_NS (10 * NS_PER_SECOND)
 
-u32 sweep_round;
-
-unsigned sweep_survey(void)
+unsigned sweep_find_ended(void)
 {
-	unsigned kinds = (watch_audit() ? SWEEP_MAPPINGS : 0) |
+	unsigned kinds = (tracker_audit() ? SWEEP_MAPPINGS : 0) |
 			 (snapshots_have_piled_up() ? SWEEP_SNAPSHOTS : 0);
 
-	for (const struct binary *binary = watch_binaries(); binary; binary = binary->next)
+	for (const struct binary *binary = tracker_binaries(); binary; binary = binary->next)
 		if (binary_is_unmapped(binary) || spots_have_doubled(binary))
 			return kinds | SWEEP_BINARIES;
 	return kinds;
@@ -28,7 +26,7 @@ unsigned sweep_survey(void)
 
 void sweep_begin(void)
 {
-	watch_begin_round();
+	tracker_begin_round();
 }
 
 void sweep_keep_number(u64 number)
@@ -63,7 +61,7 @@ static void binary_sweep(struct binary *binary, bool pressed)
 		spots_trim(binary);
 	if (pressed)
 		object_unload(binary);
-	if (!unmapped || binary->claims || !watch_remove(binary))
+	if (!unmapped || binary->claims || !tracker_remove(binary))
 		return;
 	object_unload(binary);
 	jit_unload(binary);
@@ -72,13 +70,13 @@ static void binary_sweep(struct binary *binary, bool pressed)
 
 void sweep_finish(unsigned kinds)
 {
-	struct binary *binary = kinds & SWEEP_BINARIES ? watch_binaries() : NULL;
+	struct binary *binary = kinds & SWEEP_BINARIES ? tracker_binaries() : NULL;
 
 	numbers_sort();
 	if (kinds & SWEEP_SNAPSHOTS)
 		snapshots_sweep();
 	if (kinds & SWEEP_MAPPINGS)
-		watch_sweep(tl_local_target());
+		tracker_sweep(tl_local_target());
 	for (struct binary *next; binary; binary = next) {
 		next = binary->next;
 		binary_sweep(binary, kinds & SWEEP_CACHES);
@@ -92,7 +90,7 @@ void sweep_refresh(void)
 	u64 now = clock_monotonic_ns();
 
 	downloads_tend();
-	for (struct binary *binary = watch_binaries(); binary; binary = binary->next) {
+	for (struct binary *binary = tracker_binaries(); binary; binary = binary->next) {
 		if ((binary->download && !download_is_pending(binary->download)) ||
 		    (binary->shortage && binary->shortage != SHORTAGE_OVERWRITTEN &&
 		     now - binary->shortage_time > RETRY_NS)) {

@@ -8,14 +8,6 @@
 
 #include "abi/context.h"
 
-/* Changes only under the watch's lock. A field `needed` holds the last round that needed it. */
-extern u32 sweep_round;
-
-static inline bool sweep_is_stale(u32 needed)
-{
-	return (s32)(sweep_round - needed) >= 2;
-}
-
 /* What a round may let go of. */
 enum sweep_kind {
 	SWEEP_SNAPSHOTS = 1 << 0,
@@ -25,7 +17,7 @@ enum sweep_kind {
 };
 
 /* Finds out what has ended, and returns the kinds of that. */
-unsigned sweep_survey(void);
+unsigned sweep_find_ended(void);
 void sweep_begin(void);
 /* expand.c: text from the kernel, whose snapshots have arrived. */
 void sweep_keep_tokens(struct tl_context *c, struct tl_str s);

@@ -6,7 +6,7 @@
 
 #include "stapstat/command/json.h"
 #include "stapstat/command/query.h"
-#include "stapstat/plot/chart.h"
+#include "staprun/chart/chart.h"
 
 struct plot {
 	const struct query *query;

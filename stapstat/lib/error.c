@@ -44,3 +44,10 @@ void warning_give(const char *format, ...)
 	else
 		fprintf(stderr, "stapstat: %s\n", text);
 }
+
+int size_check(const char *name, size_t given, size_t wanted)
+{
+	if (given == wanted)
+		return 0;
+	return error_set(EINVAL, "struct stapstat_%s has %zu bytes, not %zu", name, wanted, given);
+}

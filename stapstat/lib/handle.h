@@ -9,7 +9,4 @@ struct stapstat {
 	GPtrArray *definitions;			/* of the tags that tapsets have added to `bulk` */
 };
 
-/* Fails unless a caller's struct has the right size. */
-int size_check(const char *name, size_t given, size_t wanted);
-
 #endif

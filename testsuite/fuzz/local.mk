@@ -30,8 +30,8 @@ fuzz_filter_SOURCES = testsuite/fuzz/filter.c
 fuzz_filter_LDFLAGS = -fsanitize=fuzzer
 fuzz_filter_LDADD = $(FUZZ_CORE_LIBS)
 
-fuzz_module_SOURCES = testsuite/fuzz/module.c staprun/image.c staprun/link/module.c \
-	staprun/message.c
+fuzz_module_SOURCES = testsuite/fuzz/module.c staprun/script/image.c staprun/link/module.c \
+	staprun/base/message.c
 fuzz_module_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=dlopen
 fuzz_module_LDADD = $(ELFUTILS_LIBS)
 

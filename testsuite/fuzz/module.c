@@ -1,5 +1,5 @@
 /* The input is a .ko file. It goes as far as staprun takes one before it runs or loads anything. */
-#include "staprun/image.h"
+#include "staprun/script/image.h"
 #include "staprun/link/private.h"
 #include "testsuite/fuzz/fuzz.h"
 

@@ -7,7 +7,7 @@
 #include "staprun/output/output.h"
 #include "staprun/save/format.h"
 #include "staprun/save/reader.h"
-#include "staprun/signals.h"
+#include "staprun/base/signals.h"
 #include "testsuite/fuzz/fuzz.h"
 #include "user/context.h"
 

@@ -6,7 +6,7 @@
 #include "abi/strings.h"
 #include "abi/symbol.h"
 #include "core/token.h"
-#include "staprun/symbols/kallsyms.h"
+#include "staprun/symbols/kernel/kallsyms.h"
 #include "user/context.h"
 
 #define FULL (TL_SYMBOL_NAME | TL_SYMBOL_OFFSET | TL_SYMBOL_SIZE | TL_SYMBOL_MODULE)

@@ -1,0 +1,235 @@
+#include "staprun/run/loss.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "staprun/base/message.h"
+#include "staprun/link/link.h"
+#include "staprun/output/json.h"
+#include "staprun/output/output.h"
+#include "staprun/run/report.h"
+#include "staprun/save/save.h"
+#include "staprun/script/programs.h"
+#include "staprun/session/session.h"
+#include "staprun/symbols/common/quota.h"
+#include "user/growth.h"
+
+/* What only staprun can lose follows the kinds that a context counts. */
+enum {
+	LOST_BUDGET = TL_LOSS_KINDS,
+	LOST_OVERFULL,
+	LOST_UNSAVED,
+	LOST_HISTORY,
+	LOST_NAMES,
+	LOST_UNOPENED,
+	LOST_OVERWRITTEN,
+	LOST_LINES,
+	ALL_KINDS,
+};
+
+struct explanation {
+	const char *what, *cause, *remedy;
+};
+
+static const char budget_remedy[] = "use fewer keys, or raise -DMAXUSERMEMORY";
+
+static const struct explanation explanations[ALL_KINDS] = {
+	[TL_LOST_REENTRY] = { "events", "they fired inside another handler",
+			      "probe fewer of the points that handlers reach" },
+	[TL_LOST_LOCK] = { "events", "a global stayed locked",
+			   "share less between CPUs, as --explain shows, or raise -DMAXTRYLOCK" },
+	[TL_LOST_FAULT] = { "events", "a handler used a bad address",
+			    "test the pointer first, or use try/catch" },
+	[TL_LOST_ABSENT] = { "events", "a user page was not in memory",
+			     "read it when the call returns, or use try/catch" },
+	[TL_LOST_MEMORY] = { "events", "the module ran out of memory",
+			     "delete rows that are done with, or raise -DMAXMEMORY" },
+	[TL_LOST_ERROR] = { "events", "their handlers failed",
+			    "run without --suppress-handler-errors to see why" },
+	[TL_LOST_UNFILTERED] = { "events", "a filter met a bad address",
+				 "filter on another field" },
+	[TL_LOST_UNTRIED] = { "events", "a user page was not in memory, so no handler ran",
+			      "read it when the call returns" },
+	[TL_LOST_MISSED] = { "events", "the kernel missed them",
+			     "probe fewer functions, sample less often, or raise .maxactive on "
+			     "return probes" },
+	[TL_LOST_RETURNS] = { "returns", "they could not be followed",
+			      "probe the function that this one ends by jumping to" },
+	[TL_LOST_SAMPLES] = { "timer samples", "the kernel missed them while a CPU was held up",
+			      "lengthen the period, or use a less busy machine" },
+	[TL_LOST_PAUSES] = { "runs of samples, each of unknown length", "the kernel throttled them",
+			     "sample less often, or raise kernel.perf_event_max_sample_rate" },
+	[TL_LOST_UPDATES] = { "updates", "staprun fell behind and the buffers filled",
+			      "use fewer keys, or raise -DMAXMEMORY" },
+	[TL_LOST_RECORDS] = { "printed records", "the output buffer filled",
+			      "print less, write to a faster place, or raise stap's -s" },
+	[TL_LOST_STRING_ENDS] = { "string ends", "they passed the length limit",
+				  "raise -DMAXSTRINGLEN" },
+	[TL_LOST_STACKS] = { "user stacks", "the buffer filled, so they are one frame deep",
+			     "take fewer, or raise stap's -s" },
+	[LOST_BUDGET] = { "updates", "staprun's tables reached their memory budget",
+			  budget_remedy },
+	[LOST_OVERFULL] = { "updates", "an array was at its declared size",
+			    "declare it larger, or with no size" },
+	[LOST_UNSAVED] = { "saved updates", "staprun's tables reached their memory budget",
+			   budget_remedy },
+	[LOST_HISTORY] = { "records of processes and stacks", "staprun reached its memory budget",
+			   budget_remedy },
+	[LOST_NAMES] = { "user-space names", "staprun reached its memory budget", budget_remedy },
+	[LOST_UNOPENED] = { "user-space names", "staprun had no descriptor left for their files",
+			    "raise the limit on open files, with ulimit -n" },
+	[LOST_OVERWRITTEN] = { "user-space names", "their file was overwritten before it was read",
+			       "put a new file in its place, as install and mv do" },
+};
+
+static struct tl_status kernel;
+static u64 reported[ALL_KINDS], recorded[ALL_KINDS], reported_ticks;
+
+void loss_gather(void)
+{
+	if (session.link)
+		session_check(link_status(session.link, &kernel));
+}
+
+static struct explanation lines_explain(void)
+{
+	struct explanation e = { "lines of output", strerror(output_error()),
+				 "make room, or write elsewhere with -o" };
+
+	if (output_has_skipped() && !output_error()) {
+		e.cause = "the reader was too far behind when the run ended";
+		e.remedy = "read faster, or write to a file with -o";
+	} else if (output_is_recorded()) {
+		e.cause = "nobody was attached to read them";
+		e.remedy = "attach sooner, raise staprun's -b, or write to a file with -o";
+	} else if (output_error() == EPIPE || output_error() == EBADF) {
+		e.cause = "the output was closed";
+		e.remedy = "read it to its end, or write to a file with -o";
+	} else if (output_error() == ETIMEDOUT) {
+		e.cause = "nothing was reading the output when the run ended";
+		e.remedy = "keep reading, or write to a file with -o";
+	}
+	return e;
+}
+
+static bool kind_cuts_short(u32 kind)
+{
+	return kind == TL_LOST_FAULT || kind == TL_LOST_ABSENT || kind == TL_LOST_MEMORY ||
+	       kind == TL_LOST_ERROR;
+}
+
+static struct loss kind_total(u32 kind)
+{
+	const struct tl_context *c = &session.context;
+	struct explanation e = kind == LOST_LINES ? lines_explain() : explanations[kind];
+	struct loss loss = { .what = e.what, .cause = e.cause, .remedy = e.remedy };
+	const u64 own[ALL_KINDS] = {
+		[LOST_BUDGET] = session.merge.lost,
+		[LOST_OVERFULL] = session.merge.refused,
+		[LOST_UNSAVED] = save_lost_updates(),
+		[LOST_HISTORY] = quota_lost(SHORTAGE_RECORDS),
+		[LOST_NAMES] = quota_lost(SHORTAGE_MEMORY),
+		[LOST_UNOPENED] = quota_lost(SHORTAGE_DESCRIPTORS),
+		[LOST_OVERWRITTEN] = quota_lost(SHORTAGE_OVERWRITTEN),
+		[LOST_LINES] = output_lost_lines(),
+	};
+
+	if (kind < TL_LOSS_KINDS) {
+		loss.count = kernel.lost[kind] + c->lost[kind];
+		loss.place = report_site(kernel.lost_site[kind] ?: c->lost_site[kind]);
+	} else {
+		loss.count = own[kind];
+	}
+	loss.cut_short = kind_cuts_short(kind);
+	if (loss.remedy == budget_remedy && growth_was_refused())
+		loss.remedy = "use fewer keys, or give staprun's cgroup or the machine more memory";
+	return loss;
+}
+
+/* Visits what has been lost beyond `told`, and brings that up to date. */
+static void news_visit(u64 *told, u32 kinds, loss_visit_fn *visit, void *data)
+{
+	for (u32 kind = 0; kind < kinds; kind++) {
+		struct loss loss = kind_total(kind);
+
+		if (loss.count <= told[kind])
+			continue;
+		loss.count -= told[kind];
+		told[kind] += loss.count;
+		visit(&loss, data);
+	}
+}
+
+void loss_totals_visit(loss_visit_fn *visit, void *data)
+{
+	news_visit((u64[ALL_KINDS]){ 0 }, LOST_LINES, visit, data);
+}
+
+void loss_tell(const struct loss *loss)
+{
+	message_note("lost %llu %s (%s%s%s): %s%s", loss->count, loss->what, loss->cause,
+		     loss->place ? ", last near " : "", loss->place ?: "",
+		     loss->cut_short ? "the handlers were cut short, and what they had done stays; "
+				     : "",
+		     loss->remedy);
+}
+
+static void news_tell(const struct loss *loss, void *data)
+{
+	(void)data;
+	loss_tell(loss);
+}
+
+static void news_record(const struct loss *loss, void *data)
+{
+	(void)data;
+	if (output_format() == FORMAT_JSON)
+		json_put_loss(output_structured(), loss);
+	save_loss(loss);
+}
+
+/* Lines that the output could not take are no news for that output. */
+void loss_record(void)
+{
+	news_visit(recorded, LOST_LINES, news_record, NULL);
+}
+
+/* A combined tick loses no event, so it is not told as a loss. */
+static void ticks_report(void)
+{
+	if (session.combined_ticks > reported_ticks)
+		message_warning("%llu late timer ticks were combined with the next; lengthen the "
+				"period, or do less in each report",
+				session.combined_ticks - reported_ticks);
+	reported_ticks = session.combined_ticks;
+}
+
+void loss_report(void)
+{
+	news_visit(reported, ALL_KINDS, news_tell, NULL);
+	ticks_report();
+	programs_check();
+}
+
+void silence_report(void)
+{
+	const struct tl_script *script = session.script;
+	char *names = NULL;
+	size_t length = 0;
+	FILE *list = open_memstream(&names, &length);
+	const char *separator = "";
+
+	if (!list)
+		return;
+	for (u32 debut = 1; debut < script->debut_count && debut <= TL_DEBUTS; debut++) {
+		if (!kernel.fired[debut]) {
+			fprintf(list, "%s%s", separator, script->debuts[debut]);
+			separator = ", ";
+		}
+	}
+	if (!fclose(list) && length)
+		message_warning("never fired: %s", names);
+	free(names);
+}

@@ -1,0 +1,131 @@
+/* What abi/session.h promises a script's user half. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "abi/session.h"
+#include "abi/strings.h"
+#include "abi/task.h"
+#include "staprun/base/message.h"
+#include "staprun/link/link.h"
+#include "staprun/output/escape.h"
+#include "staprun/output/output.h"
+#include "staprun/run/note.h"
+#include "staprun/run/postpone.h"
+#include "staprun/run/shell.h"
+#include "staprun/session/session.h"
+
+#define MOST_REMEMBERED_WARNINGS 10000
+
+static struct tl_str string_of(const char *text)
+{
+	return (struct tl_str){ text, strlen(text) };
+}
+
+void tl_exit(struct tl_context *c)
+{
+	(void)c;
+	session_exit();
+}
+
+void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count, s64 *number,
+		    struct tl_str *string)
+{
+	note_take(c, link_call(session.link, call, words, count), number, string);
+}
+
+static int text_compare(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static void warning_write(struct tl_str text)
+{
+	message_warning("%.*s", (int)text.length, text.bytes);
+}
+
+void tl_warn(struct tl_context *c, struct tl_str message)
+{
+	static void *seen;
+	static u32 seen_count;
+	char *text = escape_message(message);
+
+	(void)c;
+	if (text && !tfind(text, &seen, text_compare)) {
+		postpone(warning_write, string_of(text));
+		if (session.options->verbosity < 2 && seen_count < MOST_REMEMBERED_WARNINGS &&
+		    tsearch(text, &seen, text_compare)) {
+			seen_count++;
+			return;
+		}
+	}
+	free(text);
+}
+
+void tl_system(struct tl_context *c, struct tl_str command)
+{
+	(void)c;
+	postpone(shell_start, command);
+}
+
+void tl_switch_file(struct tl_context *c)
+{
+	(void)c;
+	output_switch();
+}
+
+s64 tl_argument_count(struct tl_context *c)
+{
+	(void)c;
+	return session.script->argument_count;
+}
+
+struct tl_str tl_argument(struct tl_context *c, s64 index)
+{
+	if (index < 1 || index > tl_argument_count(c))
+		return TL_STR("");
+	return string_of(session.script->arguments[index - 1]);
+}
+
+s64 tl_session_pid(struct tl_context *c)
+{
+	return tl_pid(c);
+}
+
+struct tl_str tl_session_module(struct tl_context *c)
+{
+	(void)c;
+	return string_of(session.name);
+}
+
+s64 tl_session_remote_id(struct tl_context *c)
+{
+	(void)c;
+	return session.options->remote_id;
+}
+
+struct tl_str tl_session_remote_uri(struct tl_context *c)
+{
+	(void)c;
+	return string_of(session.options->remote_uri);
+}
+
+static const struct tm *zone_now(void)
+{
+	time_t now = time(NULL);
+
+	return localtime(&now);
+}
+
+s64 tl_zone_offset(struct tl_context *c)
+{
+	(void)c;
+	return -zone_now()->tm_gmtoff;
+}
+
+struct tl_str tl_zone_name(struct tl_context *c)
+{
+	return tl_copy(c, string_of(zone_now()->tm_zone));
+}

@@ -1,0 +1,72 @@
+#include "staprun/run/timing.h"
+
+#include <stdlib.h>
+
+#include "core/put.h"
+#include "staprun/link/link.h"
+#include "staprun/output/output.h"
+#include "staprun/run/report.h"
+#include "staprun/session/session.h"
+
+static struct tl_timing *reports; /* by probe */
+
+void timing_add(u32 probe, u64 cycles)
+{
+	struct tl_timing *timing;
+
+	if (!(tl_limits.flags & TL_TIMING))
+		return;
+	if (!reports)
+		reports = calloc(session.script->probe_count, sizeof(*reports));
+	if (!reports)
+		return;
+	timing = &reports[probe];
+	if (!timing->hits++ || cycles < timing->min_cycles)
+		timing->min_cycles = cycles;
+	if (cycles > timing->max_cycles)
+		timing->max_cycles = cycles;
+	timing->cycles += cycles;
+}
+
+static void text_put(const char *label, const char *text)
+{
+	tl_put_c_string(&tl_output_text, label);
+	tl_put_c_string(&tl_output_text, text);
+}
+
+static void number_put(const char *label, u64 number)
+{
+	tl_put_c_string(&tl_output_text, label);
+	tl_put_decimal(&tl_output_text, (s64)number);
+}
+
+static void probe_put(u32 index, const struct tl_timing *timing)
+{
+	const struct tl_probe *probe = &session.script->probes[index];
+
+	text_put("", probe->point);
+	text_put(", (", report_site(probe->site) ?: "a library");
+	number_put("), hits: ", timing->hits);
+	number_put(", cycles: ", timing->min_cycles);
+	number_put("min/", timing->cycles / timing->hits);
+	number_put("avg/", timing->max_cycles);
+	text_put("max, from: ", probe->name);
+	number_put(", index: ", index);
+	text_put("\n", "");
+}
+
+void timing_print(void)
+{
+	if (!(tl_limits.flags & TL_TIMING))
+		return;
+	text_put("----- probe hit report:", "\n");
+	for (u32 i = 0; i < session.script->probe_count; i++) {
+		struct tl_timing timing = reports ? reports[i] : (struct tl_timing){ 0 };
+
+		if (!timing.hits && session.link &&
+		    !session_check(link_timing(session.link, i, &timing)))
+			return;
+		if (timing.hits)
+			probe_put(i, &timing);
+	}
+}

@@ -1,0 +1,23 @@
+/* A built script: the .ko file, and the user half that it carries. */
+#ifndef STAPRUN_SCRIPT_IMAGE_H
+#define STAPRUN_SCRIPT_IMAGE_H
+
+#include "abi/script.h"
+
+struct image {
+	char *path;
+	char *bytes; /* the whole file */
+	u64 size;
+	struct tl_info info;
+	const struct tl_script *script;
+	const bool *plain_printers; /* or NULL */
+};
+
+/* `module` is a path, or the name of an installed module. Says why if it fails. */
+bool image_open(struct image *image, const char *module);
+void image_close(struct image *image);
+
+/* The name that a run goes by: the file's, without its folder and ".ko". Free it. */
+char *image_name(const char *module);
+
+#endif

@@ -1,0 +1,11 @@
+/* Showing the symbols' sweep what the script still holds, so that the rest can go. */
+#ifndef STAPRUN_SESSION_RELEASE_H
+#define STAPRUN_SESSION_RELEASE_H
+
+#include "abi/base.h"
+
+/* These two return the time of the next tick. */
+u64 release_start(u64 now);
+u64 release_tick(void);
+
+#endif

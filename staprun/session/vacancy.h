@@ -1,0 +1,15 @@
+/* When code leaves the kernel, the tokens that are pending are named before more takes its place.
+ */
+#ifndef STAPRUN_SESSION_VACANCY_H
+#define STAPRUN_SESSION_VACANCY_H
+
+#include <stdbool.h>
+
+/* Before the probes are armed. */
+void vacancies_follow(void);
+/* Readable when there is news, or -1. */
+int vacancies_fd(void);
+/* In every turn of the loop, since naming an address may also find that some has left. */
+void vacancies_serve(bool has_news);
+
+#endif
