@@ -7,7 +7,9 @@
 #include "launch/launch.h"
 #include "remote/remote.h"
 #include "translator/pass/list.h"
+#include "translator/pass/show.h"
 #include "translator/passes.h"
+#include "translator/setup/setup.h"
 #include "translator/tree/print.h"
 
 #include <errno.h>

@@ -27,3 +27,4 @@ include translator/pass/local.mk
 include translator/place/local.mk
 include translator/emit/local.mk
 include translator/build/local.mk
+include translator/setup/local.mk

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 #include "vm/relay.h"
 #include "vm/snapshot.h"
 

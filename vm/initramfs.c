@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 
 static const struct driver {
 	const char *module;

@@ -1,6 +1,7 @@
 /* tapline-guest: runs any command in the guest that stap --vm uses. */
 #include <stdio.h>
 
+#include "translator/setup/setup.h"
 #include "vm/guest.h"
 
 /* As with timeout and env, this status is our failure and not the command's. */

@@ -1,5 +1,6 @@
 #include "testsuite/fuzz/fuzz.h"
 #include "translator/passes.h"
+#include "translator/setup/setup.h"
 
 static bool passes_run(struct unit *u)
 {

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_ARCH_CONVENTION_H
 #define TRANSLATOR_ARCH_CONVENTION_H
 
-#include "translator/dwarf/shape.h"
+#include "translator/ctype/shape.h"
 #include "translator/location/scope.h"
 
 /*

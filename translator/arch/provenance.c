@@ -1,7 +1,6 @@
 #include "translator/arch/provenance.h"
 
 #include "translator/arch/convention.h"
-#include "translator/dwarf/debug.h"
 #include "translator/location/pieces.h"
 #include "translator/tree/tree.h"
 

@@ -6,6 +6,9 @@
 
 #include <glib.h>
 
+/* Why a variable on the stack cannot be read at its function's first instruction. */
+#define NOT_STORED_YET "the function has not stored it yet"
+
 enum {
 	TRACKED_REGISTERS = 48,
 	TRACKED_BYTES = 64, /* of each */

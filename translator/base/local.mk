@@ -2,4 +2,6 @@ libtranslator_a_SOURCES += \
 	translator/base/arena.c \
 	translator/base/arena.h \
 	translator/base/options.c \
-	translator/base/options.h
+	translator/base/options.h \
+	translator/base/pattern.c \
+	translator/base/pattern.h

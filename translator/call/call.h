@@ -4,6 +4,7 @@
 
 #include "translator/arch/convention.h"
 #include "translator/dwarf/compiler.h"
+#include "translator/dwarf/shape.h"
 #include "translator/program/program.h"
 
 struct parameter {

@@ -10,9 +10,6 @@
 struct debug;
 struct program_symbol;
 
-/* Why a variable on the stack cannot be read at its function's first instruction. */
-#define NOT_STORED_YET "the function has not stored it yet"
-
 /* A function or an object in the file's symbol table. */
 struct debug_symbol {
 	const char *name;
@@ -37,26 +34,10 @@ struct code_points {
 	LIST(struct code_point) points;
 };
 
-/* How a handler reaches what the DWARF describes. */
-struct debug_access {
-	int regs; /* its argument that is a struct pt_regs * */
-	/* The memory at an address of the file's, wherever the file has been loaded. */
-	struct location (*global)(struct unit *u, const struct debug_access *access,
-				  struct debug *debug, uint64_t address, const struct ctype *type);
-	void *data;
-};
-
 /* debug.c */
-/*
- * Opens a file, or takes over `fd` unless it is -1. Separate DWARF is found by build id, debuglink
- * or debuginfod. The unit owns the result, which is NULL if there is no DWARF.
- */
+/* The arguments are debug_file_open()'s. The unit owns the result; NULL if there is no DWARF. */
 struct debug *debug_open(struct unit *u, const char *path, int fd, enum space space);
-void debug_close(struct debug *debug);
-/* The folders that hold separate debug files, with colons between them. */
-const char *debug_folders(struct unit *u);
-/* A file descriptor for the debug file with this build id, downloaded if need be, or -1. */
-int debug_fetch(struct unit *u, const char *title, const unsigned char *build_id, size_t length);
+void debugs_close(GHashTable *debugs);
 const struct debug_symbol *debug_symbol_at(struct debug *debug, uint64_t address);
 const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *name,
 					      uint64_t value);

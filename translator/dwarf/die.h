@@ -29,7 +29,6 @@ struct debug {
 	struct ctype_source *preferred;
 	const char *path;
 	struct program *program; /* or NULL, in the kernel */
-	Dwfl *dwfl;
 	Dwfl_Module *module;
 	Dwarf *dwarf;
 	Dwarf_Addr bias;       /* from the file's addresses to libdwfl's */
@@ -48,10 +47,8 @@ struct debug {
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
 
 /* debug.c */
-/* A user program, whether or not it has DWARF. */
-Dwfl_Module *debug_module(struct unit *u, const char *path);
-/* The same, having looked for its DWARF. */
-struct debug *debug_of_program(struct unit *u, const char *path);
+/* As debug_open(), whether or not it has DWARF. */
+struct debug *debug_get(struct unit *u, const char *path, int fd, enum space space);
 /* The instructions at an address, or NULL. */
 const char *debug_code(struct debug *debug, uint64_t address, size_t size);
 
@@ -209,7 +206,7 @@ struct location die_locate_passed(const struct code_point *function,
 struct location llvm_location_review(const struct code_point *point, Dwarf_Die *variable,
 				     const Dwarf_Op *ops, size_t count, struct location location);
 
-/* go.c: puts each of a Go variable's pieces at its offset. */
+/* go_pieces.c: puts each of a Go variable's pieces at its offset. */
 struct location go_pieces_arrange(struct unit *u, Dwarf_Die *variable, struct location given);
 
 #define REUSED "its register has been reused by now"

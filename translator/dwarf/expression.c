@@ -3,6 +3,7 @@
  * expressions instead of numbers, so that the handler is left with only loads and arithmetic.
  */
 #include "translator/arch/convention.h"
+#include "translator/arch/provenance.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 #include "translator/location/pieces.h"

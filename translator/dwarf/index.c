@@ -1,7 +1,7 @@
 /* Indexing DWARF by name, and small questions about its entries. */
+#include "translator/base/pattern.h"
 #include "translator/cache/cache.h"
 #include "translator/dwarf/die.h"
-#include "translator/image/image.h"
 #include "translator/os/files.h"
 #include "translator/program/program.h"
 

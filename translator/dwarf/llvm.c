@@ -2,6 +2,7 @@
 #include "translator/arch/convention.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
+#include "translator/dwarf/shape.h"
 #include "translator/location/pieces.h"
 
 struct review {

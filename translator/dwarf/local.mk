@@ -6,6 +6,7 @@ libtranslator_a_SOURCES += \
 	translator/dwarf/die.h \
 	translator/dwarf/expression.c \
 	translator/dwarf/frame.c \
+	translator/dwarf/go_pieces.c \
 	translator/dwarf/graph.c \
 	translator/dwarf/graph.h \
 	translator/dwarf/index.c \
@@ -13,7 +14,8 @@ libtranslator_a_SOURCES += \
 	translator/dwarf/llvm.c \
 	translator/dwarf/passed.c \
 	translator/dwarf/points.c \
-	translator/dwarf/program_variables.c \
+	translator/dwarf/program.c \
+	translator/dwarf/program.h \
 	translator/dwarf/register_use.c \
 	translator/dwarf/register_use.h \
 	translator/dwarf/shape.c \

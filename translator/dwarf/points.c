@@ -1,6 +1,6 @@
 /* Finding functions, inlined calls, lines and labels in DWARF. */
+#include "translator/base/pattern.h"
 #include "translator/dwarf/die.h"
-#include "translator/image/image.h"
 #include "translator/program/program.h"
 #include "translator/program/spelling.h"
 

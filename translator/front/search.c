@@ -1,5 +1,6 @@
 #include "translator/front/search.h"
 #include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,48 +2,19 @@
 #include "translator/image/image.h"
 
 #include "abi/target.h"
+#include "translator/base/pattern.h"
 #include "translator/cache/cache.h"
 #include "translator/kernel/kernel.h"
-#include "translator/lookup/sources.h"
 #include "translator/os/files.h"
 #include "translator/tree/tree.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool pattern_is_wild(const char *pattern)
-{
-	return strpbrk(pattern, "*?[");
-}
-
-char *pattern_prefix(const char *pattern)
-{
-	return g_strndup(pattern, strcspn(pattern, "*?[\\"));
-}
-
-bool pattern_matches(const char *pattern, const char *name)
-{
-	return !fnmatch(pattern, name, 0);
-}
-
-struct image *image_kernel(struct unit *u)
-{
-	struct type_sources *types = type_sources_get(u);
-
-	if (!types->kernel) {
-		types->kernel = arena_new(u->arena, struct image);
-		types->kernel->module = "";
-		types->kernel->title = arena_printf(u->arena, "kernel %s", u->kernel->release);
-		types->kernel->path = u->kernel->image;
-	}
-	return types->kernel;
-}
-
-void image_destroy(struct image *image)
+static void image_destroy(struct image *image)
 {
 	if (!image)
 		return;
@@ -51,6 +22,40 @@ void image_destroy(struct image *image)
 	btf_source_close(image->btf_outline);
 	symbols_close(&image->symbols);
 	binary_close(image->binary);
+}
+
+struct open_images *images_get(struct unit *u)
+{
+	if (!u->images) {
+		u->images = arena_new(u->arena, struct open_images);
+		u->images->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+							 (GDestroyNotify)image_destroy);
+	}
+	return u->images;
+}
+
+void images_close(struct open_images *images)
+{
+	if (!images)
+		return;
+	g_clear_pointer(&images->kernel_tracepoints, g_array_unref);
+	g_clear_pointer(&images->module_tracepoints, g_array_unref);
+	g_clear_pointer(&images->modules, g_tree_destroy);
+	g_hash_table_destroy(images->files);
+	image_destroy(images->kernel);
+}
+
+struct image *image_kernel(struct unit *u)
+{
+	struct open_images *images = images_get(u);
+
+	if (!images->kernel) {
+		images->kernel = arena_new(u->arena, struct image);
+		images->kernel->module = "";
+		images->kernel->title = arena_printf(u->arena, "kernel %s", u->kernel->release);
+		images->kernel->path = u->kernel->image;
+	}
+	return images->kernel;
 }
 
 /* NULL unless the file is named like a module, compressed or not. */
@@ -77,14 +82,14 @@ static int name_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
 /* The folder itself is read, since an unpacked package has no modules.dep. */
 static GTree *modules_installed(struct unit *u)
 {
-	struct type_sources *types = type_sources_get(u);
+	struct open_images *images = images_get(u);
 	char *roots[] = { (char *)u->kernel->modules_dir, NULL };
 	const FTSENT *entry;
 	FTS *walk;
 
-	if (types->modules)
-		return types->modules;
-	types->modules = g_tree_new_full(name_compare, NULL, NULL, (GDestroyNotify)image_destroy);
+	if (images->modules)
+		return images->modules;
+	images->modules = g_tree_new_full(name_compare, NULL, NULL, (GDestroyNotify)image_destroy);
 	walk = roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
 				   NULL)
 			: NULL;
@@ -92,17 +97,17 @@ static GTree *modules_installed(struct unit *u)
 		struct image *image = module_create(u, entry->fts_path);
 
 		/* As for depmod, what is in updates/ replaces the kernel's own. */
-		if (image && (!g_tree_lookup(types->modules, image->module) ||
+		if (image && (!g_tree_lookup(images->modules, image->module) ||
 			      strstr(image->path, "/updates/")))
-			g_tree_replace(types->modules, (char *)image->module, image);
+			g_tree_replace(images->modules, (char *)image->module, image);
 	}
 	g_clear_pointer(&walk, fts_close);
-	return types->modules;
+	return images->modules;
 }
 
 struct image *image_module(struct unit *u, const char *name)
 {
-	GHashTable *files = type_sources_get(u)->files;
+	GHashTable *files = images_get(u)->files;
 	struct image *image;
 
 	if (!strchr(name, '/') && !g_str_has_suffix(name, ".ko"))

@@ -23,12 +23,21 @@ struct image_list {
 	LIST(struct image) images;
 };
 
+struct open_images {
+	struct image *kernel;
+	GTree *modules;	   /* the installed ones, by name */
+	GHashTable *files; /* the modules that were named by path */
+	GArray *kernel_tracepoints, *module_tracepoints;
+};
+
+struct open_images *images_get(struct unit *u);
+void images_close(struct open_images *images);
+
 struct image *image_kernel(struct unit *u);
 /* By its name or by the path of its file. NULL if there is none. */
 struct image *image_module(struct unit *u, const char *name);
 /* The modules that a name, a wildcard or a path means, by name. Returns why there are none. */
 const char *images_match(struct unit *u, const char *pattern, struct image_list *out);
-void image_destroy(struct image *image);
 
 /* Each gives NULL on failure, with the reason in the image. */
 const struct binary *image_binary(struct unit *u, struct image *image);
@@ -44,10 +53,5 @@ const char *image_symbol_names(struct unit *u, struct image *image, const struct
 /* A variable of this type at one of the image's symbols. */
 struct location image_locate(struct unit *u, struct image *image, const struct symbol *symbol,
 			     const struct ctype *type);
-
-bool pattern_is_wild(const char *pattern);
-/* What every match starts with. The caller frees it. */
-char *pattern_prefix(const char *pattern);
-bool pattern_matches(const char *pattern, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 #include "translator/image/image_debug.h"
 
 #include "translator/cache/cache.h"
+#include "translator/elf/debug_file.h"
 #include "translator/kernel/kernel.h"
 
 #include <elfutils/libdwelf.h>
@@ -132,6 +133,16 @@ static const char *package_name(struct unit *u)
 		return arena_printf(u->arena, "kernel-debuginfo-%s", release);
 	return arena_printf(u->arena, "linux-image-%s-%s", release,
 			    g_strcmp0(system, "ubuntu") ? "dbg" : "dbgsym");
+}
+
+struct ctype_source *image_types(struct unit *u, struct image *image)
+{
+	struct btf_source *btf = image_btf(u, image);
+	struct debug *debug = btf ? NULL : image_debug(u, image, EFFORT_EVERYTHING);
+
+	if (btf)
+		return btf_source_types(btf);
+	return debug ? debug_types(debug) : NULL;
 }
 
 const char *image_debug_lacking(struct unit *u, const struct image *image, const char *what)

@@ -7,6 +7,8 @@
 
 /* NULL if it cannot be had. Only EFFORT_EVERYTHING goes as far as asking debuginfod. */
 struct debug *image_debug(struct unit *u, struct image *image, enum effort effort);
+/* From its BTF, or else from its DWARF. NULL if it has neither. */
+struct ctype_source *image_types(struct unit *u, struct image *image);
 /* Ends a sentence such as "lines need" with what is missing and the remedy. */
 const char *image_debug_lacking(struct unit *u, const struct image *image, const char *what);
 /* The image's own symbol for one of the debug file's. NULL if it has none, or discards it. */

@@ -2,8 +2,8 @@
 #include "translator/image/tracepoints.h"
 
 #include "translator/cache/cache.h"
+#include "translator/image/image_debug.h"
 #include "translator/kernel/kernel.h"
-#include "translator/lookup/sources.h"
 #include "translator/os/files.h"
 
 #include <string.h>
@@ -24,8 +24,8 @@ struct scan {
 
 static struct event_layout layout_find(struct unit *u)
 {
-	const char *failure;
-	const struct ctype *call = type_find(u, "struct trace_event_call", "kernel", &failure);
+	struct ctype_source *types = image_types(u, image_kernel(u));
+	const struct ctype *call = types ? ctype_find(types, "struct trace_event_call") : NULL;
 	struct ctype_part class, system;
 
 	if (!call || !ctype_member(call, "class", &class) ||
@@ -161,20 +161,20 @@ static const char *modules_index(struct unit *u)
 
 const GArray *tracepoints_of_kernel(struct unit *u)
 {
-	struct type_sources *types = type_sources_get(u);
+	struct open_images *images = images_get(u);
 
-	if (!types->kernel_tracepoints)
-		types->kernel_tracepoints = index_parse(u, kernel_index(u));
-	return types->kernel_tracepoints;
+	if (!images->kernel_tracepoints)
+		images->kernel_tracepoints = index_parse(u, kernel_index(u));
+	return images->kernel_tracepoints;
 }
 
 const GArray *tracepoints_of_modules(struct unit *u)
 {
-	struct type_sources *types = type_sources_get(u);
+	struct open_images *images = images_get(u);
 
-	if (!types->module_tracepoints)
-		types->module_tracepoints = index_parse(u, modules_index(u));
-	return types->module_tracepoints;
+	if (!images->module_tracepoints)
+		images->module_tracepoints = index_parse(u, modules_index(u));
+	return images->module_tracepoints;
 }
 
 const struct ctype *tracepoint_prototype(struct unit *u, struct image *image, const char *name)

@@ -39,8 +39,6 @@ const char *kernel_config(struct unit *u, const char *name);
 const char *kernel_note_name(struct unit *u, const char *name);
 /* Mixes in what tells this kernel from any other, a rebuilt one of the same release included. */
 void kernel_identify(struct unit *u, GChecksum *key);
-/* The installed folder that holds runtime/ and tapset/, or the source tree when not installed. */
-const char *data_dir(void);
 
 /* What in a kernel's configuration rules modules out. The text follows the kernel's name. */
 struct kernel_flaw {

@@ -55,8 +55,6 @@ struct location location_follow(struct unit *u, struct location pointer);
 struct location location_referent(struct unit *u, struct location location);
 /* Likewise, but only where ctype_is_alias() holds. */
 struct location location_unalias(struct unit *u, struct location location);
-/* members.c: of a struct, or of the struct that it points to. Only one with a fixed place. */
-struct location location_member(struct unit *u, struct location whole, const char *name);
 struct location location_part(struct unit *u, struct location whole, const struct ctype_part *part);
 struct location location_element(struct unit *u, struct location array, struct expr *index);
 struct location location_address(struct unit *u, struct location location);

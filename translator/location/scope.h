@@ -4,6 +4,8 @@
 
 #include "translator/location/location.h"
 
+struct debug;
+
 enum role {
 	ROLE_PARAMETER, /* in a return probe, its location is that in the entry's handler */
 	ROLE_LOCAL,
@@ -29,6 +31,15 @@ struct scope_variables {
 enum effort {
 	EFFORT_PARAMETERS, /* only the parameters and the result matter */
 	EFFORT_EVERYTHING,
+};
+
+/* How a handler reaches what a file describes. Only the kernel's files need `debug`. */
+struct debug_access {
+	int regs; /* its argument that is a struct pt_regs * */
+	/* The memory at an address of the file's, wherever the file has been loaded. */
+	struct location (*global)(struct unit *u, const struct debug_access *access,
+				  struct debug *debug, uint64_t address, const struct ctype *type);
+	void *data;
 };
 
 /* A provider makes this the first member of a struct of its own. */

@@ -1,10 +1,10 @@
 /* Choosing where a type comes from. */
 #include "translator/lookup/sources.h"
 
+#include "translator/base/pattern.h"
+#include "translator/dwarf/program.h"
 #include "translator/image/image_debug.h"
 #include "translator/lookup/headers.h"
-#include "translator/program/program.h"
-#include "translator/variables/reduce.h"
 
 #include <string.h>
 
@@ -13,35 +13,6 @@ struct query {
 	bool is_enumerator;
 	const char *failure; /* from the first place that was tried */
 };
-
-struct type_sources *type_sources_get(struct unit *u)
-{
-	if (!u->types) {
-		u->types = arena_new(u->arena, struct type_sources);
-		u->types->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-							(GDestroyNotify)image_destroy);
-		u->types->programs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-							   (GDestroyNotify)program_destroy);
-		u->types->outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-		u->types->debugs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-							 (GDestroyNotify)debug_close);
-	}
-	return u->types;
-}
-
-void type_sources_close(struct type_sources *types)
-{
-	if (!types)
-		return;
-	g_clear_pointer(&types->kernel_tracepoints, g_array_unref);
-	g_clear_pointer(&types->module_tracepoints, g_array_unref);
-	g_clear_pointer(&types->modules, g_tree_destroy);
-	g_hash_table_destroy(types->files);
-	g_hash_table_destroy(types->programs);
-	g_hash_table_destroy(types->outputs);
-	g_hash_table_destroy(types->debugs);
-	image_destroy(types->kernel);
-}
 
 static const struct ctype *query_fail(struct query *query, const char *failure)
 {
@@ -71,13 +42,10 @@ static const struct ctype *source_search(struct unit *u, struct ctype_source *so
 
 static const struct ctype *image_search(struct unit *u, struct image *image, struct query *query)
 {
-	struct btf_source *btf = image_btf(u, image);
-	struct debug *debug = btf ? NULL : image_debug(u, image, EFFORT_EVERYTHING);
+	struct ctype_source *types = image_types(u, image);
 
-	if (!btf && !debug)
-		return query_fail(query, image->btf_failure);
-	return source_search(u, btf ? btf_source_types(btf) : debug_types(debug), image->title,
-			     query);
+	return types ? source_search(u, types, image->title, query)
+		     : query_fail(query, image->btf_failure);
 }
 
 static const struct ctype *modules_search(struct unit *u, const char *pattern, struct query *query)

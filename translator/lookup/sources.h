@@ -1,20 +1,9 @@
-/* Everything that has been opened for its types, and how a script's names for them are read. */
+/* Finding a type in the places that a script names: the kernel, modules, programs and headers. */
 #ifndef TRANSLATOR_LOOKUP_SOURCES_H
 #define TRANSLATOR_LOOKUP_SOURCES_H
 
 #include "translator/image/image.h"
 
-struct type_sources {
-	struct image *kernel;
-	GTree *modules;	      /* the installed ones, by name */
-	GHashTable *files;    /* the modules that were named by path */
-	GHashTable *programs; /* by the paths that we open them by */
-	GHashTable *outputs;  /* of the commands that list libraries */
-	GHashTable *debugs;   /* the DWARF that has been opened, by path */
-	GArray *kernel_tracepoints, *module_tracepoints;
-};
-
-struct type_sources *type_sources_get(struct unit *u);
 /* Whether a place of @cast or @var, other than the kernel or a header, is a user program. */
 bool place_is_program(struct unit *u, const char *place);
 /*

@@ -1,5 +1,5 @@
 /* Finds our own files, starting from where the program is. */
-#include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 #include "translator/os/paths.h"
 
 static char *data_dir_find(void)

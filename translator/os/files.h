@@ -28,4 +28,7 @@ GBytes *file_read(struct unit *u, const char *path);
 bool file_write(struct unit *u, const char *path, const void *bytes, gssize length);
 bool file_copy(struct unit *u, const char *from, const char *to);
 
+/* The installed folder that holds runtime/ and tapset/, or the source tree when not installed. */
+const char *data_dir(void);
+
 #endif

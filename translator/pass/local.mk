@@ -24,6 +24,8 @@ libtranslator_a_SOURCES += \
 	translator/pass/result.c \
 	translator/pass/result.h \
 	translator/pass/shape.c \
+	translator/pass/show.c \
+	translator/pass/show.h \
 	translator/pass/statistic.c \
 	translator/pass/statistic.h \
 	translator/pass/term.c \

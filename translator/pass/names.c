@@ -25,27 +25,6 @@ struct search {
 	int rank;
 };
 
-const struct source *range_home(struct range range)
-{
-	while (range.origin && range.origin->use.source && !strcmp(range.origin->what, "macro"))
-		range = range.origin->use;
-	return range.source;
-}
-
-bool range_is_users(struct range range)
-{
-	const struct source *home = range_home(range);
-
-	return home && !home->library;
-}
-
-bool range_is_trusted(struct range range)
-{
-	const struct source *home = range_home(range);
-
-	return home && home->trusted;
-}
-
 static struct symbol *symbol_get(struct unit *u, const char *name)
 {
 	struct symbol *symbol = g_hash_table_lookup(u->names->symbols, name);

@@ -40,9 +40,4 @@ void function_blame(struct unit *u, const struct function *function, unsigned er
 /* Says why names_function() found nothing. */
 void names_report_call(struct unit *u, const struct expr *call);
 
-/* The source whose code this is: that of a macro's use, not of its definition. */
-const struct source *range_home(struct range range);
-bool range_is_users(struct range range);
-bool range_is_trusted(struct range range);
-
 #endif

@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_PROGRAM_BINDING_H
 #define TRANSLATOR_PROGRAM_BINDING_H
 
+#include "translator/location/scope.h"
 #include "translator/program/program.h"
 
 #define LINKER_REMOVED "the linker has removed it, since nothing uses it"

@@ -3,6 +3,7 @@
 #include "translator/arch/instruction.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
 

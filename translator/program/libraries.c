@@ -1,6 +1,5 @@
 /* From the name of a library to the files that a process has mapped, or that it would load. */
-#include "translator/image/image.h"
-#include "translator/lookup/sources.h"
+#include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
 #include "user/proc.h"
 
@@ -64,7 +63,7 @@ static GPtrArray *lines_parse(const char *text, const char *line)
 /* A script may ask the same for each of its points. */
 static GPtrArray *output_parse(struct unit *u, const char *const *command, const char *line)
 {
-	GHashTable *outputs = type_sources_get(u)->outputs;
+	GHashTable *outputs = programs_get(u)->outputs;
 	char *key = g_strjoinv(" ", (char **)command), *text = g_hash_table_lookup(outputs, key);
 
 	if (text) {

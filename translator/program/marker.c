@@ -1,7 +1,7 @@
 /* A marker's note has three addresses (its own, a base and its semaphore), and then strings. */
 #include "translator/program/marker.h"
 
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 
 #include <string.h>
 

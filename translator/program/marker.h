@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_PROGRAM_MARKER_H
 #define TRANSLATOR_PROGRAM_MARKER_H
 
+#include "translator/location/scope.h"
 #include "translator/program/program.h"
 
 struct marker {

@@ -2,8 +2,7 @@
 #include "translator/program/program.h"
 
 #include "abi/user_probe.h"
-#include "translator/dwarf/die.h"
-#include "translator/lookup/sources.h"
+#include "translator/elf/debug_file.h"
 #include "translator/program/route.h"
 #include "user/go_table.h"
 #include "user/proc.h"
@@ -17,6 +16,35 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+static void program_destroy(struct program *program)
+{
+	g_clear_pointer(&program->routes, routes_free);
+	g_clear_pointer(&program->symbols, g_array_unref);
+	g_clear_pointer(&program->thread_symbols, g_array_unref);
+	g_clear_pointer(&program->slots, g_array_unref);
+	binary_close(program->binary);
+}
+
+struct open_programs *programs_get(struct unit *u)
+{
+	if (!u->programs) {
+		u->programs = arena_new(u->arena, struct open_programs);
+		u->programs->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+							   (GDestroyNotify)program_destroy);
+		u->programs->outputs =
+			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	}
+	return u->programs;
+}
+
+void programs_close(struct open_programs *programs)
+{
+	if (!programs)
+		return;
+	g_hash_table_destroy(programs->files);
+	g_hash_table_destroy(programs->outputs);
+}
 
 struct program_root program_root(struct unit *u, int pid)
 {
@@ -117,7 +145,7 @@ static const char *file_check(const char *path)
 static struct program *program_load(struct unit *u, struct program_root root, const char *path,
 				    const char *local, const char **failure)
 {
-	GHashTable *opened = type_sources_get(u)->programs;
+	GHashTable *opened = programs_get(u)->files;
 	struct program *program = g_hash_table_lookup(opened, local);
 	g_autoptr(GError) error = NULL;
 	const char *why;
@@ -192,44 +220,6 @@ struct program *program_running(struct unit *u, int pid, const char **failure)
 	return program_mapped(u, pid, "exe", failure);
 }
 
-void program_destroy(struct program *program)
-{
-	g_clear_pointer(&program->routes, routes_free);
-	g_clear_pointer(&program->symbols, g_array_unref);
-	g_clear_pointer(&program->thread_symbols, g_array_unref);
-	g_clear_pointer(&program->slots, g_array_unref);
-	binary_close(program->binary);
-}
-
-struct debug *program_debug(struct unit *u, const struct program *program)
-{
-	struct program *own = g_hash_table_lookup(type_sources_get(u)->programs, program->local);
-	struct debug *debug = debug_of_program(u, program->local);
-
-	if (!debug->program) {
-		debug->program = own;
-		own->debug_failure = units_missing(debug, &own->lacks_debug);
-		if (own->debug_failure && !own->lacks_debug)
-			diag_warning(u, (struct range){ 0 },
-				     "some of the DWARF of %s is left out: %s", own->path,
-				     own->debug_failure);
-		if (!own->lacks_debug)
-			units_dead_lines_move(debug->dwarf);
-	}
-	return own->lacks_debug ? NULL : debug;
-}
-
-const char *program_debug_lacking(struct unit *u, const struct program *program, const char *what)
-{
-	if (program->debug_failure)
-		return arena_printf(u->arena, "%s DWARF, and that of %s cannot be used: %s", what,
-				    program->path, program->debug_failure);
-	return arena_printf(u->arena,
-			    "%s DWARF, and %s has none; build it with -g, or install its debug "
-			    "package",
-			    what, program->path);
-}
-
 struct go_reading {
 	GArray *symbols;
 	GHashTable *indexes; /* of the functions that have symbols, by address */
@@ -283,7 +273,7 @@ const GArray *program_symbols(struct unit *u, struct program *program)
 		return program->symbols;
 	program->symbols = g_array_new(false, false, sizeof(struct program_symbol));
 	program->thread_symbols = g_array_new(false, false, sizeof(struct program_symbol));
-	module = debug_module(u, program->local);
+	module = debug_file_open(u, program->local, -1);
 	for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
 		GElf_Addr address, bias;
 		GElf_Word section;

@@ -2,8 +2,8 @@
 #ifndef TRANSLATOR_PROGRAM_PROGRAM_H
 #define TRANSLATOR_PROGRAM_PROGRAM_H
 
-#include "translator/dwarf/debug.h"
 #include "translator/elf/binary.h"
+#include "translator/tree/unit.h"
 
 #define PROGRAM_MULTIARCH "x86_64-linux-gnu"
 
@@ -43,7 +43,14 @@ struct program {
 	struct routes *routes; /* route.h */
 };
 
+struct open_programs {
+	GHashTable *files;   /* by the paths that we open them by */
+	GHashTable *outputs; /* of the commands that list libraries */
+};
+
 /* program.c */
+struct open_programs *programs_get(struct unit *u);
+void programs_close(struct open_programs *programs);
 struct program_root program_root(struct unit *u, int pid);
 /* The unit owns the result. NULL, with *failure set, if it is not an ELF file for this machine. */
 struct program *program_open(struct unit *u, struct program_root root, const char *path,
@@ -52,10 +59,6 @@ struct program *program_open(struct unit *u, struct program_root root, const cha
 struct program *program_mapped(struct unit *u, int pid, const char *link, const char **failure);
 /* The same for its executable. */
 struct program *program_running(struct unit *u, int pid, const char **failure);
-void program_destroy(struct program *program);
-/* NULL if it has no DWARF. */
-struct debug *program_debug(struct unit *u, const struct program *program);
-const char *program_debug_lacking(struct unit *u, const struct program *program, const char *what);
 /* Of struct program_symbol, from the fullest table that there is. */
 const GArray *program_symbols(struct unit *u, struct program *program);
 const struct program_symbol *program_symbol(struct unit *u, struct program *program,
@@ -68,24 +71,6 @@ uint64_t program_offset(const struct program *program, uint64_t address, unsigne
 const char *program_build_id(struct unit *u, const struct program *program);
 /* "START LENGTH HASH", as abi/user_probe.h has it. */
 const char *program_identity(struct unit *u, struct program *program);
-
-/* program_variables.c. `code` is the handler's place, and `file` a source file; each may be NULL.
- */
-/* What a $name means that is not one of the function's own. False if there is none. */
-bool program_outer(struct unit *u, struct program *program, const struct code_point *code,
-		   const struct debug_access *access, const char *name, struct location *out);
-/* The same for @var, which falls back on symbols. */
-struct location program_variable(struct unit *u, struct program *program,
-				 const struct code_point *code, const struct debug_access *access,
-				 const char *name, const char *file);
-/* The one variable's symbol that a script's name means. NULL, with *failure set, if there is none.
- */
-const struct program_symbol *program_object(struct unit *u, struct program *program,
-					    const char *name, const char **failure);
-/* The same for a name in the assembly at an address. */
-const struct program_symbol *program_symbol_from(struct unit *u, struct program *program,
-						 uint64_t code, const char *name,
-						 const char **failure);
 
 /* search.c. Each returns why it found nothing, or NULL. */
 struct programs {

@@ -1,6 +1,5 @@
 /* From the names that scripts give programs and libraries to their files. */
-#include "translator/image/image.h"
-#include "translator/lookup/sources.h"
+#include "translator/base/pattern.h"
 #include "translator/program/program.h"
 
 #include <glob.h>
@@ -210,7 +209,7 @@ const char *programs_find(struct unit *u, struct program_root root, const char *
 
 struct program *program_named(struct unit *u, const char *name, const char **failure)
 {
-	struct program *known = g_hash_table_lookup(type_sources_get(u)->programs, name);
+	struct program *known = g_hash_table_lookup(programs_get(u)->files, name);
 	struct programs found = { 0 };
 
 	if (known && strcmp(known->path, name) != 0)

@@ -1,6 +1,6 @@
 #include "translator/program/spelling.h"
 
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 
 #include <glib.h>
 #include <libiberty/demangle.h>

@@ -3,8 +3,8 @@
  * DWARF adds the calls that were inlined, and tells which file a function is from.
  */
 #include "abi/target.h"
+#include "translator/base/pattern.h"
 #include "translator/image/image_debug.h"
-#include "translator/pass/names.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/syscall_table.h"
 

@@ -5,6 +5,8 @@
  */
 #include "translator/provider/kernel_code.h"
 
+#include "translator/base/pattern.h"
+
 #include <string.h>
 
 enum code_choice code_choice_of(const char *pattern)

@@ -1,5 +1,5 @@
 /* Which of a file's symbols a function's name or wildcard means. */
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 #include "translator/program/spelling.h"
 #include "translator/provider/process_request.h"
 

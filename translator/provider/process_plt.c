@@ -2,7 +2,7 @@
  * process.plt: the stubs through which a file calls other files' functions. Linkers lay them out in
  * many ways, but each jumps through a slot whose relocation names the function.
  */
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
 #include "translator/provider/process.h"
 

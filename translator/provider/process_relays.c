@@ -1,5 +1,5 @@
 /* The functions that compilers and linkers give more than one entry. */
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
 #include "translator/program/spelling.h"
 #include "translator/program/variants.h"

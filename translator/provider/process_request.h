@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_PROVIDER_PROCESS_REQUEST_H
 #define TRANSLATOR_PROVIDER_PROCESS_REQUEST_H
 
+#include "translator/dwarf/debug.h"
 #include "translator/provider/process.h"
 
 struct request {

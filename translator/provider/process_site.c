@@ -1,6 +1,6 @@
 /* A site in the code of a user program, and the waypoints by which the runtime follows its calls.
  */
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
 #include "translator/program/variants.h"
 #include "translator/provider/process.h"

@@ -1,4 +1,5 @@
 /* process.statement, labels, and addresses. */
+#include "translator/dwarf/program.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process_request.h"
 

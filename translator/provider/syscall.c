@@ -1,5 +1,5 @@
 /* kernel.syscall: the points under syscall.NAME and syscall_any. */
-#include "translator/image/image.h"
+#include "translator/base/pattern.h"
 #include "translator/location/scope.h"
 #include "translator/provider/provider.h"
 #include "translator/provider/syscall_table.h"

@@ -1,4 +1,5 @@
 /* kernel.trace("[SYSTEM:]NAME"): tracepoints, whose arguments are the handler's. */
+#include "translator/base/pattern.h"
 #include "translator/image/tracepoints.h"
 #include "translator/location/scope.h"
 #include "translator/provider/provider.h"

@@ -45,6 +45,10 @@ struct origin {
 struct position range_position(struct unit *u, struct range range);
 /* The innermost place on the origin chain that the user wrote, or a range with no source. */
 struct range range_in_script(struct range range);
+/* The source whose code this is: that of a macro's use, not of its definition. */
+const struct source *range_home(struct range range);
+bool range_is_users(struct range range);
+bool range_is_trusted(struct range range);
 /* From the start of one to the end of the other. */
 struct range range_join(struct range first, struct range last);
 

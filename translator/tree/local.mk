@@ -11,5 +11,4 @@ libtranslator_a_SOURCES += \
 	translator/tree/suggest.c \
 	translator/tree/tree.c \
 	translator/tree/tree.h \
-	translator/tree/unit.c \
 	translator/tree/unit.h

@@ -104,3 +104,24 @@ struct range range_join(struct range first, struct range last)
 	}
 	return first;
 }
+
+const struct source *range_home(struct range range)
+{
+	while (range.origin && range.origin->use.source && !strcmp(range.origin->what, "macro"))
+		range = range.origin->use;
+	return range.source;
+}
+
+bool range_is_users(struct range range)
+{
+	const struct source *home = range_home(range);
+
+	return home && !home->library;
+}
+
+bool range_is_trusted(struct range range)
+{
+	const struct source *home = range_home(range);
+
+	return home && home->trusted;
+}

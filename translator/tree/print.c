@@ -1,6 +1,5 @@
 /* Statements and declarations as script text. */
 #include "translator/tree/print.h"
-#include "translator/provider/provider.h"
 #include "translator/tree/spelling.h"
 
 #include <inttypes.h>
@@ -134,7 +133,7 @@ static void name_print(GString *out, const char *name, enum type type)
 		g_string_append_printf(out, ":%s", type_spellings[type]);
 }
 
-static void global_print(GString *out, const struct variable *global)
+void global_print(GString *out, const struct variable *global)
 {
 	g_string_append(out, global->is_private ? "private global " : "global ");
 	name_print(out, global->name, global->type);
@@ -167,7 +166,7 @@ static void traits_print(GString *out, unsigned traits)
 	g_string_append_c(out, ')');
 }
 
-static void function_print(GString *out, const struct function *f)
+void function_print(GString *out, const struct function *f)
 {
 	bool from_library = f->range.source && f->range.source->library;
 
@@ -189,6 +188,14 @@ static void function_print(GString *out, const struct function *f)
 		traits_print(out, f->traits);
 	g_string_append_c(out, '\n');
 	list_each(local, &f->locals)
+		local_print(out, local);
+}
+
+void handler_print(GString *out, const struct probe *probe)
+{
+	block_print(out, probe->body, 0);
+	g_string_append_c(out, '\n');
+	list_each(local, &probe->locals)
 		local_print(out, local);
 }
 
@@ -241,37 +248,5 @@ void file_print(const struct file *file, FILE *stream)
 		declaration_print(out, alias);
 	list_each(probe, &file->probes)
 		declaration_print(out, probe);
-	fputs(out->str, stream);
-}
-
-static void probe_print(GString *out, const struct probe *probe)
-{
-	g_string_append_printf(out, "probe %s ", probe->site->point);
-	if (!g_str_equal(probe->name, probe->site->point))
-		g_string_append_printf(out, "/* %s */ ", probe->name);
-	block_print(out, probe->body, 0);
-	g_string_append_c(out, '\n');
-	list_each(local, &probe->locals)
-		local_print(out, local);
-}
-
-static bool is_shown(const struct unit *u, struct range range)
-{
-	return u->options->verbosity || !range.source || !range.source->trusted;
-}
-
-void program_print(const struct unit *u, FILE *stream)
-{
-	g_autoptr(GString) out = g_string_new(NULL);
-
-	list_each(code, &u->embedded)
-		g_string_append_printf(out, "%%{%s%%}\n", code->text);
-	list_each(global, &u->globals)
-		global_print(out, global);
-	list_each(function, &u->functions)
-		if (is_shown(u, function->range))
-			function_print(out, function);
-	list_each(probe, &u->probes)
-		probe_print(out, probe);
 	fputs(out->str, stream);
 }

@@ -9,12 +9,11 @@
 void expr_print(GString *out, const struct expr *e);
 /* As a literal, in quotes. */
 void string_print(GString *out, const char *text);
+void global_print(GString *out, const struct variable *global);
+void function_print(GString *out, const struct function *f);
+/* Its body and its locals. */
+void handler_print(GString *out, const struct probe *probe);
 /* For -p1. */
 void file_print(const struct file *file, FILE *stream);
-/*
- * For -p2: the program as the passes have left it, with its sites, types and reduced nodes.
- * The functions of our own library are left out unless -v was given.
- */
-void program_print(const struct unit *u, FILE *stream);
 
 #endif

@@ -13,9 +13,14 @@ struct unit {
 	struct kernel *kernel;	    /* kernel/kernel.h */
 	struct cache_choice *cache; /* cache/root.c; made on first use */
 	struct library *library;    /* front/library.h */
-	struct type_sources *types; /* types/; opened on first use */
 	struct names *names;	    /* pass/ */
 	struct plan *plan;	    /* place/plan.h */
+
+	/* The files that have been opened. Each set is made on first use. */
+	struct open_images *images;	/* image/image.h */
+	struct open_programs *programs; /* program/program.h */
+	GHashTable *debug_files;	/* elf/debug_file.c */
+	GHashTable *debugs;		/* dwarf/debug.c */
 
 	/* The user's files, then each library file that something pulled in. */
 	LIST(struct file) files;
@@ -26,8 +31,5 @@ struct unit {
 	LIST(struct variable) globals;
 	LIST(struct embedded_code) embedded;
 };
-
-struct unit *unit_create(const struct options *options);
-void unit_destroy(struct unit *u);
 
 #endif

@@ -4,6 +4,7 @@
 #include "translator/location/scope.h"
 #include "translator/provider/provider.h"
 #include "translator/tree/tree.h"
+#include "translator/variables/reduction.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The variables of the kernel and of programs, and the kernel's constants. */
 #include "abi/target.h"
+#include "translator/dwarf/program.h"
 #include "translator/image/image_debug.h"
 #include "translator/lookup/headers.h"
 #include "translator/lookup/sources.h"

@@ -14,5 +14,6 @@ libtranslator_a_SOURCES += \
 	translator/variables/reduce.c \
 	translator/variables/reduce.h \
 	translator/variables/reduction.h \
+	translator/variables/site.c \
 	translator/variables/static_members.c \
 	translator/variables/variables.c

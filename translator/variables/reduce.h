@@ -42,6 +42,5 @@ int site_result_form(struct unit *u, const struct site *site);
 int site_goroutine_form(struct unit *u, const struct site *site);
 /* Where a site's arguments are, as an enum tl_arguments. */
 int site_argument_form(struct unit *u, const struct site *site);
-void type_sources_close(struct type_sources *types);
 
 #endif

@@ -112,6 +112,8 @@ struct expr *pretty_list(struct reduction *r, const struct scope_variables *vari
 			 unsigned roles, int depth, struct range range);
 
 /* members.c */
+/* Of a struct, or of the struct that it points to. Only one with a fixed place. */
+struct location location_member(struct unit *u, struct location whole, const char *name);
 /* Like location_member(), for any member. */
 struct location member_reach(struct reduction *r, struct location whole, const char *name,
 			     struct range range);

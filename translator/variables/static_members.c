@@ -1,5 +1,6 @@
 /* A static member of a C++ class, which is a global that the class only declares. */
 #include "translator/dwarf/die.h"
+#include "translator/dwarf/program.h"
 #include "translator/program/program.h"
 #include "translator/program/spelling.h"
 #include "translator/variables/reduction.h"

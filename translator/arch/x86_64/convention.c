@@ -2,6 +2,7 @@
 #include "translator/arch/convention.h"
 
 #include "translator/arch/x86_64/registers.h"
+#include "translator/dwarf/shape.h"
 #include "translator/location/pieces.h"
 
 #include <glib.h>

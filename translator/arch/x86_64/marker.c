@@ -1,5 +1,6 @@
 /* A marker's operands are "SIZE@OPERAND", in the assembler's syntax. A signed size is negative. */
 #include "translator/arch/convention.h"
+#include "translator/dwarf/program.h"
 #include "translator/program/binding.h"
 #include "translator/program/marker.h"
 #include "translator/tree/tree.h"

@@ -1,8 +1,12 @@
-#include "translator/tree/unit.h"
+#include "translator/setup/setup.h"
+
+#include "translator/dwarf/debug.h"
+#include "translator/elf/debug_file.h"
 #include "translator/front/library.h"
+#include "translator/image/image.h"
 #include "translator/kernel/kernel.h"
 #include "translator/pass/names.h"
-#include "translator/variables/reduce.h"
+#include "translator/program/program.h"
 
 struct unit *unit_create(const struct options *options)
 {
@@ -22,7 +26,10 @@ void unit_destroy(struct unit *u)
 	if (!u)
 		return;
 	names_close(u->names);
-	type_sources_close(u->types);
+	images_close(u->images);
+	programs_close(u->programs);
+	debugs_close(u->debugs);
+	debug_files_close(u->debug_files);
 	library_close(u->library);
 	diagnostics_destroy(u->diagnostics);
 	arena_destroy(u->arena);

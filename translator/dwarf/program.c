@@ -1,5 +1,8 @@
 /* The variable of a user program that a name means: by DWARF where there is some, and by symbols.
  */
+#include "translator/dwarf/program.h"
+
+#include "translator/dwarf/die.h"
 #include "translator/program/binding.h"
 #include "translator/program/linkage.h"
 #include "translator/program/spelling.h"
@@ -205,4 +208,33 @@ struct location program_variable(struct unit *u, struct program *program,
 				       location.failure, program->path)
 			: program_debug_lacking(u, program, location.failure);
 	return location;
+}
+
+struct debug *program_debug(struct unit *u, const struct program *program)
+{
+	struct program *own = g_hash_table_lookup(programs_get(u)->files, program->local);
+	struct debug *debug = debug_get(u, program->local, -1, SPACE_USER);
+
+	if (!debug->program) {
+		debug->program = own;
+		own->debug_failure = units_missing(debug, &own->lacks_debug);
+		if (own->debug_failure && !own->lacks_debug)
+			diag_warning(u, (struct range){ 0 },
+				     "some of the DWARF of %s is left out: %s", own->path,
+				     own->debug_failure);
+		if (!own->lacks_debug)
+			units_dead_lines_move(debug->dwarf);
+	}
+	return own->lacks_debug ? NULL : debug;
+}
+
+const char *program_debug_lacking(struct unit *u, const struct program *program, const char *what)
+{
+	if (program->debug_failure)
+		return arena_printf(u->arena, "%s DWARF, and that of %s cannot be used: %s", what,
+				    program->path, program->debug_failure);
+	return arena_printf(u->arena,
+			    "%s DWARF, and %s has none; build it with -g, or install its debug "
+			    "package",
+			    what, program->path);
 }

@@ -1,0 +1,3 @@
+libtranslator_a_SOURCES += \
+	translator/setup/setup.c \
+	translator/setup/setup.h
