@@ -32,6 +32,8 @@ staprun_staprun_SOURCES = \
 	staprun/base/array.h \
 	staprun/base/buffer.c \
 	staprun/base/buffer.h \
+	staprun/base/loss.c \
+	staprun/base/loss.h \
 	staprun/base/message.c \
 	staprun/base/message.h \
 	staprun/base/options.c \
@@ -40,12 +42,12 @@ staprun_staprun_SOURCES = \
 	staprun/base/signals.h \
 	staprun/chart/chart.c \
 	staprun/chart/chart.h \
+	staprun/run/accounts.c \
+	staprun/run/accounts.h \
 	staprun/run/answer.c \
 	staprun/run/answer.h \
 	staprun/run/events.c \
 	staprun/run/events.h \
-	staprun/run/loss.c \
-	staprun/run/loss.h \
 	staprun/run/note.c \
 	staprun/run/note.h \
 	staprun/run/postpone.c \
@@ -55,6 +57,8 @@ staprun_staprun_SOURCES = \
 	staprun/run/report.h \
 	staprun/run/resident.c \
 	staprun/run/resident.h \
+	staprun/run/run.c \
+	staprun/run/run.h \
 	staprun/run/shell.c \
 	staprun/run/shell.h \
 	staprun/run/step.c \

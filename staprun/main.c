@@ -47,9 +47,11 @@ static int script_start(const struct options *options, const char *name)
 	int status = EXIT_FAILURE;
 	struct image image;
 
-	if (image_open(&image, options->module))
-		status = options->mode == MODE_RUN ? session_run(options, &image, name)
-						   : daemon_run(options, &image, name);
+	if (image_open(&image, options->module) &&
+	    (options->mode == MODE_RUN || daemon_fork(options, name, &status))) {
+		status = session_run(options, &image, name);
+		daemon_close(status);
+	}
 	image_close(&image);
 	return status;
 }

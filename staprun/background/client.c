@@ -14,7 +14,8 @@
 #include "staprun/base/message.h"
 #include "staprun/output/files.h"
 
-struct run {
+/* A run in the background, as its client sees it. */
+struct peer {
 	const char *name;
 	int connection;
 	int process; /* a pidfd */
@@ -30,71 +31,71 @@ static int output_choose(const struct options *options)
 	return files_open_next(&files);
 }
 
-static void run_leave(const struct run *run)
+static void peer_leave(const struct peer *peer)
 {
-	if (run->process >= 0)
-		close(run->process);
-	close(run->connection);
+	if (peer->process >= 0)
+		close(peer->process);
+	close(peer->connection);
 }
 
-static bool run_join(struct run *run, const struct sockaddr_un *address, int output)
+static bool peer_join(struct peer *peer, const struct sockaddr_un *address, int output)
 {
 	const int streams[STREAM_COUNT] = { output, STDERR_FILENO };
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
+	struct ucred owner;
+	socklen_t size = sizeof(owner);
 
-	run->connection = rendezvous_connect(address);
-	if (run->connection < 0)
+	peer->connection = rendezvous_connect(address);
+	if (peer->connection < 0)
 		return false;
-	run->process = -1;
-	if (!getsockopt(run->connection, SOL_SOCKET, SO_PEERCRED, &peer, &size))
-		run->process = (int)syscall(SYS_pidfd_open, peer.pid, 0);
-	if (run->process >= 0 && rendezvous_send(run->connection, streams))
+	peer->process = -1;
+	if (!getsockopt(peer->connection, SOL_SOCKET, SO_PEERCRED, &owner, &size))
+		peer->process = (int)syscall(SYS_pidfd_open, owner.pid, 0);
+	if (peer->process >= 0 && rendezvous_send(peer->connection, streams))
 		return true;
-	run_leave(run);
+	peer_leave(peer);
 	return false;
 }
 
-static bool run_find(struct run *run, const char *name, int output)
+static bool peer_find(struct peer *peer, const char *name, int output)
 {
 	struct sockaddr_un address;
 
-	run->name = name;
+	peer->name = name;
 	if (output < 0 || !rendezvous_address(&address, name))
 		return false;
-	return run_join(run, &address, output) ||
+	return peer_join(peer, &address, output) ||
 	       message_error("nothing named %s is running in the background; start it with -L",
 			     name);
 }
 
-static void run_signal(const struct run *run)
+static void peer_signal(const struct peer *peer)
 {
-	syscall(SYS_pidfd_send_signal, run->process, SIGTERM, NULL, 0);
+	syscall(SYS_pidfd_send_signal, peer->process, SIGTERM, NULL, 0);
 }
 
-static void run_await(const struct run *run)
+static void peer_await(const struct peer *peer)
 {
-	poll(&(struct pollfd){ run->process, POLLIN, 0 }, 1, -1);
+	poll(&(struct pollfd){ peer->process, POLLIN, 0 }, 1, -1);
 }
 
-static int run_status(const struct run *run)
+static int peer_status(const struct peer *peer)
 {
 	u8 status = EXIT_FAILURE;
 
-	if (read(run->connection, &status, 1) != 1) {
-		message_error("%s ended without a word; it may have been killed", run->name);
+	if (read(peer->connection, &status, 1) != 1) {
+		message_error("%s ended without a word; it may have been killed", peer->name);
 	} else if (status == RENDEZVOUS_BUSY) {
-		message_error("somebody is attached to %s already", run->name);
+		message_error("somebody is attached to %s already", peer->name);
 		return EXIT_FAILURE;
 	} else {
-		run_await(run);
+		peer_await(peer);
 	}
 	return status;
 }
 
-static int run_follow(const struct run *run, int signals, int output)
+static int peer_follow(const struct peer *peer, int signals, int output)
 {
-	struct pollfd sources[] = { { run->connection, POLLIN, 0 },
+	struct pollfd sources[] = { { peer->connection, POLLIN, 0 },
 				    { signals, POLLIN, 0 },
 				    { output, 0, 0 } };
 	struct signalfd_siginfo caught;
@@ -102,23 +103,24 @@ static int run_follow(const struct run *run, int signals, int output)
 	for (;;) {
 		poll(sources, sizeof(sources) / sizeof(*sources), -1);
 		if (sources[0].revents)
-			return run_status(run);
+			return peer_status(peer);
 		if (sources[2].revents)
 			break;
 		if (read(signals, &caught, sizeof(caught)) != sizeof(caught))
 			continue;
 		if (caught.ssi_signo == SIGQUIT)
 			break;
-		run_signal(run);
+		peer_signal(peer);
 	}
-	message_note("left %s running; attach again with \"staprun -A %s\"", run->name, run->name);
+	message_note("left %s running; attach again with \"staprun -A %s\"", peer->name,
+		     peer->name);
 	return EXIT_SUCCESS;
 }
 
 int client_attach(const struct options *options, const char *name)
 {
 	int output = output_choose(options), signals, status = EXIT_FAILURE;
-	struct run run;
+	struct peer peer;
 	sigset_t set;
 
 	sigemptyset(&set);
@@ -129,21 +131,21 @@ int client_attach(const struct options *options, const char *name)
 	signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals < 0) {
 		message_error("cannot wait for signals: %m");
-	} else if (run_find(&run, name, output)) {
-		status = run_follow(&run, signals, output);
-		run_leave(&run);
+	} else if (peer_find(&peer, name, output)) {
+		status = peer_follow(&peer, signals, output);
+		peer_leave(&peer);
 	}
 	return status;
 }
 
-static void run_end(const struct run *run)
+static void peer_end(const struct peer *peer)
 {
-	run_signal(run);
-	run_await(run);
-	run_leave(run);
+	peer_signal(peer);
+	peer_await(peer);
+	peer_leave(peer);
 }
 
-static bool runs_end_all(int output)
+static bool peers_end_all(int output)
 {
 	const char *path = rendezvous_folder();
 	DIR *folder = path ? opendir(path) : NULL;
@@ -152,11 +154,11 @@ static bool runs_end_all(int output)
 	if (!folder)
 		return path && message_error("cannot read %s: %m", path);
 	while ((entry = readdir(folder))) {
-		struct run run = { .name = entry->d_name };
+		struct peer peer = { .name = entry->d_name };
 		struct sockaddr_un address;
 
-		if (rendezvous_address(&address, run.name) && run_join(&run, &address, output))
-			run_end(&run);
+		if (rendezvous_address(&address, peer.name) && peer_join(&peer, &address, output))
+			peer_end(&peer);
 	}
 	closedir(folder);
 	return true;
@@ -165,12 +167,12 @@ static bool runs_end_all(int output)
 int client_delete(const struct options *options, const char *name)
 {
 	int output = output_choose(options);
-	struct run run;
+	struct peer peer;
 
 	if (!strcmp(name, "*"))
-		return output >= 0 && runs_end_all(output) ? EXIT_SUCCESS : EXIT_FAILURE;
-	if (!run_find(&run, name, output))
+		return output >= 0 && peers_end_all(output) ? EXIT_SUCCESS : EXIT_FAILURE;
+	if (!peer_find(&peer, name, output))
 		return EXIT_FAILURE;
-	run_end(&run);
+	peer_end(&peer);
 	return EXIT_SUCCESS;
 }

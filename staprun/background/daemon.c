@@ -16,7 +16,6 @@
 #include "staprun/base/message.h"
 #include "staprun/base/signals.h"
 #include "staprun/output/output.h"
-#include "staprun/session/session.h"
 
 #define PENDING_CLIENTS 8
 
@@ -82,8 +81,10 @@ static void messages_forward(void)
 	}
 }
 
-static void daemon_close(u8 status)
+void daemon_close(u8 status)
 {
+	if (!background.started)
+		return;
 	unlink(background.address.sun_path);
 	messages_forward();
 	if (background.client >= 0)
@@ -109,31 +110,28 @@ static int parent_wait(const struct options *options, const char *name, pid_t ch
 	return EXIT_SUCCESS;
 }
 
-int daemon_run(const struct options *options, const struct image *image, const char *name)
+bool daemon_fork(const struct options *options, const char *name, int *status)
 {
 	pid_t child = pipe2(background.ready, O_CLOEXEC) ? -1 : fork();
-	int status;
 
-	if (child < 0) {
-		message_error("cannot run in the background: %m");
-		return EXIT_FAILURE;
+	*status = EXIT_FAILURE;
+	if (child < 0)
+		return message_error("cannot run in the background: %m");
+	if (child) {
+		*status = parent_wait(options, name, child);
+		return false;
 	}
-	if (child)
-		return parent_wait(options, name, child);
 	close(background.ready[0]);
-	if (!daemon_open(name))
-		return EXIT_FAILURE;
-	status = session_run(options, image, name);
-	daemon_close(status);
-	return status;
+	return daemon_open(name);
 }
 
-void daemon_detach(void)
+bool daemon_detach(void)
 {
 	int nowhere;
+	bool heard;
 
 	if (!background.started)
-		return;
+		return true;
 	nowhere = open(_PATH_DEVNULL, O_RDWR | O_CLOEXEC);
 	if (nowhere >= 0) {
 		dup2(nowhere, STDIN_FILENO);
@@ -142,9 +140,9 @@ void daemon_detach(void)
 	}
 	dup2(background.messages[1], STDERR_FILENO);
 	background.detached = true;
-	if (write(background.ready[1], "", 1) != 1) /* Whoever started it has given up. */
-		session_exit();
+	heard = write(background.ready[1], "", 1) == 1;
 	close(background.ready[1]);
+	return heard;
 }
 
 bool daemon_is_alone(void)

@@ -1,15 +1,19 @@
-/* A run in the background: -L and -D. In any other run, all but daemon_run() do nothing. */
+/* A run in the background: -L and -D. In any other run, all but daemon_fork() do nothing. */
 #ifndef STAPRUN_BACKGROUND_DAEMON_H
 #define STAPRUN_BACKGROUND_DAEMON_H
 
 #include "staprun/base/options.h"
-#include "staprun/script/image.h"
 
-/* Forks, and returns an exit status in both processes: in the parent, once the probes are armed. */
-int daemon_run(const struct options *options, const struct image *image, const char *name);
+/*
+ * Forks. The child gets true and goes on with the run. The parent gets false and an exit status,
+ * once the probes are armed.
+ */
+bool daemon_fork(const struct options *options, const char *name, int *status);
+/* Gives up the name, and passes the run's exit status to whoever is attached. */
+void daemon_close(u8 status);
 
-/* Lets go of the terminal, and of the parent. */
-void daemon_detach(void);
+/* Lets go of the terminal, and of the parent. False if that has given up waiting. */
+bool daemon_detach(void);
 /* Whether messages would have no reader just now. */
 bool daemon_is_alone(void);
 

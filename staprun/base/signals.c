@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 #include "staprun/base/message.h"
-#include "staprun/link/link.h"
 #include "user/clock.h"
 
 /* timeout(1) and sudo(8) can deliver one request twice: to the process, and to its group. */
 #define ECHO_NS (300 * NS_PER_MS)
 
 static struct tl_context *context;
-static struct link *volatile stoppable;
+static void (*volatile stopper)(void *arg);
+static void *volatile stopper_arg;
 static volatile sig_atomic_t asked, insisted, ending, switch_asked;
 static int wakeup = -1;
 static sigset_t stopping;
@@ -35,8 +35,8 @@ static void on_stop(int number)
 	if (!asked) {
 		asked = true;
 		first_ns = clock_monotonic_ns();
-		if (stoppable)
-			link_stop(stoppable);
+		if (stopper)
+			stopper(stopper_arg);
 		message_limit_waiting();
 		alarm(1);
 	} else if (clock_monotonic_ns() - first_ns > ECHO_NS) {
@@ -103,9 +103,11 @@ bool signals_catch(struct tl_context *c)
 	return true;
 }
 
-void signals_set_link(struct link *link)
+void signals_set_stopper(void (*stop)(void *arg), void *arg)
 {
-	stoppable = link;
+	stopper = NULL;
+	stopper_arg = arg;
+	stopper = stop;
 }
 
 void signals_begin_ending(void)

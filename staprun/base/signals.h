@@ -6,8 +6,6 @@
 
 #include "abi/context.h"
 
-struct link;
-
 /* How long after being told to stop staprun waits for a report, or to save its tables. */
 #define SIGNALS_PATIENCE_SECONDS 10
 
@@ -15,8 +13,8 @@ struct link;
 bool signals_catch(struct tl_context *c);
 /* Those that tell the run to stop. */
 const sigset_t *signals_stopping(void);
-/* Names the link to stop as soon as the run is told to, or NULL. */
-void signals_set_link(struct link *link);
+/* Has the signal's handler call this as soon as the run is told to stop. It may be NULL. */
+void signals_set_stopper(void (*stop)(void *arg), void *arg);
 /* From here on only a further signal aborts a report, however long it takes. */
 void signals_begin_ending(void);
 

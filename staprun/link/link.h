@@ -77,6 +77,8 @@ void link_merge(struct link *link, const struct link_merger *merger);
  */
 int link_cut(struct link *link, const struct link_merger *merger);
 void link_pass_cut(struct link *link);
+/* The current one, which is the number of cuts so far. */
+u64 link_epoch(const struct link *link);
 
 /* Records come either as they are, or as the text that their plain printers have made. */
 struct link_printer {

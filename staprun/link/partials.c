@@ -171,3 +171,8 @@ int link_cut(struct link *link, const struct link_merger *merger)
 			usleep(CUT_PAUSE_US);
 	}
 }
+
+u64 link_epoch(const struct link *link)
+{
+	return link->epoch;
+}

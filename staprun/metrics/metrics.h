@@ -2,16 +2,23 @@
 #ifndef STAPRUN_METRICS_METRICS_H
 #define STAPRUN_METRICS_METRICS_H
 
-#include <stdbool.h>
+#include "staprun/run/accounts.h"
+
+struct metrics {
+	struct run *run;
+	struct family *families; /* staprun's own, and then the aggregations */
+	u32 count;
+	bool warned;
+};
 
 /* Takes the address, and says why if it fails. */
-bool metrics_open(void);
+bool metrics_open(struct metrics *m, struct run *run);
 /* Starts a thread, so it comes after the module has been loaded. */
-void metrics_start(void);
-void metrics_close(void);
+void metrics_start(struct metrics *m);
+void metrics_close(struct metrics *m);
 
 /* Readable when metrics_serve() has a scrape to answer, or -1. */
 int metrics_fd(void);
-void metrics_serve(void);
+void metrics_serve(struct metrics *m, struct accounts *accounts);
 
 #endif

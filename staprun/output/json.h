@@ -2,8 +2,8 @@
 #ifndef STAPRUN_OUTPUT_JSON_H
 #define STAPRUN_OUTPUT_JSON_H
 
+#include "staprun/base/loss.h"
 #include "staprun/output/table.h"
-#include "staprun/run/loss.h"
 
 /* Every object from here on says that it came from there, unless that is "". */
 void json_set_host(const char *name);

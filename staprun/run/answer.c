@@ -10,44 +10,44 @@
 #include "staprun/run/events.h"
 #include "staprun/run/report.h"
 
-static struct tl_text parts;
-
 void tl_answer_put(struct tl_context *c, struct tl_str text)
 {
-	(void)c;
-	if (parts.grow)
-		tl_put_bytes(&parts, text.bytes, text.length);
+	struct tl_text *answer = &run_of(c)->answer;
+
+	if (answer->grow)
+		tl_put_bytes(answer, text.bytes, text.length);
 }
 
-struct tl_str answer_begin(struct tl_str earlier)
+struct tl_str answer_begin(struct run *run, struct tl_str earlier)
 {
-	buffer_free(&parts);
+	buffer_free(&run->answer);
 	if (earlier.length <= tl_limits.string_bytes)
 		return earlier;
-	tl_put_bytes(&parts, earlier.bytes, earlier.length);
+	tl_put_bytes(&run->answer, earlier.bytes, earlier.length);
 	return TL_STR("");
 }
 
-struct tl_str answer_finish(struct tl_context *c, const struct tl_report *report)
+struct tl_str answer_finish(struct run *run, const struct tl_report *report)
 {
 	static struct tl_text kept;
-	const struct tl_probe *probe = report_probe(report);
+	struct tl_context *c = &run->context;
+	const struct tl_probe *probe = report_probe(run->script, report);
 	struct tl_str named = tl_expand(c, c->value);
 	char *value = strndup(named.bytes, named.length);
 	u64 length, most = probe->parameters[1] > 0 ? (u64)probe->parameters[1] : ~0ULL;
 
 	/* In the kernel, a handler puts its parts as it prints. */
 	if (report->moved)
-		events_print_queued(c);
-	tl_put_c_string(&parts, value ?: "");
-	length = parts.next - parts.start;
-	if (!value || parts.cut || length > most) {
+		events_print_queued(run);
+	tl_put_c_string(&run->answer, value ?: "");
+	length = run->answer.next - run->answer.start;
+	if (!value || run->answer.cut || length > most) {
 		c->lost[TL_LOST_STRING_ENDS]++;
 		c->lost_site[TL_LOST_STRING_ENDS] = probe->site;
 	}
 	free(value);
 	buffer_free(&kept);
-	kept = parts;
-	parts = (struct tl_text){ 0 };
+	kept = run->answer;
+	run->answer = (struct tl_text){ 0 };
 	return length ? (struct tl_str){ kept.start, length < most ? length : most } : TL_STR("");
 }

@@ -6,173 +6,175 @@
 #include "staprun/output/output.h"
 #include "staprun/run/report.h"
 #include "staprun/save/save.h"
-#include "staprun/session/session.h"
 #include "staprun/symbols/unwind/snapshots.h"
 #include "user/context.h"
 #include "user/memory.h"
 
-/* A report has ended the run at the cut that ended this epoch. What came after is dropped. */
-static struct {
-	bool is_set;
-	u64 epoch;
-} ending;
-
-static u64 cuts;
-
-static void data_reject(const char *what, u32 cpu)
+static void data_reject(struct run *run, const char *what, u32 cpu)
 {
 	message_error("CPU %u sent a malformed %s; embedded C may have overwritten it", cpu, what);
-	session_fail();
+	run_fail(run);
 }
 
-static bool script_takes_snapshots(void)
+static bool script_takes_snapshots(const struct tl_script *script)
 {
-	return session.script->tokens & 1u << TL_TOKEN_USER_SNAPSHOT;
+	return script->tokens & 1u << TL_TOKEN_USER_SNAPSHOT;
 }
 
-bool events_have_records(void)
+bool events_have_records(const struct tl_script *script)
 {
-	return session.script->printer_count || script_takes_snapshots();
+	return script->printer_count || script_takes_snapshots(script);
 }
 
-void events_take_snapshots(void)
+void events_take_snapshots(struct run *run)
 {
-	if (script_takes_snapshots())
-		events_print();
+	if (script_takes_snapshots(run->script))
+		events_print(run);
 }
 
-static void partials_merge(void *merge, u32 cpu, const struct tl_partial *first, size_t bytes)
+static void partials_merge(void *arg, u32 cpu, const struct tl_partial *first, size_t bytes)
 {
-	events_take_snapshots();
+	struct run *run = arg;
+
+	events_take_snapshots(run);
 	memory_set_collecting(true);
-	if (!tl_merge_partials(merge, (const u64 *)first, bytes / sizeof(u64), cpu))
-		data_reject("partial", cpu);
+	if (!tl_merge_partials(&run->merge, (const u64 *)first, bytes / sizeof(u64), cpu))
+		data_reject(run, "partial", cpu);
 	else
-		save_partials((const u64 *)first, bytes / sizeof(u64), cpu);
+		save_partials(&run->save, (const u64 *)first, bytes / sizeof(u64), cpu);
 	memory_set_collecting(false);
 }
 
-static size_t partials_thin(void *merge, u32 cpu, struct tl_partial *first, size_t bytes)
+static size_t partials_thin(void *arg, u32 cpu, struct tl_partial *first, size_t bytes)
 {
-	u64 words = tl_merge_shared(merge, (u64 *)first, bytes / sizeof(u64), cpu);
+	const struct run *run = arg;
+	u64 words = tl_merge_shared(&run->merge, (u64 *)first, bytes / sizeof(u64), cpu);
 
 	memory_leave_company();
 	return words * sizeof(u64);
 }
 
 /* A run that is saved has to see every partial. */
-static struct link_merger merge_begin(void)
+static struct link_merger merge_begin(struct run *run)
 {
-	context_prepare(&session.context, NULL);
-	return (struct link_merger){ partials_merge, session.options->save ? NULL : partials_thin,
-				     &session.merge };
+	context_prepare(&run->context, NULL);
+	return (struct link_merger){ partials_merge, run->options->save ? NULL : partials_thin,
+				     run };
 }
 
 /* A declared size is a limit wherever the array lives, so passing it is an error here too. */
-static void merge_end(void)
+static void merge_end(struct run *run)
 {
-	const struct tl_global *g = session.merge.overfull;
+	const struct tl_global *g = run->merge.overfull;
 
-	if (!g || session.failed || tl_limits.flags & TL_SUPPRESS_ERRORS)
+	if (!g || run->failed || tl_limits.flags & TL_SUPPRESS_ERRORS)
 		return;
-	session_fail();
+	run_fail(run);
 	output_flush();
 	message_error("array %s has more than its %llu rows; declare it larger, or with no size",
 		      g->name, g->size);
 }
 
-void events_merge(void)
+void events_merge(struct run *run)
 {
-	struct link_merger merger = merge_begin();
+	struct link_merger merger = merge_begin(run);
 
-	if (ending.is_set)
+	if (run->ended_at_cut)
 		return;
-	link_merge(session.link, &merger);
-	merge_end();
+	link_merge(run->link, &merger);
+	merge_end(run);
 }
 
-void events_cut(void)
+static void epoch_end(struct run *run, const struct link_merger *merger)
 {
-	struct link_merger merger = merge_begin();
+	run_check(run, link_cut(run->link, merger));
+	run->context.epoch = link_epoch(run->link);
+}
 
-	if (ending.is_set)
+void events_cut(struct run *run)
+{
+	struct link_merger merger = merge_begin(run);
+
+	if (run->ended_at_cut)
 		return;
-	session_check(link_cut(session.link, &merger));
-	session.context.epoch = ++cuts;
-	events_print();
-	link_pass_cut(session.link);
-	merge_end();
+	epoch_end(run, &merger);
+	events_print(run);
+	link_pass_cut(run->link);
+	merge_end(run);
 }
 
 /* Drops the records that would only be formatted, up to the first that would do more. */
-static const struct tl_record *records_skip(const struct tl_record *record, const char *end)
+static const struct tl_record *records_skip(struct run *run, const struct tl_record *record,
+					    const char *end)
 {
 	while ((const char *)record < end &&
-	       record_is_plain(session.script, session.plain_printers, record)) {
-		session.context.lost[TL_LOST_RECORDS]++;
+	       record_is_plain(run->script, run->plain_printers, record)) {
+		run->context.lost[TL_LOST_RECORDS]++;
 		record = (const void *)((const char *)record + record->bytes);
 	}
 	return record;
 }
 
-static void records_print(void *context, u32 cpu, const struct tl_record *record, size_t bytes)
+static void records_print(void *arg, u32 cpu, const struct tl_record *record, size_t bytes)
 {
-	struct tl_context *c = context;
-	tl_printer_fn *const *printers = session.script->printers;
-	u32 printer_count = session.script->printer_count;
+	struct run *run = arg;
+	struct tl_context *c = &run->context;
+	tl_printer_fn *const *printers = run->script->printers;
+	u32 printer_count = run->script->printer_count;
 	const char *end = (const char *)record + bytes;
 	char *top = c->top;
 
 	if (output_is_skipping())
-		record = records_skip(record, end);
+		record = records_skip(run, record, end);
 	while ((const char *)record < end) {
 		if (tl_likely(record->tag < printer_count && record->bytes >= sizeof(*record))) {
 			printers[record->tag](c, record->words, &tl_output_text);
 		} else if (record->tag != TL_SNAPSHOT_TAG || !snapshots_take(record)) {
-			data_reject("record", cpu);
+			data_reject(run, "record", cpu);
 			return;
 		}
 		if (tl_unlikely(c->error))
-			report_conclude();
+			report_conclude(run);
 		c->top = top;
 		record = (const void *)((const char *)record + record->bytes);
 	}
 }
 
-static void queue_print(struct tl_context *c)
+static void queue_print(struct run *run)
 {
-	link_print(session.link, &(struct link_printer){ records_print, output_put, c });
+	link_print(run->link, &(struct link_printer){ records_print, output_put, run });
 }
 
-void events_print(void)
+void events_print(struct run *run)
 {
-	if (!events_have_records() || ending.is_set)
+	if (!events_have_records(run->script) || run->ended_at_cut)
 		return;
-	context_prepare(&session.context, NULL);
-	queue_print(&session.context);
+	context_prepare(&run->context, NULL);
+	queue_print(run);
 }
 
-void events_print_queued(struct tl_context *c)
+void events_print_queued(struct run *run)
 {
+	struct tl_context *c = &run->context;
 	u32 error = c->error;
 	struct tl_str message = c->message;
 
 	c->error = TL_OK;
-	queue_print(c);
+	queue_print(run);
 	c->error = error;
 	c->message = message;
 }
 
-void events_print_own(struct tl_context *c, struct tl_str records)
+void events_print_own(struct run *run, struct tl_str records)
 {
 	if (records.length)
-		records_print(c, 0, (const struct tl_record *)records.bytes, records.length);
+		records_print(run, 0, (const struct tl_record *)records.bytes, records.length);
 }
 
-void events_end_at_cut(void)
+void events_end_at_cut(struct run *run)
 {
-	ending.is_set = true;
-	ending.epoch = cuts - 1;
+	run->ended_at_cut = true;
+	run->last_epoch = link_epoch(run->link) - 1;
 }
 
 static void partials_drop(void *unused, u32 cpu, const struct tl_partial *first, size_t bytes)
@@ -190,28 +192,27 @@ static void text_drop(struct tl_str text)
 	(void)text;
 }
 
-static void failure_check(u64 last_epoch)
+static void failure_check(struct run *run, u64 last_epoch)
 {
 	struct tl_status status;
 	const struct tl_failure *failure = &status.failure;
 
-	if (session_check(link_status(session.link, &status)) && failure->error &&
+	if (run_check(run, link_status(run->link, &status)) && failure->error &&
 	    status.failure_epoch <= last_epoch)
-		report_failure(failure->error, tl_c_string(failure->message), failure->site);
+		report_failure(run, failure->error, tl_c_string(failure->message), failure->site);
 }
 
-bool events_finish(void)
+bool events_finish(struct run *run)
 {
-	if (!ending.is_set) {
-		events_cut();
-		failure_check(~0ULL);
+	if (!run->ended_at_cut) {
+		events_cut(run);
+		failure_check(run, ~0ULL);
 		return true;
 	}
-	session_check(link_cut(session.link, &(struct link_merger){ .merge = partials_drop }));
-	session.context.epoch = ++cuts;
-	link_pass_cut(session.link);
-	link_print(session.link, &(struct link_printer){ records_drop, text_drop, NULL });
-	ending.is_set = false;
-	failure_check(ending.epoch);
+	epoch_end(run, &(struct link_merger){ .merge = partials_drop });
+	link_pass_cut(run->link);
+	link_print(run->link, &(struct link_printer){ records_drop, text_drop, NULL });
+	run->ended_at_cut = false;
+	failure_check(run, run->last_epoch);
 	return false;
 }

@@ -5,9 +5,10 @@
 #include "staprun/link/link.h"
 #include "staprun/run/events.h"
 
-const struct tl_note *note_take(struct tl_context *c, const struct tl_note *note, s64 *number,
+const struct tl_note *note_take(struct run *run, const struct tl_note *note, s64 *number,
 				struct tl_str *string)
 {
+	struct tl_context *c = &run->context;
 	const u64 *at = note ? note->strings : NULL;
 	struct tl_str text;
 
@@ -16,7 +17,7 @@ const struct tl_note *note_take(struct tl_context *c, const struct tl_note *note
 		return NULL;
 	}
 	text = tl_unpack_string(&at);
-	events_print_own(c, tl_unpack_string(&at));
+	events_print_own(run, tl_unpack_string(&at));
 	text = tl_copy(c, text);
 	if (note->error) {
 		tl_raise(c, note->error, tl_expand(c, text));

@@ -2,13 +2,13 @@
 #ifndef STAPRUN_RUN_NOTE_H
 #define STAPRUN_RUN_NOTE_H
 
-#include "abi/device.h"
+#include "staprun/run/run.h"
 
 /*
  * Prints what it printed, and then gives its result or raises its error. Either result may be NULL,
  * and the string is in scratch space. A NULL note is a failure of the link's. Returns what follows.
  */
-const struct tl_note *note_take(struct tl_context *c, const struct tl_note *note, s64 *number,
+const struct tl_note *note_take(struct run *run, const struct tl_note *note, s64 *number,
 				struct tl_str *string);
 
 #endif

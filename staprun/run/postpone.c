@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "staprun/output/output.h"
-#include "staprun/session/session.h"
 
 struct postponed {
 	struct postponed *next;
@@ -13,30 +12,27 @@ struct postponed {
 	char text[];
 };
 
-static struct postponed *first, **end = &first;
-
-void postpone(effect_fn *effect, struct tl_str text)
+void postpone(struct run *run, effect_fn *effect, struct tl_str text)
 {
-	bool waits = session.link && session.phase == PHASE_BEGINNING;
+	bool waits = run->link && run->phase == PHASE_BEGINNING;
 	struct postponed *one = waits ? malloc(sizeof(*one) + text.length) : NULL;
 
 	if (!one) {
-		postponed_run();
+		postponed_run(run);
 		effect(text);
 		return;
 	}
 	*one = (struct postponed){ .effect = effect, .length = text.length };
 	memcpy(one->text, text.bytes, text.length);
-	*end = one;
-	end = &one->next;
+	*(run->postponed ? &run->last_postponed->next : &run->postponed) = one;
+	run->last_postponed = one;
 }
 
-void postponed_run(void)
+void postponed_run(struct run *run)
 {
 	output_flush();
-	for (struct postponed *one; (one = first); free(one)) {
-		first = one->next;
+	for (struct postponed *one; (one = run->postponed); free(one)) {
+		run->postponed = one->next;
 		one->effect((struct tl_str){ one->text, one->length });
 	}
-	end = &first;
 }

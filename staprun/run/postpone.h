@@ -5,14 +5,14 @@
 #ifndef STAPRUN_RUN_POSTPONE_H
 #define STAPRUN_RUN_POSTPONE_H
 
-#include "abi/base.h"
+#include "staprun/run/run.h"
 
 typedef void effect_fn(struct tl_str text);
 
 /* Runs `effect` after the text that has been printed: at once, unless probes are yet to be armed.
  */
-void postpone(effect_fn *effect, struct tl_str text);
+void postpone(struct run *run, effect_fn *effect, struct tl_str text);
 /* Writes the printed text, and then runs the effects that have waited, in order. */
-void postponed_run(void);
+void postponed_run(struct run *run);
 
 #endif

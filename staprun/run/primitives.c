@@ -15,7 +15,6 @@
 #include "staprun/run/note.h"
 #include "staprun/run/postpone.h"
 #include "staprun/run/shell.h"
-#include "staprun/session/session.h"
 
 #define MOST_REMEMBERED_WARNINGS 10000
 
@@ -26,14 +25,15 @@ static struct tl_str string_of(const char *text)
 
 void tl_exit(struct tl_context *c)
 {
-	(void)c;
-	session_exit();
+	run_exit(run_of(c));
 }
 
 void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count, s64 *number,
 		    struct tl_str *string)
 {
-	note_take(c, link_call(session.link, call, words, count), number, string);
+	struct run *run = run_of(c);
+
+	note_take(run, link_call(run->link, call, words, count), number, string);
 }
 
 static int text_compare(const void *a, const void *b)
@@ -52,10 +52,9 @@ void tl_warn(struct tl_context *c, struct tl_str message)
 	static u32 seen_count;
 	char *text = escape_message(message);
 
-	(void)c;
 	if (text && !tfind(text, &seen, text_compare)) {
-		postpone(warning_write, string_of(text));
-		if (session.options->verbosity < 2 && seen_count < MOST_REMEMBERED_WARNINGS &&
+		postpone(run_of(c), warning_write, string_of(text));
+		if (run_of(c)->options->verbosity < 2 && seen_count < MOST_REMEMBERED_WARNINGS &&
 		    tsearch(text, &seen, text_compare)) {
 			seen_count++;
 			return;
@@ -66,8 +65,12 @@ void tl_warn(struct tl_context *c, struct tl_str message)
 
 void tl_system(struct tl_context *c, struct tl_str command)
 {
-	(void)c;
-	postpone(shell_start, command);
+	postpone(run_of(c), shell_start, command);
+}
+
+void tl_save_sample(struct tl_context *c, const struct tl_global *g, const u64 *value, s64 sample)
+{
+	save_sample(&run_of(c)->save, g, value, sample);
 }
 
 void tl_switch_file(struct tl_context *c)
@@ -78,15 +81,14 @@ void tl_switch_file(struct tl_context *c)
 
 s64 tl_argument_count(struct tl_context *c)
 {
-	(void)c;
-	return session.script->argument_count;
+	return run_of(c)->script->argument_count;
 }
 
 struct tl_str tl_argument(struct tl_context *c, s64 index)
 {
 	if (index < 1 || index > tl_argument_count(c))
 		return TL_STR("");
-	return string_of(session.script->arguments[index - 1]);
+	return string_of(run_of(c)->script->arguments[index - 1]);
 }
 
 s64 tl_session_pid(struct tl_context *c)
@@ -96,20 +98,17 @@ s64 tl_session_pid(struct tl_context *c)
 
 struct tl_str tl_session_module(struct tl_context *c)
 {
-	(void)c;
-	return string_of(session.name);
+	return string_of(run_of(c)->name);
 }
 
 s64 tl_session_remote_id(struct tl_context *c)
 {
-	(void)c;
-	return session.options->remote_id;
+	return run_of(c)->options->remote_id;
 }
 
 struct tl_str tl_session_remote_uri(struct tl_context *c)
 {
-	(void)c;
-	return string_of(session.options->remote_uri);
+	return string_of(run_of(c)->options->remote_uri);
 }
 
 static const struct tm *zone_now(void)

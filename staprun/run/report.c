@@ -14,17 +14,16 @@
 #include "staprun/run/postpone.h"
 #include "staprun/run/step.h"
 #include "staprun/run/timing.h"
-#include "staprun/session/session.h"
 #include "user/context.h"
 
-const struct tl_probe *report_probe(const struct tl_report *report)
+const struct tl_probe *report_probe(const struct tl_script *script, const struct tl_report *report)
 {
-	return &session.script->probes[report->probe];
+	return &script->probes[report->probe];
 }
 
-const char *report_site(u32 site)
+const char *report_site(const struct tl_script *script, u32 site)
 {
-	return site < session.script->site_count ? session.script->sites[site] : NULL;
+	return site < script->site_count ? script->sites[site] : NULL;
 }
 
 /* abort() unwinds as an error does. */
@@ -33,163 +32,166 @@ static bool error_is_abort(enum tl_error error, struct tl_str message)
 	return error == TL_ERROR_LIMIT && !message.length;
 }
 
-void report_failure(enum tl_error error, struct tl_str message, u32 site)
+void report_failure(struct run *run, enum tl_error error, struct tl_str message, u32 site)
 {
-	const char *place = report_site(site);
+	const char *place = report_site(run->script, site);
 	char *text;
 
 	if (error_is_abort(error, message)) {
-		session_exit();
+		run_exit(run);
 		return;
 	}
-	session_fail();
-	postponed_run();
+	run_fail(run);
+	postponed_run(run);
 	text = escape_message(message);
 	message_error("%s%s%s", text ?: "out of memory", place ? " near " : "", place ?: "");
 	free(text);
 }
 
-bool report_conclude(void)
+bool report_conclude(struct run *run)
 {
-	struct tl_context *c = &session.context;
+	struct tl_context *c = &run->context;
 	u32 site = c->site ?: c->probe ? c->probe->site : 0;
 
 	if (!c->error)
 		return true;
 	if (tl_once(c->attention)) {
-		report_failure(c->error, TL_STR("a report was interrupted"), site);
+		report_failure(run, c->error, TL_STR("a report was interrupted"), site);
 	} else if (tl_limits.flags & TL_SUPPRESS_ERRORS && !error_is_abort(c->error, c->message)) {
 		c->lost[TL_LOST_ERROR]++;
 		c->lost_site[TL_LOST_ERROR] = site;
 	} else {
-		report_failure(c->error, c->message, site);
+		report_failure(run, c->error, c->message, site);
 	}
 	context_prepare(c, NULL);
 	return false;
 }
 
 /* Returns whether the report is to run. */
-static bool report_prepare(const struct tl_report *report, struct tl_str value)
+static bool report_prepare(struct run *run, const struct tl_report *report, struct tl_str value)
 {
-	if (!session.link)
+	if (!run->link)
 		return true;
-	if (session.phase != PHASE_ARMED)
-		return !report->moved || resident_give(report->uses, TL_ROLE_LENT);
+	if (run->phase != PHASE_ARMED)
+		return !report->moved || resident_give(run, report->uses, TL_ROLE_LENT);
 	if (report->cuts)
-		return step_begin(report, value);
+		return step_begin(run, report, value);
 	if (report->prints)
-		events_print();
-	return !session.failed;
+		events_print(run);
+	return !run->failed;
 }
 
 /* Takes in what a report did in the kernel, when there is no loop to do so. */
-static void report_collect(const struct tl_report *report)
+static void report_collect(struct run *run, const struct tl_report *report)
 {
 	struct tl_status status;
 
-	if (events_have_records())
-		events_print_queued(&session.context);
-	report_conclude();
-	events_cut();
-	if (resident_take(report->uses, TL_ROLE_COPIED) &&
-	    session_check(link_status(session.link, &status)) && status.stop)
-		session_exit();
+	if (events_have_records(run->script))
+		events_print_queued(run);
+	report_conclude(run);
+	events_cut(run);
+	if (resident_take(run, report->uses, TL_ROLE_COPIED) &&
+	    run_check(run, link_status(run->link, &status)) && status.stop)
+		run_exit(run);
 }
 
-static void report_finish(const struct tl_report *report)
+static void report_finish(struct run *run, const struct tl_report *report)
 {
-	bool armed = session.link && session.phase == PHASE_ARMED;
+	bool armed = run->link && run->phase == PHASE_ARMED;
 
 	if (report->moved && !armed)
-		report_collect(report);
+		report_collect(run, report);
 	else if (report->cuts && armed)
-		step_finish(report, report_conclude());
+		step_finish(run, report, report_conclude(run));
 	else
-		report_conclude();
+		report_conclude(run);
 }
 
-struct tl_str report_run(const struct tl_report *report, struct tl_str value)
+struct tl_str report_run(struct run *run, const struct tl_report *report, struct tl_str value)
 {
-	struct tl_context *c = &session.context;
-	const struct tl_probe *probe = report_probe(report);
+	struct tl_context *c = &run->context;
+	const struct tl_probe *probe = report_probe(run->script, report);
 	bool answers = report->trigger == TL_TRIGGER_PROCFS_READ;
 	u64 start;
 
 	if (answers)
-		value = answer_begin(value);
-	if (!report_prepare(report, value))
+		value = answer_begin(run, value);
+	if (!report_prepare(run, report, value))
 		return TL_STR("");
 	context_prepare(c, probe);
 	c->value = value;
-	start = tl_cycles();
+	start = tl_get_cycles(c);
 	if (report->moved)
-		note_take(c, link_run_moved(session.link, report->probe, value), NULL, &c->value);
+		note_take(run, link_run_moved(run->link, report->probe, value), NULL, &c->value);
 	else if (probe->handler)
 		((tl_report_fn *)probe->handler)(c);
-	timing_add(report->probe, tl_cycles() - start);
+	timing_add(run, report->probe, tl_get_cycles(c) - start);
 	if (answers)
-		value = c->error ? TL_STR("") : answer_finish(c, report);
-	report_finish(report);
+		value = c->error ? TL_STR("") : answer_finish(run, report);
+	report_finish(run, report);
 	return value;
 }
 
-static bool report_is_of_file(const struct tl_report *report, enum tl_trigger trigger,
-			      const char *file)
+static bool report_is_of_file(const struct tl_script *script, const struct tl_report *report,
+			      enum tl_trigger trigger, const char *file)
 {
-	return report->trigger == trigger && !strcmp(report_probe(report)->symbol, file);
+	return report->trigger == trigger && !strcmp(report_probe(script, report)->symbol, file);
 }
 
-const struct tl_report *report_of_file(enum tl_trigger trigger, const char *file)
+const struct tl_report *report_of_file(const struct tl_script *script, enum tl_trigger trigger,
+				       const char *file)
 {
-	for (u32 i = 0; i < session.script->report_count; i++)
-		if (report_is_of_file(&session.script->reports[i], trigger, file))
-			return &session.script->reports[i];
+	for (u32 i = 0; i < script->report_count; i++)
+		if (report_is_of_file(script, &script->reports[i], trigger, file))
+			return &script->reports[i];
 	return NULL;
 }
 
-struct tl_str reports_run_file(const struct tl_report *first, struct tl_str value)
+struct tl_str reports_run_file(struct run *run, const struct tl_report *first, struct tl_str value)
 {
-	const struct tl_report *end = session.script->reports + session.script->report_count;
+	const struct tl_report *end = run->script->reports + run->script->report_count;
 
-	for (const struct tl_report *report = first; report < end && !session.failed; report++)
-		if (report_is_of_file(report, first->trigger, report_probe(first)->symbol))
-			value = report_run(report, value);
+	for (const struct tl_report *report = first; report < end && !run->failed; report++)
+		if (report_is_of_file(run->script, report, first->trigger,
+				      report_probe(run->script, first)->symbol))
+			value = report_run(run, report, value);
 	return value;
 }
 
-static int report_compare(const void *left, const void *right)
+static int report_compare(const void *left, const void *right, void *probes)
 {
 	const struct tl_report *a = *(const struct tl_report *const *)left;
 	const struct tl_report *b = *(const struct tl_report *const *)right;
-	s64 first = report_probe(a)->parameters[0], second = report_probe(b)->parameters[0];
+	const struct tl_probe *all = probes;
+	s64 first = all[a->probe].parameters[0], second = all[b->probe].parameters[0];
 
 	if (first != second)
 		return first < second ? -1 : 1;
 	return (a > b) - (a < b);
 }
 
-static bool trigger_is_due(enum tl_trigger trigger)
+static bool trigger_is_due(const struct run *run, enum tl_trigger trigger)
 {
 	if (trigger == TL_TRIGGER_BEGIN)
-		return !session.exiting;
-	return trigger == TL_TRIGGER_ERROR || !session.failed;
+		return !run->exiting;
+	return trigger == TL_TRIGGER_ERROR || !run->failed;
 }
 
-void reports_run_all(enum tl_trigger trigger)
+void reports_run_all(struct run *run, enum tl_trigger trigger)
 {
-	const struct tl_script *script = session.script;
+	const struct tl_script *script = run->script;
 	const struct tl_report **order = calloc(script->report_count + 1, sizeof(void *));
 	u32 count = 0;
 
 	if (!order) {
-		report_failure(TL_ERROR_MEMORY, TL_STR("out of memory"), 0);
+		report_failure(run, TL_ERROR_MEMORY, TL_STR("out of memory"), 0);
 		return;
 	}
 	for (u32 i = 0; i < script->report_count; i++)
 		if (script->reports[i].trigger == trigger)
 			order[count++] = &script->reports[i];
-	qsort(order, count, sizeof(void *), report_compare);
-	for (u32 i = 0; i < count && trigger_is_due(trigger); i++)
-		report_run(order[i], TL_STR(""));
+	qsort_r(order, count, sizeof(void *), report_compare, (void *)script->probes);
+	for (u32 i = 0; i < count && trigger_is_due(run, trigger); i++)
+		report_run(run, order[i], TL_STR(""));
 	free(order);
 }

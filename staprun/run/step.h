@@ -8,13 +8,13 @@
 #include "staprun/run/resident.h"
 
 /* Takes the step, and brings staprun up to the cut. False if the report is not to run. */
-bool step_begin(const struct tl_report *report, struct tl_str value);
+bool step_begin(struct run *run, const struct tl_report *report, struct tl_str value);
 /* The report has run, and has been concluded. If it ended the run, that was at its cut. */
-void step_finish(const struct tl_report *report, bool succeeded);
+void step_finish(struct run *run, const struct tl_report *report, bool succeeded);
 
 /* Shows what those globals hold at a cut, which `catch_up` completes. False if the run is ending.
  */
-bool step_inspect(bool (*wanted)(const struct tl_global *g), resident_visit_fn *visit,
-		  void (*catch_up)(void));
+bool step_inspect(struct run *run, bool (*wanted)(const struct tl_global *g),
+		  resident_visit_fn *visit, void (*catch_up)(struct run *run));
 
 #endif

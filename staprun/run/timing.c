@@ -6,21 +6,18 @@
 #include "staprun/link/link.h"
 #include "staprun/output/output.h"
 #include "staprun/run/report.h"
-#include "staprun/session/session.h"
 
-static struct tl_timing *reports; /* by probe */
-
-void timing_add(u32 probe, u64 cycles)
+void timing_add(struct run *run, u32 probe, u64 cycles)
 {
 	struct tl_timing *timing;
 
 	if (!(tl_limits.flags & TL_TIMING))
 		return;
-	if (!reports)
-		reports = calloc(session.script->probe_count, sizeof(*reports));
-	if (!reports)
+	if (!run->timings)
+		run->timings = calloc(run->script->probe_count, sizeof(*run->timings));
+	if (!run->timings)
 		return;
-	timing = &reports[probe];
+	timing = &run->timings[probe];
 	if (!timing->hits++ || cycles < timing->min_cycles)
 		timing->min_cycles = cycles;
 	if (cycles > timing->max_cycles)
@@ -40,12 +37,12 @@ static void number_put(const char *label, u64 number)
 	tl_put_decimal(&tl_output_text, (s64)number);
 }
 
-static void probe_put(u32 index, const struct tl_timing *timing)
+static void probe_put(const struct tl_script *script, u32 index, const struct tl_timing *timing)
 {
-	const struct tl_probe *probe = &session.script->probes[index];
+	const struct tl_probe *probe = &script->probes[index];
 
 	text_put("", probe->point);
-	text_put(", (", report_site(probe->site) ?: "a library");
+	text_put(", (", report_site(script, probe->site) ?: "a library");
 	number_put("), hits: ", timing->hits);
 	number_put(", cycles: ", timing->min_cycles);
 	number_put("min/", timing->cycles / timing->hits);
@@ -55,18 +52,18 @@ static void probe_put(u32 index, const struct tl_timing *timing)
 	text_put("\n", "");
 }
 
-void timing_print(void)
+void timing_print(struct run *run)
 {
 	if (!(tl_limits.flags & TL_TIMING))
 		return;
 	text_put("----- probe hit report:", "\n");
-	for (u32 i = 0; i < session.script->probe_count; i++) {
-		struct tl_timing timing = reports ? reports[i] : (struct tl_timing){ 0 };
+	for (u32 i = 0; i < run->script->probe_count; i++) {
+		struct tl_timing timing = run->timings ? run->timings[i] : (struct tl_timing){ 0 };
 
-		if (!timing.hits && session.link &&
-		    !session_check(link_timing(session.link, i, &timing)))
+		if (!timing.hits && run->link &&
+		    !run_check(run, link_timing(run->link, i, &timing)))
 			return;
 		if (timing.hits)
-			probe_put(i, &timing);
+			probe_put(run->script, i, &timing);
 	}
 }

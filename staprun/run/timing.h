@@ -2,11 +2,11 @@
 #ifndef STAPRUN_RUN_TIMING_H
 #define STAPRUN_RUN_TIMING_H
 
-#include "abi/base.h"
+#include "staprun/run/run.h"
 
 /* Counts a run of a report handler. */
-void timing_add(u32 probe, u64 cycles);
+void timing_add(struct run *run, u32 probe, u64 cycles);
 /* Prints a line for each probe that fired, in either half. */
-void timing_print(void);
+void timing_print(struct run *run);
 
 #endif

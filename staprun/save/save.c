@@ -8,138 +8,127 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "abi/session.h"
 #include "abi/table.h"
 #include "staprun/base/message.h"
 #include "staprun/output/table.h"
-#include "staprun/run/events.h"
 #include "staprun/save/copy.h"
-#include "staprun/save/writer.h"
-#include "staprun/session/session.h"
 #include "user/clock.h"
 
-static struct {
-	struct tl_store **stores; /* by id; NULL for a global that is not saved */
-	struct tl_merge merge;
-	struct writer writer;
-	u64 boot_time;
-} save;
-
-static bool global_is_saved(const struct tl_global *g)
+static bool global_is_saved(const struct save *save, const struct tl_global *g)
 {
-	return g->aggregate || (g->place == TL_FLUSHED && !session.options->tether);
+	return g->aggregate || (g->place == TL_FLUSHED && !save->options->tether);
 }
 
 /* The time of day, but never stepping back, since it orders plain stores. */
-static u64 save_time(void)
+static u64 save_time(const struct save *save)
 {
-	return save.boot_time + clock_monotonic_ns();
+	return save->boot_time + clock_monotonic_ns();
 }
 
-static void save_abandon(void)
+static void save_abandon(struct save *save)
 {
-	for (u32 id = 0; id < session.script->store_count; id++)
-		copy_destroy(&session.context, save.stores[id]);
-	free(save.stores);
-	save.stores = NULL;
-	writer_close(&save.writer);
+	for (u32 id = 0; id < save->merge.store_count; id++)
+		copy_destroy(save->merge.context, save->stores[id]);
+	free(save->stores);
+	save->stores = NULL;
+	writer_close(&save->writer);
 }
 
-static bool save_fail(void)
+static bool save_fail(const struct save *save)
 {
-	session_fail();
-	return message_error("cannot save to %s: %s", session.options->save,
-			     strerror(save.writer.error));
+	return message_error("cannot save to %s: %s", save->options->save,
+			     strerror(save->writer.error));
 }
 
-static bool save_check(void)
+static bool save_check(struct save *save)
 {
-	if (!save.writer.error)
+	if (!save->writer.error)
 		return true;
-	save_abandon();
-	return save_fail();
+	save_abandon(save);
+	return save_fail(save);
 }
 
-static void table_add(const struct tl_global *g, u16 number)
+static void table_add(struct save *save, const struct tl_global *g, u16 number)
 {
 	struct tl_global named = *g;
 
 	/* An aggregation's stacks are named as they arrive, and nobody could name these later. */
 	named.aggregate = g->aggregate ?: TL_AGGREGATE_COUNT;
-	save.stores[g->id] = copy_create(&session.context, &named);
-	if (!save.stores[g->id])
-		save.writer.error = ENOMEM;
-	writer_put_table(&save.writer, number, g);
+	save->stores[g->id] = copy_create(save->merge.context, &named);
+	if (!save->stores[g->id])
+		save->writer.error = ENOMEM;
+	writer_put_table(&save->writer, number, g);
 }
 
-bool save_open(void)
+bool save_open(struct save *save, const struct options *options, struct tl_context *c,
+	       const struct tl_script *script)
 {
-	const struct tl_script *script = session.script;
 	u16 count = 0;
 
-	if (!session.options->save)
+	*save = (struct save){ .options = options };
+	if (!options->save)
 		return true;
-	save.stores = calloc(script->store_count + 1, sizeof(*save.stores));
-	if (!save.stores)
+	save->stores = calloc(script->store_count + 1, sizeof(*save->stores));
+	if (!save->stores)
 		return message_error("out of memory");
-	save.merge = (struct tl_merge){ .context = &session.context,
-					.stores = save.stores,
-					.store_count = script->store_count };
-	save.boot_time = clock_read_ns(CLOCK_REALTIME) - clock_monotonic_ns();
-	writer_open(&save.writer, session.options->save, script->digest, save_time());
+	save->merge = (struct tl_merge){ .context = c,
+					 .stores = save->stores,
+					 .store_count = script->store_count };
+	save->boot_time = clock_read_ns(CLOCK_REALTIME) - clock_monotonic_ns();
+	writer_open(&save->writer, options->save, script->digest, save_time(save));
 	for (u32 id = 0; id < script->store_count; id++)
-		if (global_is_saved(script->stores[id]->global))
-			table_add(script->stores[id]->global, count++);
-	if (!count && !session.options->tether)
+		if (global_is_saved(save, script->stores[id]->global))
+			table_add(save, script->stores[id]->global, count++);
+	if (!count && !options->tether)
 		message_warning("the script has nothing to save; collect in an aggregation, as in "
 				"@[execname()] = @count()");
-	return save_check();
+	return save_check(save);
 }
 
-static void tables_write(void)
+static void tables_write(struct save *save)
 {
-	u64 time = save_time();
+	u64 time = save_time(save);
 	u16 number = 0;
 
-	for (u32 id = 0; id < session.script->store_count; id++) {
-		if (!save.stores[id])
+	for (u32 id = 0; id < save->merge.store_count; id++) {
+		if (!save->stores[id])
 			continue;
-		writer_put_rows(&save.writer, number++, save.stores[id], time);
-		tl_clear(&session.context, save.stores[id]);
+		writer_put_rows(&save->writer, number++, save->stores[id], time);
+		tl_clear(save->merge.context, save->stores[id]);
 	}
 }
 
-void save_close(void)
+bool save_close(struct save *save)
 {
-	if (!save.stores)
-		return;
-	tables_write();
-	save_abandon();
-	if (save.writer.error)
-		save_fail();
+	if (!save->stores)
+		return true;
+	tables_write(save);
+	save_abandon(save);
+	return !save->writer.error || save_fail(save);
 }
 
-void save_partials(const u64 *words, u64 count, u32 cpu)
+void save_partials(struct save *save, const u64 *words, u64 count, u32 cpu)
 {
 	const u64 *first = words, *end = words + count;
 
-	if (!save.stores)
+	if (!save->stores)
 		return;
 	while (words < end) {
 		const struct tl_partial *partial = (const struct tl_partial *)words;
 
-		if (!partial->tally[0] || !save.stores[partial->tag]) {
-			tl_merge_partials(&save.merge, first, words - first, cpu);
+		if (!partial->tally[0] || !save->stores[partial->tag]) {
+			tl_merge_partials(&save->merge, first, words - first, cpu);
 			first = words + partial->words;
 		}
 		words += partial->words;
 	}
-	tl_merge_partials(&save.merge, first, end - first, cpu);
+	tl_merge_partials(&save->merge, first, end - first, cpu);
 }
 
-void tl_save_sample(struct tl_context *c, const struct tl_global *g, const u64 *value, s64 sample)
+void save_sample(struct save *save, const struct tl_global *g, const u64 *value, s64 sample)
 {
-	struct tl_store *s = save.stores ? save.stores[g->id] : NULL;
+	struct tl_context *c = save->merge.context;
+	struct tl_store *s = save->stores ? save->stores[g->id] : NULL;
 	u64 *saved;
 
 	if (!s)
@@ -152,32 +141,21 @@ void tl_save_sample(struct tl_context *c, const struct tl_global *g, const u64 *
 	}
 	if (saved)
 		tl_stat_add(c, s->global, saved, sample);
-	save.merge.lost += c->error != TL_OK;
+	save->merge.lost += c->error != TL_OK;
 	c->error = TL_OK;
 }
 
-void save_loss(const struct loss *loss)
+void save_loss(struct save *save, const struct loss *loss)
 {
 	/* A tethered run's messages reach the same reader as the merge's do. */
-	if (save.stores && !session.options->tether)
-		writer_put_loss(&save.writer, loss);
+	if (save->stores && !save->options->tether)
+		writer_put_loss(&save->writer, loss);
 }
 
-u64 save_lost_updates(void)
+bool save_flush(struct save *save)
 {
-	return save.merge.lost;
-}
-
-u64 save_start(u64 now)
-{
-	return save.stores ? now + NS_PER_SECOND : CLOCK_NEVER;
-}
-
-u64 save_tick(void)
-{
-	if (session.link)
-		events_cut();
-	tables_write();
-	save_check();
-	return save_start(clock_monotonic_ns());
+	if (!save->stores)
+		return true;
+	tables_write(save);
+	return save_check(save);
 }

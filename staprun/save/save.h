@@ -1,24 +1,32 @@
-/* --save. In a run without it, all of these do nothing. */
+/* --save. Those that return a bool say why if they fail, and nothing more is saved then. */
 #ifndef STAPRUN_SAVE_SAVE_H
 #define STAPRUN_SAVE_SAVE_H
 
-#include "abi/global.h"
-#include "staprun/run/loss.h"
+#include "abi/script.h"
+#include "staprun/base/options.h"
+#include "staprun/save/writer.h"
+#include "user/merge.h"
 
-/* Says why if it fails. */
-bool save_open(void);
+struct save {
+	const struct options *options;
+	/* By id; NULL for a global that is not saved. With no list, the functions do nothing. */
+	struct tl_store **stores;
+	struct tl_merge merge; /* what it has lost found no memory on the way to the file */
+	struct writer writer;
+	u64 boot_time;
+};
+
+bool save_open(struct save *save, const struct options *options, struct tl_context *c,
+	       const struct tl_script *script);
 /* Writes what is left, and marks the file as whole. */
-void save_close(void);
+bool save_close(struct save *save);
 
 /* Takes a run of partials that the script's own tables have accepted. */
-void save_partials(const u64 *words, u64 count, u32 cpu);
-void save_loss(const struct loss *loss);
-/* The updates that found no memory on their way to the file. */
-u64 save_lost_updates(void);
-
-/* When save_tick() is first due. */
-u64 save_start(u64 now);
-/* Cuts, writes what is new, and returns when it is due again. */
-u64 save_tick(void);
+void save_partials(struct save *save, const u64 *words, u64 count, u32 cpu);
+/* Takes a sample that a report has just added to this value of an aggregation. */
+void save_sample(struct save *save, const struct tl_global *g, const u64 *value, s64 sample);
+void save_loss(struct save *save, const struct loss *loss);
+/* Writes what is new. */
+bool save_flush(struct save *save);
 
 #endif

@@ -3,7 +3,7 @@
 #define STAPRUN_SAVE_TOTALS_H
 
 #include "core/rows.h"
-#include "staprun/run/loss.h"
+#include "staprun/base/loss.h"
 
 /* The caller sets the context and zeroes the rest. */
 struct totals {

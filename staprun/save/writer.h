@@ -3,7 +3,7 @@
 #define STAPRUN_SAVE_WRITER_H
 
 #include "abi/store.h"
-#include "staprun/run/loss.h"
+#include "staprun/base/loss.h"
 
 struct writer {
 	int fd;

@@ -157,17 +157,16 @@ bool command_reap(struct command *command, int *status)
 	return true;
 }
 
-bool command_judge(const struct command *command, int status)
+void command_judge(struct command *command, int status)
 {
+	command->failed = command->launch->error || status;
 	if (command->launch->error)
-		return message_error("cannot run %s: %s", command->line,
-				     strerror(command->launch->error));
-	if (WIFSIGNALED(status))
+		message_error("cannot run %s: %s", command->line, strerror(command->launch->error));
+	else if (WIFSIGNALED(status))
 		message_warning("the command was ended by signal %d (%s)", WTERMSIG(status),
 				strsignal(WTERMSIG(status)));
 	else if (WEXITSTATUS(status))
 		message_warning("the command exited with status %d", WEXITSTATUS(status));
-	return !status;
 }
 
 void command_abandon(struct command *command)

@@ -9,6 +9,7 @@ struct command {
 	const char *line;
 	pid_t pid; /* 0 once it has been waited for */
 	struct launch *launch;
+	bool failed;
 };
 
 /*
@@ -19,8 +20,8 @@ bool command_prepare(struct command *command, const char *line, bool as_caller);
 void command_release(struct command *command);
 /* Whether it has just ended. If so, `status` is waitpid()'s. */
 bool command_reap(struct command *command, int *status);
-/* Says how it failed and returns false, unless it succeeded. */
-bool command_judge(const struct command *command, int status);
+/* Unless it succeeded, says how it failed, and notes that. */
+void command_judge(struct command *command, int status);
 /* One that was never released is killed. One that is running is left to finish. */
 void command_abandon(struct command *command);
 

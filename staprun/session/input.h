@@ -5,6 +5,7 @@
 #include <termios.h>
 
 #include "abi/text.h"
+#include "staprun/run/run.h"
 
 struct input {
 	int fd; /* to poll; -1 if no probe wants input, or it has ended */
@@ -13,9 +14,9 @@ struct input {
 	struct termios terminal;
 };
 
-void input_open(struct input *input);
+void input_open(const struct tl_script *script, struct input *input);
 void input_close(struct input *input);
 /* Runs the handlers on what one read gives. */
-void input_read(struct input *input);
+void input_read(struct run *run, struct input *input);
 
 #endif

@@ -7,7 +7,6 @@
 #include "core/scan.h"
 #include "staprun/run/events.h"
 #include "staprun/run/step.h"
-#include "staprun/session/session.h"
 #include "staprun/symbols/binary/download.h"
 #include "staprun/symbols/common/quota.h"
 #include "staprun/symbols/names.h"
@@ -40,6 +39,7 @@ static struct {
 	u64 rows;
 	u32 untrimmed;
 	bool scanning, pressed;
+	bool keeps_numbers; /* it is scanning, and the script may name stored numbers */
 } rounds;
 
 static u64 cpu_time(void)
@@ -48,90 +48,85 @@ static u64 cpu_time(void)
 }
 
 /* What would be done anyway is no part of a round's cost. */
-static void run_unmeasured(void (*work)(void))
+static void work_unmeasured(struct run *run, void (*work)(struct run *run))
 {
 	u64 start = cpu_time();
 
-	work();
+	work(run);
 	rounds.unmeasured += cpu_time() - start;
 }
 
-static void snapshots_catch_up(void)
+static void snapshots_catch_up(struct run *run)
 {
-	run_unmeasured(events_take_snapshots);
-}
-
-static bool script_keeps_numbers(void)
-{
-	return rounds.scanning && session.script->tokens & (TL_NAMES_NUMBERS | TL_MAKES_MARKS);
+	work_unmeasured(run, events_take_snapshots);
 }
 
 /* Whether to look in it for an address, a label or a frame's mark that may be named. */
 static bool global_has_addresses(const struct tl_global *g)
 {
-	return script_keeps_numbers() || (rounds.scanning && labels_were_written() &&
-					  (g->string_columns || g->type == TL_STRING));
+	return rounds.keeps_numbers || (rounds.scanning && labels_were_written() &&
+					(g->string_columns || g->type == TL_STRING));
 }
 
-static void string_keep(const struct tl_global *g, struct tl_str s)
+static void string_keep(struct run *run, const struct tl_global *g, struct tl_str s)
 {
 	if (g->flags & TL_GLOBAL_TOKENS)
-		sweep_keep_tokens(&session.context, s);
+		sweep_keep_tokens(&run->context, s);
 	if (global_has_addresses(g))
 		sweep_keep_text(s);
 }
 
 static void numbers_keep(const u64 *words, u64 count)
 {
-	for (u64 i = 0; script_keeps_numbers() && i < count; i++)
+	for (u64 i = 0; rounds.keeps_numbers && i < count; i++)
 		sweep_keep_number(words[i]);
 }
 
-static void key_keep(const struct tl_global *g, const u64 *key)
+static void key_keep(struct run *run, const struct tl_global *g, const u64 *key)
 {
 	if (++rounds.rows % ROWS_BETWEEN_SNAPSHOTS == 0)
-		snapshots_catch_up();
+		snapshots_catch_up(run);
 	for (u32 column = 0; column < g->key_count; column++) {
 		if (tl_column_is_string(g, column))
-			string_keep(g, tl_unpack_string(&key));
+			string_keep(run, g, tl_unpack_string(&key));
 		else
 			numbers_keep(key++, 1);
 	}
 }
 
-static void value_keep(const struct tl_global *g, const u64 *value)
+static void value_keep(struct run *run, const struct tl_global *g, const u64 *value)
 {
 	if (g->type == TL_STRING)
-		string_keep(g, tl_value_string(value));
+		string_keep(run, g, tl_value_string(value));
 	else
 		numbers_keep(value, g->type == TL_STAT ? TL_TALLY_WORDS(g->fields) : 1);
 }
 
-static void store_keep(const struct tl_store *s)
+static void store_keep(struct run *run, const struct tl_store *s)
 {
 	struct tl_scan scan;
 
 	if (!s->table) {
-		value_keep(s->global, s->value);
+		value_keep(run, s->global, s->value);
 		return;
 	}
 	scan = tl_scan_begin(s);
 	for (const struct tl_row *row; (row = tl_scan_next(&scan));) {
-		key_keep(s->global, tl_row_key(s->global, row));
-		value_keep(s->global, row->words);
+		key_keep(run, s->global, tl_row_key(s->global, row));
+		value_keep(run, s->global, row->words);
 	}
 }
 
-static bool entry_keep(const struct tl_use *use, const struct tl_entry *entry)
+static bool entry_keep(struct run *run, const struct tl_use *use, const struct tl_entry *entry)
 {
-	const struct tl_global *g = session.script->stores[use->id]->global;
+	const struct tl_global *g = run->script->stores[use->id]->global;
 	const u64 *value = entry->data + entry->key_words;
 
-	key_keep(g, entry->data);
+	key_keep(run, g, entry->data);
 	if (g->type == TL_STRING)
-		string_keep(g, tl_unpack_string(&value));
+		string_keep(run, g, tl_unpack_string(&value));
 	else
-		value_keep(g, value);
+		value_keep(run, g, value);
 	return true;
 }
 
@@ -145,29 +140,29 @@ static bool global_needs_pulling(const struct tl_global *g)
 	return global_is_in_kernel(g) && (g->flags & TL_GLOBAL_TOKENS || global_has_addresses(g));
 }
 
-static void pending_take(void)
+static void pending_take(struct run *run)
 {
-	run_unmeasured(events_cut);
+	work_unmeasured(run, events_cut);
 }
 
-static void round_run(unsigned kinds)
+static void round_run(struct run *run, unsigned kinds)
 {
-	const struct tl_script *script = session.script;
+	const struct tl_script *script = run->script;
 	struct effort *effort = rounds.scanning ? &rounds.scan : &rounds.pull;
 	u64 start;
 	bool whole;
 
-	events_take_snapshots();
-	context_prepare(&session.context, NULL);
+	events_take_snapshots(run);
+	context_prepare(&run->context, NULL);
 	sweep_begin();
 	start = cpu_time();
-	whole = !session.link || step_inspect(global_needs_pulling, entry_keep, pending_take);
+	whole = !run->link || step_inspect(run, global_needs_pulling, entry_keep, pending_take);
 	for (u32 id = 0; id < script->store_count; id++)
 		if (!global_is_in_kernel(script->stores[id]->global) &&
 		    global_has_addresses(script->stores[id]->global))
-			store_keep(script->stores[id]);
+			store_keep(run, script->stores[id]);
 	effort->cost = cpu_time() - start;
-	if (whole && !session.failed)
+	if (whole && !run->failed)
 		sweep_finish(kinds);
 	effort->end = rounds.pull.end = clock_monotonic_ns();
 	rounds.pressed = false;
@@ -176,9 +171,9 @@ static void round_run(unsigned kinds)
 
 /* The kinds that a stored number may be keeping. Any round may write the first label of a binary.
  */
-static unsigned kinds_needing_scan(void)
+static unsigned kinds_needing_scan(const struct tl_script *script)
 {
-	unsigned naming = session.script->tokens;
+	unsigned naming = script->tokens;
 
 	return SWEEP_BINARIES | (naming & TL_MAKES_MARKS ? SWEEP_SNAPSHOTS : 0) |
 	       (naming & TL_NAMES_NUMBERS ? SWEEP_MAPPINGS : 0);
@@ -194,38 +189,40 @@ static bool effort_is_due(const struct effort *effort, u64 factor)
 	       (!downloads_are_pending() || rest >= DOWNLOAD_PATIENCE_NS);
 }
 
-static void round_consider(unsigned ended)
+static void round_consider(struct run *run, unsigned ended)
 {
 	unsigned kinds = SWEEP_SNAPSHOTS | SWEEP_MAPPINGS | SWEEP_BINARIES | SWEEP_CACHES;
-	unsigned scanned = kinds_needing_scan();
+	unsigned scanned = kinds_needing_scan(run->script);
 	/* With no labels to look for, a binary may as well go along with its last mapping. */
 	unsigned wanted = scanned | (labels_were_written() ? 0 : SWEEP_MAPPINGS);
 
 	if (!rounds.pressed)
 		kinds &= ~SWEEP_CACHES;
-	if (!rounds.pressed && session.script->tokens & TL_HIDES_MARKS)
+	if (!rounds.pressed && run->script->tokens & TL_HIDES_MARKS)
 		kinds &= ~SWEEP_SNAPSHOTS;
 	rounds.scanning = ended & kinds & wanted && effort_is_due(&rounds.scan, SCAN_REST);
+	rounds.keeps_numbers =
+		rounds.scanning && run->script->tokens & (TL_NAMES_NUMBERS | TL_MAKES_MARKS);
 	if (!rounds.scanning)
 		kinds &= ~scanned;
 	if (ended & kinds && effort_is_due(&rounds.pull, PULL_REST))
-		round_run(kinds);
+		round_run(run, kinds);
 }
 
-u64 release_start(u64 now)
+u64 release_start(const struct tl_script *script, u64 now)
 {
 	rounds.pull.end = rounds.scan.end = now;
-	return session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL ? now + TICK_NS : CLOCK_NEVER;
+	return script->tokens & 1u << TL_TOKEN_USER_SYMBOL ? now + TICK_NS : CLOCK_NEVER;
 }
 
-u64 release_tick(void)
+u64 release_tick(struct run *run)
 {
 	unsigned ended;
 
 	sweep_refresh();
 	ended = sweep_find_ended();
 	rounds.pressed |= quota_take_pressure();
-	round_consider(rounds.pressed ? ~0u : ended);
+	round_consider(run, rounds.pressed ? ~0u : ended);
 	/* The system gets back what a burst of processes took. */
 	if (rounds.untrimmed >= (ended ? ROUNDS_BETWEEN_TRIMS : 1)) {
 		malloc_trim(0);

@@ -2,10 +2,10 @@
 #ifndef STAPRUN_SESSION_RELEASE_H
 #define STAPRUN_SESSION_RELEASE_H
 
-#include "abi/base.h"
+#include "staprun/run/run.h"
 
 /* These two return the time of the next tick. */
-u64 release_start(u64 now);
-u64 release_tick(void);
+u64 release_start(const struct tl_script *script, u64 now);
+u64 release_tick(struct run *run);
 
 #endif

@@ -1,4 +1,3 @@
-/* The course of a run: load, begin, arm, loop, disarm, end, unload. */
 #include "staprun/session/session.h"
 
 #include <errno.h>
@@ -15,8 +14,8 @@
 #include "staprun/output/display.h"
 #include "staprun/output/exports.h"
 #include "staprun/output/output.h"
+#include "staprun/run/accounts.h"
 #include "staprun/run/events.h"
-#include "staprun/run/loss.h"
 #include "staprun/run/postpone.h"
 #include "staprun/run/report.h"
 #include "staprun/run/resident.h"
@@ -34,197 +33,194 @@
 #include "user/context.h"
 #include "user/growth.h"
 
-struct session session;
+struct session {
+	struct run run;
+	struct accounts accounts;
+	struct metrics metrics;
+	struct command command;
+};
 
-void session_exit(void)
+static bool script_prepare(struct run *run, pid_t command)
 {
-	if (!session.exiting && session.link)
-		link_stop(session.link);
-	session.exiting = true;
-}
-
-void session_fail(void)
-{
-	session.failed = true;
-	session_exit();
-}
-
-bool session_check(int result)
-{
-	if (result >= 0)
-		return true;
-	postponed_run();
-	message_error("%s", link_error());
-	session_fail();
-	return false;
-}
-
-bool session_is_over(void)
-{
-	return session.exiting || signals_stop_asked() || output_error();
-}
-
-static bool script_prepare(void)
-{
-	const struct tl_script *script = session.script;
-	int err = context_create(&session.context, script);
+	const struct tl_script *script = run->script;
+	int err = context_create(&run->context, script);
 
 	if (err)
 		return message_error(
 			"cannot set up the script's globals: %s; raise -DMAXUSERMEMORY",
 			strerror(-err));
-	tl_target_pid = session.command.pid ?: (s64)session.options->target;
-	session.merge = (struct tl_merge){
-		.context = &session.context,
+	tl_target_pid = command ?: (s64)run->options->target;
+	run->merge = (struct tl_merge){
+		.context = &run->context,
 		.stores = script->stores,
 		.store_count = script->store_count,
 	};
-	return settings_apply(&session.context, script, session.options->settings);
+	return settings_apply(&run->context, script, run->options->settings);
 }
 
-static bool module_load(const struct image *image)
+static void module_stop(void *link)
+{
+	link_stop(link);
+}
+
+static bool module_load(struct run *run, const struct image *image)
 {
 	static struct tl_script configured;
-	const struct options *options = session.options;
+	const struct options *options = run->options;
 
 	if (!image->info.has_kernel_half)
 		return true;
-	session.link = link_load(image->bytes, image->size, options->rename ? session.name : NULL);
-	if (!session.link)
+	run->link = link_load(image->bytes, image->size, options->rename ? run->name : NULL);
+	if (!run->link)
 		return message_error("%s", link_error());
-	session.name = link_name(session.link);
-	message_progress("loaded module %s", session.name);
-	configured = *session.script;
+	run->name = link_name(run->link);
+	message_progress("loaded module %s", run->name);
+	configured = *run->script;
 	configured.limits = tl_limits;
 	configured.limits.user_bytes = tl_least(tl_limits.user_bytes, growth_prospect());
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
-	signals_set_link(session.link);
-	return session_check(link_start(session.link, &configured, session.plain_printers,
-					(pid_t)tl_target_pid));
+	signals_set_stopper(module_stop, run->link);
+	return run_check(
+		run, link_start(run->link, &configured, run->plain_printers, (pid_t)tl_target_pid));
 }
 
-static bool filters_set(void)
+static bool filters_set(struct run *run)
 {
-	for (int i = 0; i < session.options->filter_count; i++)
-		if (!session_check(link_filter(session.link, session.options->filters[i])))
+	for (int i = 0; i < run->options->filter_count; i++)
+		if (!run_check(run, link_filter(run->link, run->options->filters[i])))
 			return false;
 	return true;
 }
 
-static bool probes_arm(void)
+static bool probes_arm(struct run *run)
 {
 	int skipped;
 
-	if (session_is_over() || (session.link && !resident_publish()))
+	if (run_is_over(run) || (run->link && !resident_publish(run)))
 		return false;
-	session.phase = PHASE_ARMED;
-	if (!session.link)
+	run->phase = PHASE_ARMED;
+	if (!run->link)
 		return true;
-	if (session.script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
+	if (run->script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
 		tracker_start();
-	vacancies_follow();
+	vacancies_follow(run->script);
 	/* A flood of lines would fill the queue in the time that this takes. */
-	if (session.plain_printers && session.script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
+	if (run->plain_printers && run->script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
 		kallsyms_refresh();
-	programs_note(session.script, session.options->target);
-	skipped = link_arm(session.link, signals_stopping());
+	programs_note(run->script, run->options->target);
+	skipped = link_arm(run->link, signals_stopping());
 	if (skipped > 0)
 		message_warning("%d of the probes could not be armed, and will not fire", skipped);
-	return session_check(skipped) && !signals_stop_asked();
+	return run_check(run, skipped) && !signals_stop_asked();
 }
 
-static void probes_disarm(void)
+static void probes_disarm(struct run *run)
 {
-	session_exit();
+	run_exit(run);
 	signals_begin_ending();
-	if (session.link)
-		link_disarm(session.link);
+	if (run->link)
+		link_disarm(run->link);
 	downloads_allow_wait(signals_stop_asked);
 	downloads_wait();
 	sweep_refresh();
-	if (session.link && events_finish() && session.phase == PHASE_ARMED)
-		resident_settle();
+	if (run->link && events_finish(run) && run->phase == PHASE_ARMED)
+		resident_settle(run);
 	output_resume();
-	session.phase = PHASE_ENDING;
+	run->phase = PHASE_ENDING;
 }
 
 /* The aggregations of a tethered run are printed once for all hosts, from what each has saved. */
-static unsigned display_kinds(void)
+static unsigned display_kinds(const struct run *run)
 {
-	return (session.options->tether ? 0 : DISPLAY_AGGREGATIONS) |
-	       (session.failed ? 0 : DISPLAY_GLOBALS);
+	return (run->options->tether ? 0 : DISPLAY_AGGREGATIONS) |
+	       (run->failed ? 0 : DISPLAY_GLOBALS);
 }
 
-static void script_run(void)
+static void script_run(struct session *s)
 {
+	struct run *run = &s->run;
 	bool armed;
 
 	downloads_allow_wait(signals_stop_asked);
-	reports_run_all(TL_TRIGGER_BEGIN);
+	reports_run_all(run, TL_TRIGGER_BEGIN);
 	downloads_allow_wait(NULL);
-	armed = probes_arm();
-	postponed_run();
+	armed = probes_arm(run);
+	postponed_run(run);
 	if (armed)
 		message_progress("the probes are armed");
-	if (!session.failed)
-		daemon_detach();
+	if (!run->failed && !daemon_detach())
+		run_exit(run);
 	if (armed)
-		loop_run();
-	probes_disarm();
-	reports_run_all(TL_TRIGGER_END);
-	if (session.failed)
-		reports_run_all(TL_TRIGGER_ERROR);
-	display_unread(&session.context, session.script, display_kinds());
-	report_conclude();
-	timing_print();
+		loop_run(run, &s->accounts, &s->metrics, &s->command);
+	probes_disarm(run);
+	reports_run_all(run, TL_TRIGGER_END);
+	if (run->failed)
+		reports_run_all(run, TL_TRIGGER_ERROR);
+	display_unread(&run->context, run->script, display_kinds(run));
+	report_conclude(run);
+	timing_print(run);
 	output_flush();
 	tracker_stop();
-	if (!exports_write(&session.context, session.script))
-		session.failed = true;
+	if (!exports_write(&run->context, run->script))
+		run->failed = true;
 	downloads_stop();
-	loss_gather();
-	loss_record();
-	if (armed && !session.failed)
-		silence_report();
+	accounts_gather(&s->accounts);
+	accounts_record(&s->accounts);
+	if (armed && !run->failed)
+		accounts_report_silence(&s->accounts);
 }
 
-static void module_unload(void)
+static void module_unload(struct run *run)
 {
-	if (!session.link)
+	if (!run->link)
 		return;
-	signals_set_link(NULL);
-	link_close(session.link, signals_stop_asked());
-	session.link = NULL;
+	signals_set_stopper(NULL, NULL);
+	link_close(run->link, signals_stop_asked());
+	run->link = NULL;
 	message_progress("removed the module");
 }
 
-static bool outputs_open(const struct options *options)
+static bool session_open(struct session *s, const struct image *image)
 {
-	return metrics_open() && output_open(options) && exports_open(options) && save_open();
+	struct run *run = &s->run;
+	const struct options *options = run->options;
+
+	if (options->command && !command_prepare(&s->command, options->command, options->as_caller))
+		return false;
+	return script_prepare(run, s->command.pid) && metrics_open(&s->metrics, run) &&
+	       output_open(options) && exports_open(options) &&
+	       save_open(&run->save, options, &run->context, run->script) &&
+	       signals_catch(&run->context) && module_load(run, image) && filters_set(run);
+}
+
+static bool session_close(struct session *s)
+{
+	bool ok;
+
+	command_abandon(&s->command);
+	module_unload(&s->run);
+	metrics_close(&s->metrics);
+	ok = save_close(&s->run.save);
+	daemon_linger();
+	output_close();
+	ok = output_check() && ok && !s->run.failed && !s->command.failed;
+	accounts_report(&s->accounts);
+	shell_finish();
+	return ok;
 }
 
 int session_run(const struct options *options, const struct image *image, const char *name)
 {
-	bool ok;
+	/* A signal's handler may write to the context for as long as the process lasts. */
+	static struct session s;
 
-	session = (struct session){ .options = options, .script = image->script, .name = name };
-	session.plain_printers = image->plain_printers;
-	if ((!options->command ||
-	     command_prepare(&session.command, options->command, options->as_caller)) &&
-	    script_prepare() && outputs_open(options) && signals_catch(&session.context) &&
-	    module_load(image) && filters_set())
-		script_run();
+	s.run = (struct run){ .options = options, .script = image->script, .name = name };
+	s.run.plain_printers = image->plain_printers;
+	s.accounts.run = &s.run;
+	if (session_open(&s, image))
+		script_run(&s);
 	else
-		session.failed = true;
-	command_abandon(&session.command);
-	module_unload();
-	metrics_close();
-	save_close();
-	daemon_linger();
-	output_close();
-	ok = output_check() && !session.failed && !session.command_failed;
-	loss_report();
-	shell_finish();
-	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+		s.run.failed = true;
+	return session_close(&s) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

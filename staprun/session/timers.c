@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "staprun/run/report.h"
-#include "staprun/session/session.h"
 #include "user/clock.h"
 
 struct timer {
@@ -28,16 +27,15 @@ static void timer_advance(struct timer *timer, u64 interval)
 		timer->due = CLOCK_NEVER;
 }
 
-bool timers_start(struct timers *timers)
+bool timers_start(const struct tl_script *script, struct timers *timers)
 {
-	const struct tl_script *script = session.script;
 	u64 now = clock_monotonic_ns();
 
 	*timers = (struct timers){ .list = calloc(script->report_count + 1, sizeof(struct timer)) };
 	srandom(now);
 	for (u32 i = 0; timers->list && i < script->report_count; i++) {
 		const struct tl_report *report = &script->reports[i];
-		const s64 *parameters = report_probe(report)->parameters;
+		const s64 *parameters = report_probe(script, report)->parameters;
 		struct timer *timer = &timers->list[timers->count];
 
 		if (report->trigger != TL_TRIGGER_TIMER)
@@ -75,23 +73,24 @@ u64 timers_next(const struct timers *timers)
 }
 
 /* Ticks keep to their schedule however late one runs, but do not pile up. */
-static void timer_reschedule(struct timer *timer, u64 now)
+static u64 timer_reschedule(struct timer *timer, u64 now)
 {
 	u64 missed = (now - timer->due) / timer->period;
 
-	session.combined_ticks += missed;
 	timer_advance(timer, missed * timer->period);
 	timer_advance(timer, timer_interval(timer));
+	return missed;
 }
 
-void timers_run(struct timers *timers)
+u64 timers_run(struct run *run, struct timers *timers)
 {
-	u64 start = clock_monotonic_ns();
+	u64 start = clock_monotonic_ns(), combined = 0;
 
-	while (timers_next(timers) <= start && !session_is_over()) {
+	while (timers_next(timers) <= start && !run_is_over(run)) {
 		struct timer *timer = timers_earliest(timers);
 
-		timer_reschedule(timer, clock_monotonic_ns());
-		report_run(timer->report, TL_STR(""));
+		combined += timer_reschedule(timer, clock_monotonic_ns());
+		report_run(run, timer->report, TL_STR(""));
 	}
+	return combined;
 }

@@ -2,7 +2,7 @@
 #ifndef STAPRUN_SESSION_TIMERS_H
 #define STAPRUN_SESSION_TIMERS_H
 
-#include "abi/base.h"
+#include "staprun/run/run.h"
 
 struct timer;
 
@@ -12,11 +12,11 @@ struct timers {
 };
 
 /* False if there is no memory. */
-bool timers_start(struct timers *timers);
+bool timers_start(const struct tl_script *script, struct timers *timers);
 void timers_stop(struct timers *timers);
 /* When the next one is due on the monotonic clock, or CLOCK_NEVER. */
 u64 timers_next(const struct timers *timers);
-/* Runs each one that is due, once, the longest overdue first. */
-void timers_run(struct timers *timers);
+/* Runs each one that is due, once, the longest overdue first. Returns the ticks left out. */
+u64 timers_run(struct run *run, struct timers *timers);
 
 #endif

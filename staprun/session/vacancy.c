@@ -1,15 +1,12 @@
 #include "staprun/session/vacancy.h"
 
 #include "staprun/run/events.h"
-#include "staprun/session/session.h"
 #include "staprun/symbols/kernel/tenancy.h"
 #include "staprun/symbols/kernel/tenants.h"
 #include "staprun/symbols/names.h"
 
-void vacancies_follow(void)
+void vacancies_follow(const struct tl_script *script)
 {
-	const struct tl_script *script = session.script;
-
 	if (!(script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL))
 		return;
 	tenancy_follow();
@@ -25,16 +22,16 @@ int vacancies_fd(void)
 	return tenancy_fd();
 }
 
-void vacancies_serve(bool has_news)
+void vacancies_serve(struct run *run, bool has_news)
 {
 	size_t leaving;
 
 	if (has_news)
 		kallsyms_take_news();
 	leaving = tenants_count_leaving();
-	if (!leaving || session_is_over())
+	if (!leaving || run_is_over(run))
 		return;
 	if (vacancies_fd() >= 0)
-		events_cut();
+		events_cut(run);
 	tenants_settle(leaving);
 }

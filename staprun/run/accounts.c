@@ -1,4 +1,4 @@
-#include "staprun/run/loss.h"
+#include "staprun/run/accounts.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,22 +12,8 @@
 #include "staprun/run/report.h"
 #include "staprun/save/save.h"
 #include "staprun/script/programs.h"
-#include "staprun/session/session.h"
 #include "staprun/symbols/common/quota.h"
 #include "user/growth.h"
-
-/* What only staprun can lose follows the kinds that a context counts. */
-enum {
-	LOST_BUDGET = TL_LOSS_KINDS,
-	LOST_OVERFULL,
-	LOST_UNSAVED,
-	LOST_HISTORY,
-	LOST_NAMES,
-	LOST_UNOPENED,
-	LOST_OVERWRITTEN,
-	LOST_LINES,
-	ALL_KINDS,
-};
 
 struct explanation {
 	const char *what, *cause, *remedy;
@@ -35,7 +21,7 @@ struct explanation {
 
 static const char budget_remedy[] = "use fewer keys, or raise -DMAXUSERMEMORY";
 
-static const struct explanation explanations[ALL_KINDS] = {
+static const struct explanation explanations[LOST_KINDS] = {
 	[TL_LOST_REENTRY] = { "events", "they fired inside another handler",
 			      "probe fewer of the points that handlers reach" },
 	[TL_LOST_LOCK] = { "events", "a global stayed locked",
@@ -84,13 +70,10 @@ static const struct explanation explanations[ALL_KINDS] = {
 			       "put a new file in its place, as install and mv do" },
 };
 
-static struct tl_status kernel;
-static u64 reported[ALL_KINDS], recorded[ALL_KINDS], reported_ticks;
-
-void loss_gather(void)
+void accounts_gather(struct accounts *a)
 {
-	if (session.link)
-		session_check(link_status(session.link, &kernel));
+	if (a->run->link)
+		run_check(a->run, link_status(a->run->link, &a->kernel));
 }
 
 static struct explanation lines_explain(void)
@@ -120,15 +103,16 @@ static bool kind_cuts_short(u32 kind)
 	       kind == TL_LOST_ERROR;
 }
 
-static struct loss kind_total(u32 kind)
+static struct loss kind_total(struct accounts *a, u32 kind)
 {
-	const struct tl_context *c = &session.context;
+	const struct run *run = a->run;
+	const struct tl_context *c = &run->context;
 	struct explanation e = kind == LOST_LINES ? lines_explain() : explanations[kind];
 	struct loss loss = { .what = e.what, .cause = e.cause, .remedy = e.remedy };
-	const u64 own[ALL_KINDS] = {
-		[LOST_BUDGET] = session.merge.lost,
-		[LOST_OVERFULL] = session.merge.refused,
-		[LOST_UNSAVED] = save_lost_updates(),
+	const u64 own[LOST_KINDS] = {
+		[LOST_BUDGET] = run->merge.lost,
+		[LOST_OVERFULL] = run->merge.refused,
+		[LOST_UNSAVED] = run->save.merge.lost,
 		[LOST_HISTORY] = quota_lost(SHORTAGE_RECORDS),
 		[LOST_NAMES] = quota_lost(SHORTAGE_MEMORY),
 		[LOST_UNOPENED] = quota_lost(SHORTAGE_DESCRIPTORS),
@@ -137,8 +121,9 @@ static struct loss kind_total(u32 kind)
 	};
 
 	if (kind < TL_LOSS_KINDS) {
-		loss.count = kernel.lost[kind] + c->lost[kind];
-		loss.place = report_site(kernel.lost_site[kind] ?: c->lost_site[kind]);
+		loss.count = a->kernel.lost[kind] + c->lost[kind];
+		loss.place =
+			report_site(run->script, a->kernel.lost_site[kind] ?: c->lost_site[kind]);
 	} else {
 		loss.count = own[kind];
 	}
@@ -149,10 +134,10 @@ static struct loss kind_total(u32 kind)
 }
 
 /* Visits what has been lost beyond `told`, and brings that up to date. */
-static void news_visit(u64 *told, u32 kinds, loss_visit_fn *visit, void *data)
+static void news_visit(struct accounts *a, u64 *told, u32 kinds, loss_visit_fn *visit, void *data)
 {
 	for (u32 kind = 0; kind < kinds; kind++) {
-		struct loss loss = kind_total(kind);
+		struct loss loss = kind_total(a, kind);
 
 		if (loss.count <= told[kind])
 			continue;
@@ -162,18 +147,9 @@ static void news_visit(u64 *told, u32 kinds, loss_visit_fn *visit, void *data)
 	}
 }
 
-void loss_totals_visit(loss_visit_fn *visit, void *data)
+void accounts_visit(struct accounts *a, loss_visit_fn *visit, void *data)
 {
-	news_visit((u64[ALL_KINDS]){ 0 }, LOST_LINES, visit, data);
-}
-
-void loss_tell(const struct loss *loss)
-{
-	message_note("lost %llu %s (%s%s%s): %s%s", loss->count, loss->what, loss->cause,
-		     loss->place ? ", last near " : "", loss->place ?: "",
-		     loss->cut_short ? "the handlers were cut short, and what they had done stays; "
-				     : "",
-		     loss->remedy);
+	news_visit(a, (u64[LOST_KINDS]){ 0 }, LOST_LINES, visit, data);
 }
 
 static void news_tell(const struct loss *loss, void *data)
@@ -182,40 +158,39 @@ static void news_tell(const struct loss *loss, void *data)
 	loss_tell(loss);
 }
 
-static void news_record(const struct loss *loss, void *data)
+static void news_record(const struct loss *loss, void *save)
 {
-	(void)data;
 	if (output_format() == FORMAT_JSON)
 		json_put_loss(output_structured(), loss);
-	save_loss(loss);
+	save_loss(save, loss);
 }
 
 /* Lines that the output could not take are no news for that output. */
-void loss_record(void)
+void accounts_record(struct accounts *a)
 {
-	news_visit(recorded, LOST_LINES, news_record, NULL);
+	news_visit(a, a->recorded, LOST_LINES, news_record, &a->run->save);
 }
 
 /* A combined tick loses no event, so it is not told as a loss. */
-static void ticks_report(void)
+static void ticks_report(struct accounts *a)
 {
-	if (session.combined_ticks > reported_ticks)
+	if (a->combined_ticks > a->reported_ticks)
 		message_warning("%llu late timer ticks were combined with the next; lengthen the "
 				"period, or do less in each report",
-				session.combined_ticks - reported_ticks);
-	reported_ticks = session.combined_ticks;
+				a->combined_ticks - a->reported_ticks);
+	a->reported_ticks = a->combined_ticks;
 }
 
-void loss_report(void)
+void accounts_report(struct accounts *a)
 {
-	news_visit(reported, ALL_KINDS, news_tell, NULL);
-	ticks_report();
+	news_visit(a, a->reported, LOST_KINDS, news_tell, NULL);
+	ticks_report(a);
 	programs_check();
 }
 
-void silence_report(void)
+void accounts_report_silence(struct accounts *a)
 {
-	const struct tl_script *script = session.script;
+	const struct tl_script *script = a->run->script;
 	char *names = NULL;
 	size_t length = 0;
 	FILE *list = open_memstream(&names, &length);
@@ -224,7 +199,7 @@ void silence_report(void)
 	if (!list)
 		return;
 	for (u32 debut = 1; debut < script->debut_count && debut <= TL_DEBUTS; debut++) {
-		if (!kernel.fired[debut]) {
+		if (!a->kernel.fired[debut]) {
 			fprintf(list, "%s%s", separator, script->debuts[debut]);
 			separator = ", ";
 		}
