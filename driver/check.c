@@ -1,5 +1,6 @@
 #include "driver/check.h"
 
+#include "translator/arch/arch.h"
 #include "translator/build/sign.h"
 #include "translator/kernel/kbuild.h"
 #include "translator/kernel/kernel.h"
@@ -72,7 +73,7 @@ static struct finding config_check(struct unit *u)
 {
 	const struct kernel_flaw *flaw;
 
-	if (!kernel_config(u, "CONFIG_X86_64"))
+	if (!kernel_config(u, u->arch->kernel->option))
 		return (struct finding){ "not known without the headers", NULL };
 	flaw = kernel_flaw_find(u);
 	if (!flaw)
@@ -165,7 +166,9 @@ static struct finding lockdown_check(struct unit *u)
 
 static struct finding qemu_check(struct unit *u)
 {
-	return program_check(u, "qemu-system-x86_64", "qemu-system-x86", "qemu-system-x86");
+	const struct arch_guest *guest = u->arch->guest;
+
+	return program_check(u, guest->qemu, guest->qemu_package, guest->qemu_package);
 }
 
 static struct finding kvm_check(struct unit *u)

@@ -1,5 +1,6 @@
 #include "driver/flags.h"
 #include "translator/os/files.h"
+#include "translator/setup/setup.h"
 
 #include <limits.h>
 #include <stddef.h>
@@ -189,11 +190,18 @@ static bool accept_only(const struct flag *flag, const char *value,
 {
 	if (!value || !strcmp(value, flag->text))
 		return true;
-	if (flag->name)
-		return usage_error("--%s=%s is not supported; only '%s' is", flag->name, value,
-				   flag->text);
-	return usage_error("-%c %s is not supported; only '%s' is", flag->letter, value,
-			   flag->text);
+	return usage_error("--%s=%s is not supported; only '%s' is", flag->name, value, flag->text);
+}
+
+static bool set_arch(const struct flag *flag, const char *value, struct options *options)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	if (arch_find(value))
+		return set_text(flag, value, options);
+	for (const struct arch *const *arch = architectures; *arch; arch++)
+		g_string_append_printf(known, "%s'%s'", known->len ? " or " : "", (*arch)->name);
+	return usage_error("-%c %s is not supported; only %s is", flag->letter, value, known->str);
 }
 
 static const char only_modules[] = "scripts run as kernel modules";
@@ -318,7 +326,7 @@ const struct flag flags[] = {
 	{ 0, "poison-cache", NULL, NULL, ignore, 0, NULL },
 	{ 0, "download-debuginfo", "[WHEN]", NULL, ignore, 0, NULL },
 	{ 0, "save-uprobes", NULL, NULL, ignore, 0, NULL },
-	{ 'a', NULL, "ARCH", NULL, accept_only, 0, "x86_64" },
+	{ 'a', NULL, "ARCH", NULL, set_arch, AT(arch), NULL },
 	{ 0, "runtime", "MODE", NULL, accept_only, 0, "kernel" },
 	{ 0, "privilege", "[LEVEL]", NULL, accept_only, 0, "stapdev" },
 

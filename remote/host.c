@@ -1,5 +1,6 @@
 /* The life of one connection. */
 #include "remote/fleet.h"
+#include "translator/arch/arch.h"
 
 #include <errno.h>
 #include <glib-unix.h>
@@ -96,12 +97,15 @@ void host_send(struct host *host)
 
 static const char *kernel_take(struct fleet *fleet, struct host *host, const char *answer)
 {
+	const char *machine = fleet->u->arch->machine;
 	/* The release goes into paths. */
-	if (!g_regex_match_simple("^x86_64 [0-9][\\w.+~-]*$", answer, G_REGEX_RAW, 0)) {
+	g_autofree char *pattern = g_strdup_printf("^%s [0-9][\\w.+~-]*$", machine);
+
+	if (!g_regex_match_simple(pattern, answer, G_REGEX_RAW, 0)) {
 		g_autofree char *shown = g_strescape(answer, NULL);
 
-		return arena_printf(fleet->u->arena, "it runs '%.80s', and not Linux on x86_64",
-				    shown);
+		return arena_printf(fleet->u->arena, "it runs '%.80s', and not Linux on %s", shown,
+				    machine);
 	}
 	host->release = arena_strdup(fleet->u->arena, strchr(answer, ' ') + 1);
 	host_advance(host, HOST_WAITING, NULL);

@@ -161,7 +161,8 @@ int guest_run(struct unit *u, const struct guest *guest)
 	if (guest->announce)
 		fprintf(stderr,
 			"stap: these results are from %s guest running Linux %s, not from this machine\n",
-			machine_is_emulated(guest) ? "an emulated" : "a KVM", u->kernel->release);
+			machine_is_emulated(u, guest) ? "an emulated" : "a KVM",
+			u->kernel->release);
 	status = snapshot_run(u, guest, description, &machine);
 	close(machine.console);
 	return status;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "translator/arch/arch.h"
 #include "translator/kernel/kernel.h"
 
 #define DEFAULT_CPUS 4
@@ -32,9 +33,8 @@ static const char *const channel_names[] = { "stdin", "stdout", "stderr", "contr
  * nothing here.
  */
 static const char kernel_parameters[] =
-	"console=ttyS0 loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
-	"sysctl.kernel.panic_on_rcu_stall=1 unknown_nmi_panic mitigations=off tsc=reliable "
-	"no_timer_check cryptomgr.notests";
+	"loglevel=5 panic=-1 oops=panic softlockup_panic=1 hung_task_panic=1 "
+	"sysctl.kernel.panic_on_rcu_stall=1 mitigations=off cryptomgr.notests";
 
 /* Appends words that are ours, and so hold no space. */
 static void words_add(GPtrArray *argv, const char *words)
@@ -52,13 +52,13 @@ static void option_add(GPtrArray *argv, const char *option, const char *value)
 }
 
 /* Inside another guest /dev/kvm may open and yet run nothing, unless the CPU shows the feature. */
-bool machine_is_emulated(const struct guest *guest)
+bool machine_is_emulated(struct unit *u, const struct guest *guest)
 {
 	g_autofree char *cpus = NULL;
 
 	return guest->count_instructions || access("/dev/kvm", R_OK | W_OK) ||
 	       !g_file_get_contents("/proc/cpuinfo", &cpus, NULL, NULL) ||
-	       !g_regex_match_simple("^flags.* (vmx|svm)\\b", cpus, G_REGEX_MULTILINE, 0);
+	       !g_regex_match_simple(u->arch->guest->kvm_pattern, cpus, G_REGEX_MULTILINE, 0);
 }
 
 static void processors_describe(struct unit *u, const struct guest *guest, GPtrArray *argv)
@@ -71,29 +71,29 @@ static void processors_describe(struct unit *u, const struct guest *guest, GPtrA
 		   arena_printf(u->arena, acpi && !*acpi ? "sockets=%d" : "%d", cpus));
 	/* If idle time were skipped, each wait for the host's files would seem to take seconds. */
 	if (guest->count_instructions) {
-		words_add(argv, "-accel tcg -icount shift=0 -cpu Nehalem");
+		words_add(argv, "-accel tcg -icount shift=0");
+		option_add(argv, "-cpu", u->arch->guest->plain_cpu);
 		return;
 	}
-	if (!machine_is_emulated(guest)) {
+	if (!machine_is_emulated(u, guest)) {
 		words_add(argv, "-accel kvm -cpu host");
 		return;
 	}
-	if (guest->steady) {
-		words_add(argv, "-accel tcg -icount shift=1 -cpu Nehalem,+smep,+smap");
-		return;
-	}
-	option_add(argv, "-accel", TAKING_TURNS);
-	/* With SMAP, a careless read of user memory faults as it would on hardware. */
-	words_add(argv, "-cpu Nehalem,+smep,+smap");
+	if (guest->steady)
+		words_add(argv, "-accel tcg -icount shift=1");
+	else
+		option_add(argv, "-accel", TAKING_TURNS);
+	option_add(argv, "-cpu", u->arch->guest->strict_cpu);
 }
 
 GPtrArray *machine_describe(struct unit *u, const struct guest *guest)
 {
-	g_autofree char *qemu = g_find_program_in_path("qemu-system-x86_64");
+	g_autofree char *qemu = g_find_program_in_path(u->arch->guest->qemu);
 	GPtrArray *argv;
 
 	if (!qemu) {
-		diag_error(u, (struct range){ 0 }, "a guest needs QEMU; install qemu-system-x86");
+		diag_error(u, (struct range){ 0 }, "a guest needs QEMU; install %s",
+			   u->arch->guest->qemu_package);
 		return NULL;
 	}
 	argv = g_ptr_array_new_with_free_func(g_free);
@@ -103,7 +103,8 @@ GPtrArray *machine_describe(struct unit *u, const struct guest *guest)
 	g_ptr_array_add(argv, g_strdup("-kernel"));
 	g_ptr_array_add(argv, g_canonicalize_filename(u->kernel->image, NULL));
 	option_add(argv, "-append",
-		   arena_printf(u->arena, "%s %s", kernel_parameters, guest->parameters ?: ""));
+		   arena_printf(u->arena, "%s %s %s", u->arch->guest->parameters, kernel_parameters,
+				guest->parameters ?: ""));
 	words_add(argv, "-nodefaults -no-user-config -display none -nic none -no-reboot");
 	words_add(argv, "-chardev stdio,id=console,signal=off -serial chardev:console");
 	/* A restored machine runs at once, and reseeds its random numbers. */

@@ -35,6 +35,6 @@ const char *machine_console(struct unit *u, const struct machine *machine);
 /* Follows an error with a few lines of the console from @start, or with its last if NULL. */
 void machine_quote(struct unit *u, const char *console, const char *start);
 
-bool machine_is_emulated(const struct guest *guest);
+bool machine_is_emulated(struct unit *u, const struct guest *guest);
 
 #endif

@@ -1,4 +1,4 @@
-/* Where control goes from one machine instruction. */
+/* What decoding tells of machine instructions. */
 #ifndef TRANSLATOR_ARCH_INSTRUCTION_H
 #define TRANSLATOR_ARCH_INSTRUCTION_H
 
@@ -45,10 +45,32 @@ struct instruction {
 	bool is_unlikely;  /* no program would run it, so it may be data */
 };
 
-/* What is no instruction is taken as one plain and unlikely byte. */
-struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
-				      bool is_32_bit);
-/* Whether a frame's address is so defined where a function has nothing on the stack. */
-bool instruction_frame_is_bare(uint64_t dwarf_register, uint64_t offset, bool is_32_bit);
+enum {
+	NO_REGISTER = -1
+};
+
+/* What one instruction does with a register. */
+struct register_use {
+	bool touches;
+	bool needs;   /* what it held surely matters */
+	bool reads;   /* it may matter */
+	bool writes;  /* any part of it */
+	bool is_move; /* to it, from a register, a constant or the stack */
+};
+
+/* Its operand in memory. The size is 0 unless it uses just the bytes at the offset. */
+struct memory_use {
+	int base; /* or NO_REGISTER */
+	int64_t offset;
+	unsigned size;
+	bool reads;
+};
+
+/* What a function returns: a sum, of which any term may be missing. */
+struct result {
+	uint64_t constant;
+	uint64_t slot; /* the word at this address of the file's */
+	bool from_thread_pointer;
+};
 
 #endif

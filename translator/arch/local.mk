@@ -1,5 +1,7 @@
 libtranslator_a_SOURCES += \
-	translator/arch/convention.h \
+	translator/arch/arch.h \
 	translator/arch/instruction.h \
 	translator/arch/provenance.c \
-	translator/arch/provenance.h
+	translator/arch/provenance.h \
+	translator/arch/registers.c \
+	translator/arch/registers.h

@@ -1,6 +1,6 @@
 #include "translator/arch/provenance.h"
 
-#include "translator/arch/convention.h"
+#include "translator/arch/registers.h"
 #include "translator/location/pieces.h"
 #include "translator/tree/tree.h"
 
@@ -110,21 +110,24 @@ void provenance_store(struct provenance *p, struct address address, struct byte 
 /* Where a byte was, with those that follow it. */
 static struct location byte_locate(const struct rewinder *r, struct byte byte)
 {
+	const struct arch *arch = r->u->arch;
 	struct location location = location_invalid(r->u, NOT_STORED_YET);
 	struct byte base;
 	struct expr *pointer;
 
-	if (byte.kind == BYTE_REGISTER && convention_inputs(r->p->is_32_bit) >> byte.id & 1) {
+	if (byte.kind == BYTE_REGISTER &&
+	    arch->convention->inputs[r->p->is_32_bit] >> byte.id & 1) {
 		location = register_locate_user(r->u, r->regs, byte.id);
 		location.bit_offset += byte.offset * 8;
 	}
 	if (byte.kind != BYTE_MEMORY)
 		return location;
 	base = g_array_index(r->p->bases, struct byte, byte.id);
-	if (base.kind == BYTE_REGISTER && base.id == (int)register_stack)
-		return byte.offset < r->p->word ? location
-						: register_pointee(r->u, r->regs, register_stack,
-								   byte.offset, r->p->is_32_bit);
+	if (base.kind == BYTE_REGISTER && base.id == (int)arch->registers->stack)
+		return byte.offset < r->p->word
+			       ? location
+			       : register_pointee(r->u, r->regs, arch->registers->stack,
+						  byte.offset, r->p->is_32_bit);
 	location = byte_locate(r, base);
 	pointer = pieces_read(r->u, &location, 0, r->p->word, (struct range){ 0 });
 	if (pointer->kind == EXPR_INVALID)
@@ -161,7 +164,7 @@ static struct address address_evaluate(const struct rewinder *r, const struct ex
 static void load_evaluate(const struct rewinder *r, const struct expr *load, struct byte *out)
 {
 	unsigned offset;
-	int number = register_loaded(load, &offset);
+	int number = register_loaded(r->u->arch, load, &offset);
 	struct address address = { .base = NO_BASE };
 
 	if (number == NO_REGISTER)
@@ -235,7 +238,7 @@ static struct location location_rewind(const struct rewinder *r, struct location
 {
 	struct location whole = { .kind = LOCATION_PIECES };
 
-	if (!location_found(&location) || !registers_of(&location))
+	if (!location_found(&location) || !registers_of(r->u->arch, &location))
 		return location;
 	if (location.bit_offset % 8)
 		return location_invalid(r->u, NOT_STORED_YET);

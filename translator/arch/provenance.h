@@ -60,8 +60,4 @@ bool provenance_is_stored(const struct provenance *p, struct address address);
 struct location provenance_rewind(struct unit *u, struct provenance *p, int regs,
 				  struct location location, uint64_t size);
 
-/* prologue_x86_64.c: follows a function from its entry to `end`. False if it cannot. */
-struct code_point;
-bool prologue_follow(struct provenance *p, const struct code_point *function, uint64_t end);
-
 #endif

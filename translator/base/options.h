@@ -48,6 +48,7 @@ struct options {
 	const char *rotation;	 /* -S */
 	bool background;	 /* -F */
 	const char *release;	 /* -r */
+	const char *arch;	 /* -a */
 	const char *sysroot;
 	const char *module_name; /* -m */
 	const char *sign_module; /* the key, "" to find one, or NULL not to sign */

@@ -1,5 +1,6 @@
 #include "translator/build/objfile.h"
 
+#include "translator/arch/arch.h"
 #include "translator/tree/unit.h"
 
 #include <errno.h>
@@ -62,7 +63,7 @@ bool objfile_create(struct unit *u, struct objfile *objfile, const char *path)
 		return objfile_fail(u, objfile, elf_errmsg(-1));
 	header->e_ident[EI_DATA] = ELFDATA2LSB;
 	header->e_type = ET_REL;
-	header->e_machine = EM_X86_64;
+	header->e_machine = u->arch->linkage->machines[0];
 	header->e_version = EV_CURRENT;
 	header->e_shstrndx = elf_ndxscn(names);
 	*elf64_getshdr(names) = (Elf64_Shdr){ .sh_name = 1, .sh_type = SHT_STRTAB };

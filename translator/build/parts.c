@@ -1,5 +1,6 @@
 #include "translator/build/parts.h"
 
+#include "translator/arch/arch.h"
 #include "translator/build/exports.h"
 #include "translator/build/objfile.h"
 #include "translator/build/trial.h"
@@ -41,7 +42,7 @@ static void sources_add(struct unit *u, GPtrArray *paths, const char *folder, co
 
 static const char *arch_folder(struct unit *u)
 {
-	return path_join(u, "arch", u->kernel->arch);
+	return path_join(u, "arch", u->arch->name);
 }
 
 static const char *sources_read(struct unit *u)

@@ -1,5 +1,6 @@
 #include "translator/build/recipe.h"
 
+#include "translator/arch/arch.h"
 #include "translator/build/trial.h"
 #include "translator/kernel/kbuild.h"
 #include "translator/kernel/kernel.h"
@@ -88,7 +89,7 @@ static const char *objtool_adopt(struct unit *u, struct command *command, char *
 			command_add(u, command, arena_strdup(u->arena, *word), NULL);
 	command_add(u, command, "--link", NULL);
 	/* Debian's is a wrapper that picks the real one by this. */
-	command->setting = "SRCARCH=x86";
+	command->setting = arena_printf(u->arena, "SRCARCH=%s", u->arch->kernel->folder);
 	return NULL;
 }
 
@@ -98,8 +99,10 @@ static const char *sequel_adopt(struct unit *u, struct recipe *recipe, const cha
 {
 	if (g_str_has_suffix(words[0], "/objtool"))
 		return objtool_adopt(u, &recipe->objtool, words);
-	/* On x86 the post-link step acts on vmlinux alone. */
-	if (!strcmp(words[0], "true") || strstr(text, "arch/x86/Makefile.postlink"))
+	/* The post-link step acts on vmlinux alone. */
+	if (!strcmp(words[0], "true") ||
+	    strstr(text,
+		   arena_printf(u->arena, "arch/%s/Makefile.postlink", u->arch->kernel->folder)))
 		return NULL;
 	return arena_printf(u->arena, "it also runs %s", words[0]);
 }

@@ -1,19 +1,18 @@
 #include "translator/build/trim.h"
 
+#include "translator/arch/arch.h"
 #include "translator/build/objfile.h"
 #include "translator/os/files.h"
 
 #include <string.h>
 
-/* A list of every function, which would keep them all. On x86 the kernel does not read it. */
+/* A list of every function, which would keep them all. The module runs without it. */
 #define ENTRY_LIST "__patchable_function_entries"
-/* This would keep all that have a lock prefix. It only lets a kernel with one CPU remove those. */
-#define LOCK_LIST ".smp_locks"
 
 static const char script_head[] =
 	"EXTERN(init_module cleanup_module)\n"
 	"SECTIONS {\n"
-	"/DISCARD/ : { *(" ENTRY_LIST " " LOCK_LIST ") }\n"
+	"/DISCARD/ : { *(" ENTRY_LIST " %s) }\n"
 	".text 0 : { *(.text.unlikely .text.unlikely.*) *(.text .text.[!.]*) }\n"
 	".rodata 0 : { *(.rodata .rodata.[!.]*) }\n"
 	".data 0 : { *(.data .data.[!.]*) }\n"
@@ -34,10 +33,10 @@ bool trim_prepare(struct unit *u, const char *object)
 }
 
 /* The compiler names a piece ".text.NAME". The kernel's own sections are like ".text..NAME". */
-static bool section_is_in_head(const char *name)
+static bool section_is_in_head(struct unit *u, const char *name)
 {
-	static const char *const kinds[] = { ".text", ".rodata",  ".data",
-					     ".bss",  ENTRY_LIST, LOCK_LIST };
+	const char *const kinds[] = { ".text", ".rodata",  ".data",
+				      ".bss",  ENTRY_LIST, u->arch->kernel->spare_section };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		size_t length = strlen(kinds[i]);
@@ -50,14 +49,14 @@ static bool section_is_in_head(const char *name)
 }
 
 /* Nothing refers to tables such as __ex_table, and the linker keeps only what it is told to. */
-static void keeps_append(GString *script, GHashTable *seen, struct objfile *objfile)
+static void keeps_append(struct unit *u, GString *script, GHashTable *seen, struct objfile *objfile)
 {
 	g_autoptr(GPtrArray) names = objfile_section_names(objfile);
 
 	for (guint i = 0; i < names->len; i++) {
 		const char *name = names->pdata[i];
 
-		if (!section_is_in_head(name) && g_hash_table_add(seen, g_strdup(name)))
+		if (!section_is_in_head(u, name) && g_hash_table_add(seen, g_strdup(name)))
 			g_string_append_printf(script, "\"%s\" 0 : { KEEP(*(\"%s\")) }\n", name,
 					       name);
 	}
@@ -66,15 +65,16 @@ static void keeps_append(GString *script, GHashTable *seen, struct objfile *objf
 bool trim_script_write(struct unit *u, GPtrArray *objects, const char *path)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GString) script = g_string_new(script_head);
+	g_autoptr(GString) script = g_string_new(NULL);
 	bool ok = true;
 
+	g_string_printf(script, script_head, u->arch->kernel->spare_section);
 	for (guint i = 0; ok && i < objects->len; i++) {
 		struct objfile objfile;
 
 		ok = objfile_open(u, &objfile, objects->pdata[i], false);
 		if (ok)
-			keeps_append(script, seen, &objfile);
+			keeps_append(u, script, seen, &objfile);
 		objfile_close(&objfile);
 	}
 	g_string_append(script, "}\n");

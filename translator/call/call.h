@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_CALL_CALL_H
 #define TRANSLATOR_CALL_CALL_H
 
-#include "translator/arch/convention.h"
+#include "translator/arch/registers.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/shape.h"
 #include "translator/program/program.h"

@@ -98,6 +98,7 @@ static struct location recorded_locate(const struct call *call, int index, bool 
 
 void go_call_examine(struct call *call)
 {
+	const struct arch *arch = call->u->arch;
 	bool has_table, is_whole;
 	const struct program_symbol *symbol =
 		go_function_at(call->u, call->program, call->function->address, &has_table);
@@ -114,8 +115,8 @@ void go_call_examine(struct call *call)
 	call->first_result = call->parameters.count;
 	parameters_collect(call, true);
 	usual = g_new(struct location, call->parameters.count);
-	bytes = convention_assign_go(call->u, &call->signature, call->first_result, has_registers,
-				     call->access->regs, usual);
+	bytes = arch->convention->assign_go(call->u, &call->signature, call->first_result,
+					    has_registers, call->access->regs, usual);
 	is_whole = symbol && bytes == symbol->argument_bytes;
 	for (int i = 0; i < call->first_result; i++) {
 		struct location *recorded = &call->parameters.items[i]->location;
@@ -127,9 +128,10 @@ void go_call_examine(struct call *call)
 	for (int i = 0; i < call->parameters.count; i++) {
 		struct location *location = &call->parameters.items[i]->location;
 
-		if (i < call->first_result
-			    ? is_whole && !call->is_refuted
-			    : is_whole || !(registers_of(&usual[i]) >> register_stack & 1))
+		if (i < call->first_result ? is_whole && !call->is_refuted
+					   : is_whole || !(registers_of(arch, &usual[i]) >>
+								   arch->registers->stack &
+							   1))
 			*location = usual[i];
 		else if (i >= call->first_result)
 			*location = location_invalid(call->u,

@@ -25,7 +25,7 @@ struct parameter *call_add_parameter(struct call *call, Dwarf_Die *die)
 	struct shape *shape = arena_new(call->u->arena, struct shape);
 
 	*parameter = (struct parameter){ .die = *die, .name = dwarf_diename(die) };
-	shape_of_die(die, shape);
+	shape_of_die(call->u->arch, die, shape);
 	list_add(call->u->arena, &call->parameters, parameter);
 	list_add(call->u->arena, &call->signature.parameters, shape);
 	return parameter;
@@ -129,27 +129,28 @@ static bool outside_loads(struct expr *e, void *found G_GNUC_UNUSED)
  * A statement such as `n++` may take no instruction. Gcc then lists the parameter both before and
  * after it, but LLVM only after. Where callers pass all that is used, a constant is such a change.
  */
-static bool is_changed(const struct location *location, enum fidelity fidelity)
+static bool is_changed(const struct call *call, const struct location *location,
+		       enum fidelity fidelity)
 {
 	bool found = false;
 
 	list_each(piece, &location->pieces)
-		found |= is_changed(piece, fidelity);
+		found |= is_changed(call, piece, fidelity);
 	if (!is_computed(location) || location->pointee)
 		return found;
 	expr_walk(location->expr, &(struct visitor){ .before_expr = outside_loads,
 						     .after_expr = arithmetic_note,
 						     .data = &found });
-	return registers_of(location) ? found : fidelity == FIDELITY_UNUSED_OMITTED;
+	return registers_of(call->u->arch, location) ? found : fidelity == FIDELITY_UNUSED_OMITTED;
 }
 
 /* LLVM always copies a struct to the stack, but may leave out anything else that is not used. */
 static bool is_surely_passed(const struct call *call, const struct shape *shape,
 			     const struct location *usual)
 {
-	uint64_t registers = registers_of(usual);
+	uint64_t registers = registers_of(call->u->arch, usual);
 
-	if (registers == (uint64_t)1 << register_stack)
+	if (registers == (uint64_t)1 << call->u->arch->registers->stack)
 		return !shape->by_reference && shape->size > 2 * sizeof(uint64_t);
 	return registers_are_taken(call->function, registers);
 }
@@ -166,7 +167,7 @@ static struct location parameter_choose(const struct call *call, const struct sh
 	if (call->compiler.maker != MAKER_LLVM || !location_found(&recorded))
 		return recorded;
 	/* In 64-bit code LLVM marks every other convention, so `a = b` has made the difference. */
-	if (is_changed(&recorded, fidelity) ||
+	if (is_changed(call, &recorded, fidelity) ||
 	    (fidelity == FIDELITY_UNUSED_OMITTED && !call->compiler.is_32_bit &&
 	     places_differ(call->u, shape, &recorded, &usual)))
 		return location_invalid(call->u, CHANGED);
@@ -186,13 +187,13 @@ static bool is_variadic(const struct call *call)
 /* Where the notes tell nothing of the convention, the registers that the function takes may. */
 static bool takes_other_registers(const struct call *call, const struct location *usual)
 {
-	uint64_t others = convention_rival_inputs(call->compiler.is_32_bit);
+	uint64_t others = call->u->arch->convention->rival_inputs[call->compiler.is_32_bit];
 	bool is_confirmed = call->parameters.count;
 
 	for (int i = 0; i < call->parameters.count; i++) {
 		if (!location_found(&usual[i]))
 			return false;
-		others &= ~registers_of(&usual[i]);
+		others &= ~registers_of(call->u->arch, &usual[i]);
 		is_confirmed &= location_found(&call->parameters.items[i]->location);
 	}
 	for (int number = 0; others >> number && !is_confirmed && !is_variadic(call); number++)
@@ -210,7 +211,8 @@ static void parameters_locate(struct call *call)
 
 	if (call->compiler.language == LANGUAGE_C && fidelity <= FIDELITY_UNUSED_OMITTED &&
 	    !function_is_unusual(call->function))
-		convention_assign(call->u, &call->signature, call->access->regs, usual);
+		call->u->arch->convention->assign(call->u, &call->signature, call->access->regs,
+						  usual);
 	for (int i = 0; i < count; i++) {
 		struct parameter *parameter = call->parameters.items[i];
 
@@ -252,7 +254,7 @@ struct call *call_examine(struct unit *u, struct program *program,
 		go_call_examine(call);
 		return call;
 	}
-	shape_of_die(&origin, &call->signature.result);
+	shape_of_die(u->arch, &origin, &call->signature.result);
 	parameters_collect(call, &origin);
 	call->first_result = call->parameters.count;
 	promotions_doubt(call);

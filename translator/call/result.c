@@ -8,9 +8,9 @@ enum {
 	WORD = sizeof(uint64_t)
 };
 
-static uint64_t output_set(enum leaf_kind kind, int index)
+static uint64_t output_set(const struct call *call, enum leaf_kind kind, int index)
 {
-	return (uint64_t)1 << convention_output(kind, index);
+	return (uint64_t)1 << call->u->arch->convention->output(kind, index);
 }
 
 static struct location unknown_convention(const struct call *call)
@@ -31,7 +31,7 @@ static struct location result_confirm(const struct call *call, struct location l
 {
 	if (!location_found(&location) || fidelity <= FIDELITY_UNUSED_OMITTED ||
 	    (is_in_memory(&location) && address_is_returned(call->function)) ||
-	    registers_are_returned(call->function, registers_of(&location)) ||
+	    registers_are_returned(call->function, registers_of(call->u->arch, &location)) ||
 	    (fidelity == FIDELITY_PRIVATE && !function_is_called_directly(call->function)))
 		return location;
 	return location_invalid(call->u,
@@ -48,30 +48,35 @@ static bool is_simple(const struct shape *shape)
 /* If no parameter gives ms_abi away, it may yet return a small struct of floats as an integer. */
 static bool follows_rival(const struct call *call, const struct location *usual)
 {
-	const uint64_t vector = output_set(LEAF_VECTOR, 0);
+	const uint64_t vector = output_set(call, LEAF_VECTOR, 0);
 
-	return registers_of(usual) == vector && call->signature.result.size <= WORD &&
+	return registers_of(call->u->arch, usual) == vector &&
+	       call->signature.result.size <= WORD &&
 	       !registers_are_returned(call->function, vector) &&
-	       registers_are_returned(call->function, output_set(LEAF_INTEGER, 0));
+	       registers_are_returned(call->function, output_set(call, LEAF_INTEGER, 0));
 }
 
 /* Whether ms_abi has the result in the same place. */
-static bool rival_agrees(const struct shape *shape, const struct location *usual)
+static bool rival_agrees(const struct call *call, const struct shape *shape,
+			 const struct location *usual)
 {
+	const struct arch *arch = call->u->arch;
+
 	if (is_simple(shape))
 		return true;
-	if (registers_of(usual) != output_set(LEAF_INTEGER, 0))
+	if (registers_of(arch, usual) != output_set(call, LEAF_INTEGER, 0))
 		return false;
 	if (is_in_memory(usual))
-		return shape->by_reference || !convention_rival_copies(shape->size);
-	return convention_rival_copies(shape->size);
+		return shape->by_reference || !arch->convention->rival_copies(shape->size);
+	return arch->convention->rival_copies(shape->size);
 }
 
 static struct location c_result(const struct call *call, enum fidelity fidelity)
 {
 	const struct code_point *function = call->function;
 	const struct shape *shape = &call->signature.result;
-	struct location usual = convention_return(call->u, &call->signature, call->access->regs);
+	struct location usual =
+		call->u->arch->convention->result(call->u, &call->signature, call->access->regs);
 	bool is_gccs = call->compiler.maker == MAKER_GCC;
 
 	if (function_is_unusual(function) && !function_is_microsofts(function))
@@ -81,12 +86,12 @@ static struct location c_result(const struct call *call, enum fidelity fidelity)
 	/* A static function may return in a vector register what others do in the x87's. */
 	if (call->compiler.is_32_bit && usual.type && !function->symbol->is_global)
 		fidelity = MAX(fidelity, FIDELITY_PRIVATE);
-	if (!call->compiler.is_32_bit && !rival_agrees(shape, &usual) &&
+	if (!call->compiler.is_32_bit && !rival_agrees(call, shape, &usual) &&
 	    (function_is_microsofts(function) || (call->is_refuted && fidelity == FIDELITY_EXACT) ||
 	     (is_gccs && follows_rival(call, &usual))))
 		return unknown_convention(call);
 	if (is_gccs && !clone_may_lose_result(function->symbol->name) && !usual.type &&
-	    rival_agrees(shape, &usual))
+	    rival_agrees(call, shape, &usual))
 		return usual;
 	return result_confirm(call, usual, fidelity);
 }
@@ -104,7 +109,7 @@ static struct location pair_locate(const struct call *call, const struct shape *
 
 	for (int i = 0; i < 2; i++) {
 		const struct leaf *leaf = &shape->leaves[i ^ is_reversed];
-		unsigned number = convention_output(
+		unsigned number = call->u->arch->convention->output(
 			leaf->kind, i && shape->leaves[0].kind == shape->leaves[1].kind);
 
 		pieces_place(call->u, &whole, leaf->offset,
@@ -119,10 +124,11 @@ static struct location words_locate(const struct call *call, const struct shape 
 	struct location whole = { 0 };
 
 	for (uint64_t i = 0; i * WORD < shape->size; i++)
-		pieces_place(call->u, &whole, i * WORD,
-			     register_locate(call->u, call->access->regs,
-					     convention_output(LEAF_INTEGER, (int)i)),
-			     WORD);
+		pieces_place(
+			call->u, &whole, i * WORD,
+			register_locate(call->u, call->access->regs,
+					call->u->arch->convention->output(LEAF_INTEGER, (int)i)),
+			WORD);
 	return pieces_simplify(whole, shape->size);
 }
 
@@ -139,13 +145,13 @@ static bool is_beyond_pair(const struct shape *shape)
 /* Whether the function takes the register for a result's address, and no parameter is in that. */
 static bool takes_result_address(const struct call *call)
 {
-	uint64_t input = (uint64_t)1 << convention_result_input;
+	uint64_t input = (uint64_t)1 << call->u->arch->convention->result_input;
 
 	for (int i = 0; i < call->parameters.count; i++) {
 		const struct location *location = &call->parameters.items[i]->location;
 		const struct shape *shape = call->signature.parameters.items[i];
 
-		if (registers_of(location) & input)
+		if (registers_of(call->u->arch, location) & input)
 			return false;
 		for (int j = 0; j < shape->count; j++) {
 			struct location byte =
@@ -164,6 +170,7 @@ static bool takes_result_address(const struct call *call)
  */
 static struct location rust_result(const struct call *call, enum fidelity fidelity)
 {
+	const struct arch *arch = call->u->arch;
 	const struct shape *shape = &call->signature.result;
 	const struct leaf *leaves = shape->leaves;
 	struct location ways[2];
@@ -176,7 +183,7 @@ static struct location rust_result(const struct call *call, enum fidelity fideli
 	     address_is_returned(call->function)))
 		return result_confirm(call,
 				      register_pointee(call->u, call->access->regs,
-						       convention_output(LEAF_INTEGER, 0), 0,
+						       arch->convention->output(LEAF_INTEGER, 0), 0,
 						       false),
 				      fidelity);
 	if (shape->count == 1 && shape->size <= WORD && leaves->kind == LEAF_INTEGER)
@@ -187,13 +194,15 @@ static struct location rust_result(const struct call *call, enum fidelity fideli
 	else if (shape->size <= 2 * (uint64_t)WORD &&
 		 (shape->count == 1 || shape->has_array || is_beyond_pair(shape))) {
 		/* As extern "C" has it. */
-		ways[count++] = convention_return(call->u, &call->signature, call->access->regs);
+		ways[count++] =
+			arch->convention->result(call->u, &call->signature, call->access->regs);
 		ways[count++] = words_locate(call, shape);
 	}
 	for (int i = 0; i < count; i++)
 		if (location_found(&ways[i]) &&
-		    registers_are_returned(call->function, registers_of(&ways[i])) &&
-		    (shape->size <= WORD || __builtin_popcountll(registers_of(&ways[i])) == 2))
+		    registers_are_returned(call->function, registers_of(arch, &ways[i])) &&
+		    (shape->size <= WORD ||
+		     __builtin_popcountll(registers_of(arch, &ways[i])) == 2))
 			return ways[i];
 	return unknown_convention(call);
 }
@@ -210,7 +219,8 @@ static struct location result_locate(const struct call *call)
 		return c_result(call, fidelity);
 	if (is_simple(&signature->result))
 		return result_confirm(
-			call, convention_return(call->u, signature, call->access->regs),
+			call,
+			call->u->arch->convention->result(call->u, signature, call->access->regs),
 			call->compiler.language == LANGUAGE_RUST ? fidelity
 								 : MAX(fidelity, FIDELITY_PRIVATE));
 	return call->compiler.language == LANGUAGE_RUST ? rust_result(call, fidelity)

@@ -26,6 +26,7 @@ struct debug *debug_get(struct unit *u, const char *path, int fd, enum space spa
 	debug = g_hash_table_lookup(u->debugs, path);
 	if (!debug) {
 		debug = arena_new(u->arena, struct debug);
+		debug->arch = u->arch;
 		debug->path = arena_strdup(u->arena, path);
 		g_hash_table_insert(u->debugs, (char *)debug->path, debug);
 		debug_types_init(debug, u, space);

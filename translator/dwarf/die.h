@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_DWARF_DIE_H
 #define TRANSLATOR_DWARF_DIE_H
 
+#include "translator/arch/registers.h"
 #include "translator/dwarf/debug.h"
 #include "translator/elf/symbols.h"
 
@@ -27,6 +28,7 @@ enum debug_index {
 struct debug {
 	struct ctype_source types; /* first, so that each converts to the other */
 	struct ctype_source *preferred;
+	const struct arch *arch;
 	const char *path;
 	struct program *program; /* or NULL, in the kernel */
 	Dwfl_Module *module;

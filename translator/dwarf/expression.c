@@ -2,7 +2,6 @@
  * DWARF's location expressions. They are programs for a stack machine, which is run here on
  * expressions instead of numbers, so that the handler is left with only loads and arithmetic.
  */
-#include "translator/arch/convention.h"
 #include "translator/arch/provenance.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
@@ -154,7 +153,7 @@ static struct expr *number_read(struct machine *m, struct location location, uns
 
 static unsigned register_number(const struct machine *m, uint64_t number)
 {
-	return address_size(m) == 4 ? register_from_i386(number) : number;
+	return register_from_dwarf(m->u->arch, number, address_size(m) == 4);
 }
 
 static struct location register_get(struct machine *m, uint64_t number)
@@ -163,7 +162,7 @@ static struct location register_get(struct machine *m, uint64_t number)
 		return location_invalid(m->u, "it is kept in a register");
 	number = register_number(m, number);
 	/* Compilers do not follow the x87's stack as it turns. */
-	if (m->debug->types.space != SPACE_USER || register_is_stacked(number))
+	if (m->debug->types.space != SPACE_USER || number >= m->u->arch->registers->first_stacked)
 		return register_locate(m->u, m->access->regs, number);
 	return register_locate_user(m->u, m->access->regs, number);
 }
@@ -405,7 +404,7 @@ static bool typed_run(struct machine *m, const Dwarf_Op *op)
 		to = form_find(m, op, op->number2);
 		/* Gcc names only the first of a pair. */
 		if (to.size > address_size(m) &&
-		    register_is_general(register_number(m, op->number)))
+		    register_is_general(m->u->arch, register_number(m, op->number)))
 			fail(m, TOO_INVOLVED);
 		typed_push(m, register_get(m, op->number), to);
 		return true;

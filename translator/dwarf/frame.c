@@ -1,5 +1,4 @@
 /* What the call frame information says of a place in a function. */
-#include "translator/arch/convention.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 #include "translator/location/pieces.h"
@@ -36,24 +35,26 @@ static struct rule rule_find(struct debug *debug, uint64_t address, bool is_32_b
 	if (!frame || dwarf_frame_cfa(frame, &ops, &count) || count != 1 ||
 	    ops->atom != DW_OP_bregx || dwarf_frame_info(frame, &start, &end, NULL) < 0)
 		return (struct rule){ .number = NO_REGISTER };
-	return (struct rule){ (int)(is_32_bit ? register_from_i386(ops->number) : ops->number),
+	return (struct rule){ (int)register_from_dwarf(debug->arch, ops->number, is_32_bit),
 			      ops->number2, end > address ? end - address : 0 };
 }
 
 bool frame_is_made(const struct code_point *point, unsigned number, bool is_frame_base)
 {
+	const struct arch *arch = point->debug->arch;
 	uint64_t start = point->symbol->address, end = start + point->symbol->size;
 	Dwarf_Die function = point->function;
 	bool is_32_bit = die_compiler(&function).is_32_bit;
 	struct rule here, first, other;
 
 	/* Otherwise the frame pointer may be a register like any other. */
-	if (number != register_stack && !(number == register_frame && is_frame_base))
+	if (number != arch->registers->stack &&
+	    !(number == arch->registers->frame && is_frame_base))
 		return true;
 	here = rule_find(point->debug, point->address, is_32_bit);
 	if (here.number == NO_REGISTER)
 		return point->address != start;
-	if (number == register_frame)
+	if (number == arch->registers->frame)
 		return here.number == (int)number;
 	first = rule_find(point->debug, start, is_32_bit);
 	if (here.number != first.number || here.offset != first.offset)
@@ -70,6 +71,7 @@ bool frame_is_made(const struct code_point *point, unsigned number, bool is_fram
 struct frame_place frame_place_find(const struct code_point *point, uint64_t address, int number,
 				    int64_t offset)
 {
+	const struct arch *arch = point->debug->arch;
 	Dwarf_Die function = point->function;
 	struct rule rule = rule_find(point->debug, address, die_compiler(&function).is_32_bit);
 
@@ -77,8 +79,8 @@ struct frame_place frame_place_find(const struct code_point *point, uint64_t add
 		return (struct frame_place){ FRAME_ADDRESS,
 					     (int64_t)((uint64_t)offset - rule.offset) };
 	/* While the frame is found from the stack pointer, there is no frame pointer. */
-	if (number != (int)register_stack &&
-	    (number != (int)register_frame || rule.number == (int)register_stack))
+	if (number != (int)arch->registers->stack &&
+	    (number != (int)arch->registers->frame || rule.number == (int)arch->registers->stack))
 		number = NO_REGISTER;
 	return (struct frame_place){ number, offset };
 }
@@ -94,5 +96,6 @@ struct frame_place frame_place_of(const struct code_point *point, const struct l
 	base = expr_base(location->expr, &offset);
 	if (base->kind != EXPR_LOAD)
 		return (struct frame_place){ .base = NO_REGISTER };
-	return frame_place_find(point, point->address, register_loaded(base, &skipped), offset);
+	return frame_place_find(point, point->address,
+				register_loaded(point->debug->arch, base, &skipped), offset);
 }

@@ -31,7 +31,7 @@ struct location go_pieces_arrange(struct unit *u, Dwarf_Die *variable, struct lo
 	uint64_t all_bits = 0, placed_bits = 0, leaf_bits = 0;
 	struct shape shape;
 
-	shape_of_die(variable, &shape);
+	shape_of_die(u->arch, variable, &shape);
 	if (!location_found(&given) || !shape.count)
 		return given;
 	list_each(piece, &given.pieces) {

@@ -38,7 +38,7 @@ static bool range_read(struct reader *r, uint64_t low, uint64_t high)
 		if (row < r->row_count)
 			end = MIN(end, row_address(r->rows, row));
 		node.instruction =
-			instruction_decode(code + (at - low), end - at, at, r->is_32_bit);
+			r->debug->arch->code->decode(code + (at - low), end - at, at, r->is_32_bit);
 		g_array_append_val(r->graph->nodes, node);
 		at += node.instruction.length;
 	}

@@ -1,5 +1,4 @@
 /* Faults in the locations that LLVM writes, which would have a variable show another's bytes. */
-#include "translator/arch/convention.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 #include "translator/dwarf/shape.h"
@@ -38,7 +37,7 @@ static unsigned register_named(const struct review *r, const Dwarf_Op *op, unsig
 
 	if (number > DW_OP_reg31 - DW_OP_reg0)
 		return UINT_MAX;
-	return r->compiler.is_32_bit ? register_from_i386(number) : number;
+	return register_from_dwarf(r->point->debug->arch, number, r->compiler.is_32_bit);
 }
 
 /* When it spills the operand of a formula, it may leave out the load from the stack. */
@@ -47,7 +46,7 @@ static bool lacks_load(const struct review *r, const Dwarf_Op *ops, size_t count
 	bool may_be_address = count == 2 && size == r->word &&
 			      (r->type->kind == CTYPE_POINTER || !ctype_is_scalar(r->type));
 
-	return register_named(r, ops, DW_OP_breg0) == register_stack &&
+	return register_named(r, ops, DW_OP_breg0) == r->point->debug->arch->registers->stack &&
 	       ops[count - 1].atom == DW_OP_stack_value && ops[1].atom != DW_OP_deref &&
 	       ops[1].atom != DW_OP_deref_size && !may_be_address;
 }
@@ -56,7 +55,7 @@ static bool lacks_load(const struct review *r, const Dwarf_Op *ops, size_t count
 static bool is_halved(const struct review *r, const Dwarf_Op *ops, size_t count, uint64_t size)
 {
 	return count == 1 && size > r->word &&
-	       register_is_general(register_named(r, ops, DW_OP_reg0));
+	       register_is_general(r->point->debug->arch, register_named(r, ops, DW_OP_reg0));
 }
 
 static bool is_ever_halved(const struct review *r)
@@ -78,27 +77,29 @@ static bool is_ever_halved(const struct review *r)
 /* Whether the parameters before this one may have taken every register for a pointer. */
 static bool may_lack_registers(const struct review *r)
 {
+	const struct arch *arch = r->point->debug->arch;
 	Dwarf_Die function = r->point->function;
 	struct shape shape;
 	int taken;
 
-	shape_of_die(&function, &shape);
+	shape_of_die(arch, &function, &shape);
 	taken = shape.is_aggregate;
 	die_each_child(die, &function) {
 		if (die.addr == r->variable->addr)
 			break;
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
 			continue;
-		shape_of_die(&die, &shape);
+		shape_of_die(arch, &die, &shape);
 		if (shape.is_aggregate || shape.leaves->kind == LEAF_INTEGER)
 			taken += shape.count > 1 || shape.size > r->word ? 2 : 1;
 	}
-	return r->compiler.is_32_bit || taken >= convention_integer_inputs;
+	return r->compiler.is_32_bit || taken >= arch->convention->integer_inputs;
 }
 
 /* Where the stack has a parameter's address, it says that the parameter itself is there. */
 static struct location indirection_restore(const struct review *r, struct location location)
 {
+	const struct arch *arch = r->point->debug->arch;
 	struct frame_place place = frame_place_of(r->point, &location);
 	bool is_microsofts = function_is_microsofts(r->point), is_unclear;
 	struct unit *u = r->point->debug->types.unit;
@@ -106,8 +107,8 @@ static struct location indirection_restore(const struct review *r, struct locati
 
 	if (place.base != FRAME_ADDRESS || place.offset < 0)
 		return location;
-	shape_of_die(r->variable, &shape);
-	if (shape.by_reference || (is_microsofts && !convention_rival_copies(shape.size)))
+	shape_of_die(arch, r->variable, &shape);
+	if (shape.by_reference || (is_microsofts && !arch->convention->rival_copies(shape.size)))
 		return location_memory(NULL, SPACE_USER,
 				       pieces_read(u, &location, 0, r->word, (struct range){ 0 }));
 	if (r->compiler.language == LANGUAGE_C)

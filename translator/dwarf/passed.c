@@ -37,7 +37,7 @@ static struct location note_rewind(const struct code_point *function,
 	location = die_locate_by(&later, access, variable, note->ops, note->count);
 	/* A class that is only declared still has an address. */
 	type = ctype_complete(location.type);
-	if (prologue_follow(provenance, function, address))
+	if (function->debug->arch->code->prologue_follow(provenance, function, address))
 		location = provenance_rewind(u, provenance, access->regs, location,
 					     type->body && type->body->tag ? 1 : type->size);
 	else

@@ -85,8 +85,9 @@ static enum unit_has file_has(struct unit *u, struct program *program, uint64_t 
 	if (function && function->file && symbol->file)
 		return function->file == symbol->file ? UNIT_HAS_IT : UNIT_LACKS_IT;
 	if (function && symbol->type != STT_TLS &&
-	    linkage_code_uses(program, function->address, function->address + function->size,
-			      symbol->address, symbol->size))
+	    u->arch->linkage->code_uses(program, function->address,
+					function->address + function->size, symbol->address,
+					symbol->size))
 		return UNIT_HAS_IT;
 	return debug_unit_has(program_debug(u, program), code, symbol->address);
 }

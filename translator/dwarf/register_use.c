@@ -4,8 +4,6 @@
  */
 #include "translator/dwarf/register_use.h"
 
-#include "translator/arch/convention.h"
-#include "translator/arch/instruction.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 
@@ -46,16 +44,16 @@ static struct instruction instruction_at(const struct code *code, uint64_t addre
 {
 	uint64_t offset = address - code->symbol->address;
 
-	return instruction_decode(code->bytes + offset, code->symbol->size - offset, address,
-				  code->is_32_bit);
+	return code->debug->arch->code->decode(code->bytes + offset, code->symbol->size - offset,
+					       address, code->is_32_bit);
 }
 
 static struct register_use use_at(const struct code *code, uint64_t address, int number)
 {
 	uint64_t offset = address - code->symbol->address;
 
-	return register_use_decode(code->bytes + offset, code->symbol->size - offset,
-				   code->is_32_bit, number);
+	return code->debug->arch->code->register_use(
+		code->bytes + offset, code->symbol->size - offset, code->is_32_bit, number);
 }
 
 static void calls_add(const struct code *code, GArray *calls)
@@ -283,7 +281,8 @@ bool address_is_returned(const struct code_point *function)
 {
 	struct code code = code_of(function->debug, function->symbol);
 
-	return is_set_for_return(&code, (int)convention_output(LEAF_INTEGER, 0));
+	return is_set_for_return(&code,
+				 (int)function->debug->arch->convention->output(LEAF_INTEGER, 0));
 }
 
 bool register_is_ignored(const struct code_point *point, int number, bool calls_may_use)
@@ -296,7 +295,7 @@ bool register_is_ignored(const struct code_point *point, int number, bool calls_
 int register_writes(const struct code_point *point, int number)
 {
 	struct code code = code_of(point->debug, point->symbol);
-	bool is_kept = convention_kept(code.is_32_bit) >> number & 1;
+	bool is_kept = point->debug->arch->convention->kept[code.is_32_bit] >> number & 1;
 	struct instruction instruction;
 	int count = 0;
 

@@ -20,25 +20,4 @@ bool function_is_called_directly(const struct code_point *function);
 typedef bool caller_test_fn(const struct code_point *start, uint64_t call, const void *data);
 bool callers_all(const struct code_point *function, caller_test_fn *test, const void *data);
 
-/* What one instruction does with a register. */
-struct register_use {
-	bool touches;
-	bool needs;   /* what it held surely matters */
-	bool reads;   /* it may matter */
-	bool writes;  /* any part of it */
-	bool is_move; /* to it, from a register, a constant or the stack */
-};
-
-struct register_use register_use_decode(const void *bytes, size_t size, bool is_32_bit, int number);
-
-/* Its operand in memory. The size is 0 unless it uses just the bytes at the offset. */
-struct memory_use {
-	int base; /* or NO_REGISTER */
-	int64_t offset;
-	unsigned size;
-	bool reads;
-};
-
-struct memory_use memory_use_decode(const void *bytes, size_t size, bool is_32_bit);
-
 #endif

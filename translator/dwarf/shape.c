@@ -1,7 +1,6 @@
 /* Flattening a type into its leaves. */
 #include "translator/dwarf/shape.h"
 
-#include "translator/arch/convention.h"
 #include "translator/dwarf/die.h"
 
 enum {
@@ -12,6 +11,7 @@ enum {
 struct walk {
 	struct shape *shape;
 	int depth;
+	const struct arch *arch;
 };
 
 static uint64_t type_walk(struct walk w, Dwarf_Die *type, uint64_t offset);
@@ -90,7 +90,7 @@ static uint64_t base_walk(struct walk w, Dwarf_Die *type, uint64_t offset)
 		return scalar_add(w.shape, LEAF_INTEGER, offset, size);
 	if (encoding == DW_ATE_complex_float)
 		size /= 2;
-	if (convention_real(dwarf_diename(type), size) == REAL_EXTENDED)
+	if (w.arch->convention->real(dwarf_diename(type), size) == REAL_EXTENDED)
 		kind = LEAF_EXTENDED;
 	if (encoding != DW_ATE_complex_float)
 		return scalar_add(w.shape, kind, offset, size);
@@ -115,7 +115,7 @@ static uint64_t array_walk(struct walk w, Dwarf_Die *type, uint64_t offset)
 	stride = size_of(&element);
 	if (!size || !stride) {
 		w.shape->has_gap = true;
-		return type_walk((struct walk){ &unused, w.depth }, &element, 0);
+		return type_walk((struct walk){ &unused, w.depth, w.arch }, &element, 0);
 	}
 	w.shape->has_array |= size > stride;
 	alignment = type_walk(w, &element, offset);
@@ -232,7 +232,7 @@ static uint64_t type_walk(struct walk w, Dwarf_Die *type, uint64_t offset)
 	return scalar_add(w.shape, LEAF_INTEGER, offset + size / 2, size / 2);
 }
 
-void shape_of_die(Dwarf_Die *die, struct shape *out)
+void shape_of_die(const struct arch *arch, Dwarf_Die *die, struct shape *out)
 {
 	Dwarf_Die type;
 
@@ -240,7 +240,7 @@ void shape_of_die(Dwarf_Die *die, struct shape *out)
 	if (!type_of(out, die, &type))
 		return;
 	out->size = size_of(&type);
-	out->alignment = type_walk((struct walk){ out, 0 }, &type, 0);
+	out->alignment = type_walk((struct walk){ out, 0, arch }, &type, 0);
 	out->is_aggregate = tag_is_record(dwarf_tag(&type)) || out->count > 1 ||
 			    dwarf_tag(&type) == DW_TAG_array_type;
 }

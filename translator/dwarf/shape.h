@@ -1,14 +1,13 @@
 /* The shapes of types. */
+#include "translator/arch/arch.h"
+
 #ifndef TRANSLATOR_DWARF_SHAPE_H
 #define TRANSLATOR_DWARF_SHAPE_H
-
-#include "translator/ctype/ctype.h"
-#include "translator/ctype/shape.h"
 
 #include <elfutils/libdw.h>
 
 /* Of the type that the entry has. */
-void shape_of_die(Dwarf_Die *die, struct shape *out);
+void shape_of_die(const struct arch *arch, Dwarf_Die *die, struct shape *out);
 /* For the kernel, which is plain C. */
 void shape_of_ctype(const struct ctype *type, struct shape *out);
 

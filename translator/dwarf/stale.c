@@ -2,8 +2,6 @@
  * An optimizer may move a statement's store down among the instructions of later ones, and still
  * say that the variable is in that place meanwhile. A debugger then shows what was there before.
  */
-#include "translator/arch/convention.h"
-#include "translator/arch/instruction.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 #include "translator/dwarf/register_use.h"
@@ -35,7 +33,8 @@ static bool run_next(struct run *r)
 	r->bytes += r->length;
 	if (r->at >= r->end || r->steps++ == MOST_STEPS)
 		return false;
-	instruction = instruction_decode(r->bytes, r->end - r->at, r->at, r->compiler.is_32_bit);
+	instruction = r->point->debug->arch->code->decode(r->bytes, r->end - r->at, r->at,
+							  r->compiler.is_32_bit);
 	r->length = instruction.length;
 	return instruction.kind <= INSTRUCTION_CALL;
 }
@@ -71,8 +70,8 @@ static bool is_overdue(const struct run *r)
 static bool register_is_stale(struct run r, int number)
 {
 	while (run_next(&r)) {
-		struct register_use use =
-			register_use_decode(r.bytes, r.end - r.at, r.compiler.is_32_bit, number);
+		struct register_use use = r.point->debug->arch->code->register_use(
+			r.bytes, r.end - r.at, r.compiler.is_32_bit, number);
 
 		if (use.needs || use.writes)
 			return !use.needs && is_overdue(&r);
@@ -93,7 +92,8 @@ static bool is_overwritten_pair(const struct code_point *point, Dwarf_Die *varia
 	       die_expression(variable, DW_AT_location, &attribute) &&
 	       dwarf_getlocation_addr(&attribute, point->symbol->address, &first, &count, 1) > 0 &&
 	       dwarf_getlocation_addr(&attribute, point->address, &current, &count, 1) > 0 &&
-	       first == current && register_writes(point, __builtin_ctzll(registers_of(piece)));
+	       first == current &&
+	       register_writes(point, __builtin_ctzll(registers_of(point->debug->arch, piece)));
 }
 
 enum fate {
@@ -105,13 +105,14 @@ enum fate {
 /* Whether an earlier instruction names this byte of an object, or takes an address in it. */
 static bool may_be_filled(const struct run *r, struct frame_place start, int64_t byte, int64_t size)
 {
+	const struct arch *arch = r->point->debug->arch;
 	uint64_t first = r->point->symbol->address, length = r->point->address - first;
 	const char *bytes = debug_code(r->point->debug, first, r->end - first);
 	bool is_32_bit = r->compiler.is_32_bit;
 
 	for (uint64_t at = 0; bytes && at < length;
-	     at += instruction_decode(bytes + at, length - at, first + at, is_32_bit).length) {
-		struct memory_use use = memory_use_decode(bytes + at, length - at, is_32_bit);
+	     at += arch->code->decode(bytes + at, length - at, first + at, is_32_bit).length) {
+		struct memory_use use = arch->code->memory_use(bytes + at, length - at, is_32_bit);
 		struct frame_place place;
 		int64_t offset;
 
@@ -130,17 +131,18 @@ static bool may_be_filled(const struct run *r, struct frame_place start, int64_t
 /* Each byte's is settled by the next instruction that names it. Returns whether any is stale. */
 static bool fates_find(struct run r, struct frame_place start, enum fate *fates, int64_t size)
 {
+	const struct arch *arch = r.point->debug->arch;
 	bool found = false;
 
 	while (run_next(&r)) {
 		struct memory_use use =
-			memory_use_decode(r.bytes, r.end - r.at, r.compiler.is_32_bit);
+			arch->code->memory_use(r.bytes, r.end - r.at, r.compiler.is_32_bit);
 		struct frame_place place;
 		int64_t first;
 		bool is_stale;
 
-		if (!use.size ||
-		    (use.base != (int)register_stack && use.base != (int)register_frame))
+		if (!use.size || (use.base != (int)arch->registers->stack &&
+				  use.base != (int)arch->registers->frame))
 			continue;
 		place = frame_place_find(r.point, r.at, use.base, use.offset);
 		first = place.offset - start.offset;
@@ -210,11 +212,14 @@ static struct location piece_check(const struct run *r, struct location piece, u
 /* Those that it takes, besides the ones that point into the frame. */
 static uint64_t other_registers(const struct code_point *point, const struct location *location)
 {
-	uint64_t registers = registers_of(location) & ~((uint64_t)1 << register_stack);
+	const struct arch *arch = point->debug->arch;
+	uint64_t registers =
+		registers_of(arch, location) & ~((uint64_t)1 << arch->registers->stack);
 
-	if (registers >> register_frame & 1 &&
-	    frame_place_find(point, point->address, (int)register_frame, 0).base != NO_REGISTER)
-		registers &= ~((uint64_t)1 << register_frame);
+	if (registers >> arch->registers->frame & 1 &&
+	    frame_place_find(point, point->address, (int)arch->registers->frame, 0).base !=
+		    NO_REGISTER)
+		registers &= ~((uint64_t)1 << arch->registers->frame);
 	return registers;
 }
 
@@ -233,7 +238,8 @@ bool pointer_is_lost(const struct code_point *point, Dwarf_Die *variable,
 	    dwarf_tag(variable) != DW_TAG_formal_parameter || point->inlined ||
 	    die_has_list(variable))
 		return false;
-	if (!(convention_inputs(die_compiler(&function).is_32_bit) & registers))
+	if (!(point->debug->arch->convention->inputs[die_compiler(&function).is_32_bit] &
+	      registers))
 		return register_writes(point, __builtin_ctzll(registers)) != 1;
 	last.address = point->symbol->address + point->symbol->size;
 	return register_writes(&last, __builtin_ctzll(registers));
@@ -253,7 +259,7 @@ struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *vari
 	struct location whole = { 0 };
 
 	r.bytes = debug_code(point->debug, r.at, r.end - r.at);
-	if (!r.bytes || !registers_of(&location) || function_is_plain(point))
+	if (!r.bytes || !registers_of(point->debug->arch, &location) || function_is_plain(point))
 		return location;
 	for (int number = 0; registers >> number; number++)
 		if (registers >> number & 1 && register_is_stale(r, number))

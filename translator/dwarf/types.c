@@ -1,5 +1,4 @@
 /* Types from DWARF. A C++ class is a struct whose bases are members with no name. */
-#include "translator/arch/convention.h"
 #include "translator/dwarf/die.h"
 
 #include <string.h>
@@ -47,7 +46,7 @@ static const struct ctype *real_make(struct debug *debug, const char *name, uint
 {
 	struct ctype *type = ctype_new(&debug->types, CTYPE_FLOAT, name, size);
 
-	type->real = convention_real(name, size);
+	type->real = debug->arch->convention->real(name, size);
 	return type;
 }
 

@@ -2,8 +2,6 @@
  * A compiler that sees a function never read a struct may leave out its callers' stores to it, and
  * yet describe the parameter as ever.
  */
-#include "translator/arch/convention.h"
-#include "translator/arch/instruction.h"
 #include "translator/arch/provenance.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
@@ -13,6 +11,7 @@
 /* Whether no instruction names these bytes of the arguments, or jumps to code that might. */
 static bool stack_is_unused(const struct code_point *point, int64_t offset, int64_t size)
 {
+	const struct arch *arch = point->debug->arch;
 	uint64_t start = point->symbol->address, length = point->symbol->size;
 	const char *bytes = debug_code(point->debug, start, length);
 	Dwarf_Die function = point->function;
@@ -21,14 +20,15 @@ static bool stack_is_unused(const struct code_point *point, int64_t offset, int6
 	struct instruction instruction;
 
 	for (uint64_t at = 0; bytes && at < length; at += instruction.length) {
-		struct memory_use use = memory_use_decode(bytes + at, length - at, is_32_bit);
+		struct memory_use use = arch->code->memory_use(bytes + at, length - at, is_32_bit);
 		struct frame_place place;
 
-		instruction = instruction_decode(bytes + at, length - at, start + at, is_32_bit);
+		instruction = arch->code->decode(bytes + at, length - at, start + at, is_32_bit);
 		if (instruction.kind == INSTRUCTION_INDIRECT ||
 		    (instruction.target && instruction.target - start >= length))
 			return false;
-		if (use.base != (int)register_stack && use.base != (int)register_frame)
+		if (use.base != (int)arch->registers->stack &&
+		    use.base != (int)arch->registers->frame)
 			continue;
 		place = frame_place_find(point, start + at, use.base, use.offset);
 		/* To realign its stack, gcc may reach them all from the first. */
@@ -40,7 +40,7 @@ static bool stack_is_unused(const struct code_point *point, int64_t offset, int6
 	return bytes;
 }
 
-static bool call_passes(Dwarf_Die *parent, int number, bool is_32_bit)
+static bool call_passes(const struct arch *arch, Dwarf_Die *parent, int number, bool is_32_bit)
 {
 	die_each_child(die, parent) {
 		int tag = dwarf_tag(&die);
@@ -49,7 +49,7 @@ static bool call_passes(Dwarf_Die *parent, int number, bool is_32_bit)
 		size_t count;
 		unsigned own;
 
-		if (call_passes(&die, number, is_32_bit))
+		if (call_passes(arch, &die, number, is_32_bit))
 			return true;
 		if ((tag != DW_TAG_call_site_parameter && tag != DW_TAG_GNU_call_site_parameter) ||
 		    dwarf_getlocation(die_expression(&die, DW_AT_location, &attribute), &ops,
@@ -57,7 +57,7 @@ static bool call_passes(Dwarf_Die *parent, int number, bool is_32_bit)
 		    count != 1)
 			continue;
 		own = ops->atom - DW_OP_reg0;
-		if ((int)(is_32_bit ? register_from_i386(own) : own) == number)
+		if ((int)register_from_dwarf(arch, own, is_32_bit) == number)
 			return true;
 	}
 	return false;
@@ -72,10 +72,10 @@ static bool register_is_unused(const struct code_point *point, int number)
 		compiler.maker == MAKER_GCC && (dwarf_hasattr(&function, DW_AT_call_all_calls) ||
 						dwarf_hasattr(&function, DW_AT_GNU_all_call_sites));
 
-	return convention_inputs(compiler.is_32_bit) >> number & 1 &&
+	return point->debug->arch->convention->inputs[compiler.is_32_bit] >> number & 1 &&
 	       register_is_ignored(point, number,
-				   !lists_calls ||
-					   call_passes(&function, number, compiler.is_32_bit));
+				   !lists_calls || call_passes(point->debug->arch, &function,
+							       number, compiler.is_32_bit));
 }
 
 /* How a struct reaches the function. */
@@ -98,7 +98,7 @@ static bool passage_find(const struct code_point *point, struct location locatio
 	if (place.base == NO_REGISTER && pointer->kind == EXPR_LOAD) {
 		out->is_address = true;
 		out->size = pointer->access.size;
-		out->number = register_loaded(pointer, &skipped);
+		out->number = register_loaded(point->debug->arch, pointer, &skipped);
 		location.expr = pointer->args.items[0];
 		location.bit_offset = 0;
 		place = frame_place_of(point, &location);
@@ -109,10 +109,11 @@ static bool passage_find(const struct code_point *point, struct location locatio
 
 static bool caller_fills(const struct code_point *start, uint64_t call, const void *data)
 {
+	const struct arch *arch = start->debug->arch;
 	const struct passage *passage = data;
 	struct provenance *p = provenance_create(passage->is_32_bit);
-	bool fills = prologue_follow(p, start, call);
-	struct address address = provenance_address(p, p->registers[register_stack]);
+	bool fills = arch->code->prologue_follow(p, start, call);
+	struct address address = provenance_address(p, p->registers[arch->registers->stack]);
 	struct byte word[sizeof(uint64_t)];
 
 	address.offset += passage->offset;

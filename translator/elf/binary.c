@@ -4,44 +4,16 @@
 #include <archive.h>
 #include <string.h>
 
-/* The setup header of a bzImage: the kernel's Documentation/arch/x86/boot.rst. */
-enum {
-	BOOT_SECTOR = 512,
-	BOOT_SETUP_SECTORS = 0x1f1,
-	BOOT_MAGIC = 0x202,
-	BOOT_PAYLOAD_OFFSET = 0x248,
-	BOOT_PAYLOAD_LENGTH = 0x24c,
-	BOOT_HEADER_END = 0x250,
-};
-
 enum {
 	UNPACK_STEP = 1 << 16
 };
 
-/* The compressed kernel inside a bzImage, or else the whole file. */
-static const uint8_t *payload_find(const uint8_t *file, size_t *size)
-{
-	uint32_t offset, length;
-	size_t start;
-
-	if (*size < BOOT_HEADER_END || memcmp(file + BOOT_MAGIC, "HdrS", 4) != 0)
-		return file;
-	memcpy(&offset, file + BOOT_PAYLOAD_OFFSET, sizeof(offset));
-	memcpy(&length, file + BOOT_PAYLOAD_LENGTH, sizeof(length));
-	start = (size_t)(file[BOOT_SETUP_SECTORS] + 1) * BOOT_SECTOR + offset;
-	if (start + length > *size || length < sizeof(uint32_t))
-		return file;
-	/* The unpacked size follows the stream, except in gzip, whose stream ends with it. */
-	*size = file[start] == 0x1f ? length : length - sizeof(uint32_t);
-	return file + start;
-}
-
-static GBytes *bytes_unpack(GBytes *file, GError **error)
+static GBytes *bytes_unpack(const struct arch *arch, GBytes *file, GError **error)
 {
 	g_autoptr(GByteArray) unpacked = g_byte_array_new();
 	struct archive *archive = archive_read_new();
 	size_t size = g_bytes_get_size(file);
-	const uint8_t *payload = payload_find(g_bytes_get_data(file, NULL), &size);
+	const uint8_t *payload = arch->kernel->payload_find(g_bytes_get_data(file, NULL), &size);
 	struct archive_entry *entry;
 	la_ssize_t got = -1;
 
@@ -64,7 +36,7 @@ static GBytes *bytes_unpack(GBytes *file, GError **error)
 	return got < 0 ? NULL : g_byte_array_free_to_bytes(g_steal_pointer(&unpacked));
 }
 
-static GBytes *bytes_read(const char *path, GError **error)
+static GBytes *bytes_read(const struct arch *arch, const char *path, GError **error)
 {
 	g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, error);
 	g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
@@ -74,12 +46,12 @@ static GBytes *bytes_read(const char *path, GError **error)
 	if (g_bytes_get_size(file) >= SELFMAG &&
 	    !memcmp(g_bytes_get_data(file, NULL), ELFMAG, SELFMAG))
 		return g_steal_pointer(&file);
-	return bytes_unpack(file, error);
+	return bytes_unpack(arch, file, error);
 }
 
-struct binary *binary_open(const char *path, GError **error)
+struct binary *binary_open(const struct arch *arch, const char *path, GError **error)
 {
-	GBytes *bytes = bytes_read(path, error);
+	GBytes *bytes = bytes_read(arch, path, error);
 	struct binary *binary;
 	GElf_Ehdr header;
 

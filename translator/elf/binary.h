@@ -1,4 +1,6 @@
 /* The ELF file of a kernel or a module, as it is installed: compressed, and maybe bootable. */
+#include "translator/arch/arch.h"
+
 #ifndef TRANSLATOR_ELF_BINARY_H
 #define TRANSLATOR_ELF_BINARY_H
 
@@ -19,7 +21,7 @@ struct spot {
 };
 
 /* Safe in any thread. NULL, with `error` set, on failure. */
-struct binary *binary_open(const char *path, GError **error);
+struct binary *binary_open(const struct arch *arch, const char *path, GError **error);
 void binary_close(struct binary *binary);
 
 /* NULL if there is no such section. */

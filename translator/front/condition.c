@@ -1,4 +1,5 @@
 /* The tests of preprocessor conditionals: comparisons joined by && and ||, with no brackets. */
+#include "translator/arch/arch.h"
 #include "translator/front/preprocess.h"
 #include "translator/kernel/kernel.h"
 
@@ -70,7 +71,7 @@ static struct operand name_read(struct preprocessor *pp, const struct token *tok
 	else if (!strcmp(name, "systemtap_v"))
 		version.text = options->compatible ? options->compatible : LANGUAGE_VERSION;
 	else if (!strcmp(name, "arch"))
-		word.text = pp->u->kernel->arch;
+		word.text = pp->u->arch->name;
 	else if (!strcmp(name, "runtime"))
 		word.text = "kernel";
 	else if (!strcmp(name, "systemtap_privilege"))

@@ -1,4 +1,5 @@
 #include "translator/front/search.h"
+#include "translator/arch/arch.h"
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
 
@@ -21,22 +22,22 @@ static const char *const subjects[] = { "base",	   "event",    "kernel",  "netwo
 					"process", "stapstat", "storage", "values" };
 
 /* The most specific first: 6.1.0-9-amd64/x86_64/, 6.1.0-9-amd64/, 6.1.0/x86_64/, and so on. */
-static GPtrArray *subfolders_list(const struct kernel *kernel)
+static GPtrArray *subfolders_list(const struct unit *u)
 {
 	GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *version = g_strdup(kernel->release);
+	g_autofree char *version = g_strdup(u->kernel->release);
 
 	for (char *cut = version; cut;) {
-		g_ptr_array_add(list, g_strdup_printf("/%s/%s", version, kernel->arch));
+		g_ptr_array_add(list, g_strdup_printf("/%s/%s", version, u->arch->name));
 		g_ptr_array_add(list, g_strdup_printf("/%s", version));
 		cut = strchr(version, '-');
 		cut = cut ? cut : strrchr(version, '.');
 		if (cut)
 			*cut = '\0';
 	}
-	g_ptr_array_add(list, g_strdup_printf("/%s", kernel->arch));
+	g_ptr_array_add(list, g_strdup_printf("/%s", u->arch->name));
 	g_ptr_array_add(list, g_strdup(""));
-	g_ptr_array_add(list, g_strdup_printf("/linux/%s", kernel->arch));
+	g_ptr_array_add(list, g_strdup_printf("/linux/%s", u->arch->name));
 	g_ptr_array_add(list, g_strdup("/linux"));
 	return list;
 }
@@ -110,7 +111,7 @@ void library_search(struct unit *u, void (*each)(const char *path, bool trusted,
 		    void *data)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GPtrArray) subfolders = subfolders_list(u->kernel);
+	g_autoptr(GPtrArray) subfolders = subfolders_list(u);
 	g_autofree char *own = g_build_filename(data_dir(), "tapset", NULL);
 	const char *variable = g_getenv("SYSTEMTAP_TAPSET");
 	g_auto(GStrv) from_environment = g_strsplit(variable ? variable : "", ":", 0);

@@ -158,7 +158,7 @@ const struct binary *image_binary(struct unit *u, struct image *image)
 				     image->title, u->kernel->release);
 		return NULL;
 	}
-	image->binary = binary_open(image->path, &error);
+	image->binary = binary_open(u->arch, image->path, &error);
 	if (!*image->module && g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_ACCES))
 		image->binary_failure = kernel_image_refusal(u);
 	else if (!image->binary)

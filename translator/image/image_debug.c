@@ -52,9 +52,9 @@ static void candidates_add(struct unit *u, const struct image *image, GBytes *id
 	}
 }
 
-static bool candidate_fits(const char *path, GBytes *id)
+static bool candidate_fits(struct unit *u, const char *path, GBytes *id)
 {
-	struct binary *binary = binary_open(path, NULL);
+	struct binary *binary = binary_open(u->arch, path, NULL);
 	g_autoptr(GBytes) own = build_id_of(binary);
 	GElf_Shdr header;
 	bool fits = binary && binary_section(binary, ".debug_info", &header) &&
@@ -78,7 +78,7 @@ static struct debug *debug_find_installed(struct unit *u, struct image *image, G
 	if (!*image->module && u->kernel->build_dir)
 		g_ptr_array_add(paths, g_build_filename(u->kernel->build_dir, "vmlinux", NULL));
 	for (unsigned i = 0; i < paths->len; i++)
-		if (candidate_fits(paths->pdata[i], id))
+		if (candidate_fits(u, paths->pdata[i], id))
 			return debug_open(u, paths->pdata[i], -1, SPACE_KERNEL);
 	return NULL;
 }

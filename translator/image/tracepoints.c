@@ -18,6 +18,7 @@ struct event_layout {
 };
 
 struct scan {
+	const struct arch *arch;
 	const struct image *image;
 	GString *lines;
 };
@@ -71,7 +72,7 @@ static void scan_symbols(struct scan *scan, const struct binary *binary,
 static void scan_module(void *job, void *layout)
 {
 	struct scan *scan = job;
-	struct binary *binary = binary_open(scan->image->path, NULL);
+	struct binary *binary = binary_open(scan->arch, scan->image->path, NULL);
 	struct symbols symbols = { 0 };
 	GElf_Shdr header;
 
@@ -92,7 +93,7 @@ static const char *modules_scan(struct unit *u, const struct image_list *list)
 
 	diag_verbose(u, 1, "indexing the tracepoints of %d modules", list->images.count);
 	for (int i = 0; i < list->images.count; i++) {
-		scans[i] = (struct scan){ list->images.items[i], g_string_new(NULL) };
+		scans[i] = (struct scan){ u->arch, list->images.items[i], g_string_new(NULL) };
 		g_thread_pool_push(pool, &scans[i], NULL);
 	}
 	g_thread_pool_free(pool, false, true);
@@ -131,7 +132,7 @@ static const char *kernel_index(struct unit *u)
 	if (text || !image_symbols(u, image))
 		return text ? text : "";
 	layout = layout_find(u);
-	scan = (struct scan){ image, g_string_new(NULL) };
+	scan = (struct scan){ u->arch, image, g_string_new(NULL) };
 	scan_symbols(&scan, image_binary(u, image), &image->symbols, &layout);
 	text = string_adopt(u, g_string_free(scan.lines, false));
 	if (image->binary)

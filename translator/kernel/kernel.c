@@ -1,5 +1,6 @@
 #include "translator/kernel/kernel.h"
 
+#include "translator/arch/arch.h"
 #include "translator/cache/cache.h"
 #include "translator/os/files.h"
 #include "translator/tree/unit.h"
@@ -72,7 +73,6 @@ static struct kernel *kernel_new(struct unit *u, const char *root, const char *r
 	struct kernel *kernel = arena_new(u->arena, struct kernel);
 
 	kernel->release = arena_strdup(u->arena, release);
-	kernel->arch = "x86_64";
 	kernel->root = root;
 	return kernel;
 }
@@ -211,8 +211,8 @@ static struct kernel *kernel_in_tree(struct unit *u, const char *path)
 	if (!kernel || strcmp(kernel->release, parts[1]) != 0)
 		kernel = kernel_installed(u, system_root(u), parts[1]);
 	kernel->build_dir = tree;
-	if (path_if_present(path_join(u, tree, "arch/x86/boot/bzImage")))
-		kernel->image = path_join(u, tree, "arch/x86/boot/bzImage");
+	if (path_if_present(path_join(u, tree, u->arch->kernel->boot_image)))
+		kernel->image = path_join(u, tree, u->arch->kernel->boot_image);
 	return kernel;
 }
 
@@ -363,23 +363,31 @@ static bool kernel_has(struct unit *u, const char *option)
 	return !g_strcmp0(kernel_config(u, option), "y");
 }
 
+static const struct kernel_flaw *foreign_flaw(struct unit *u)
+{
+	struct kernel_flaw *flaw = arena_new(u->arena, struct kernel_flaw);
+
+	flaw->text =
+		arena_printf(u->arena, "is not for %s, the only processor that Tapline supports",
+			     u->arch->title);
+	flaw->remedy =
+		arena_printf(u->arena, "use one that is built with %s", u->arch->kernel->option);
+	return flaw;
+}
+
 const struct kernel_flaw *kernel_flaw_find(struct unit *u)
 {
 	static const struct kernel_flaw untyped = {
 		"checks the types of indirect calls (kCFI), and would crash when it called a handler",
 		"use one that is built without CONFIG_CFI_CLANG or CONFIG_CFI"
 	};
-	static const struct kernel_flaw foreign = {
-		"is not for x86-64, the only processor that Tapline supports",
-		"use one that is built with CONFIG_X86_64"
-	};
 	static const struct kernel_flaw closed = {
 		"cannot load and unload modules",
 		"use one that is built with CONFIG_MODULES and CONFIG_MODULE_UNLOAD"
 	};
 
-	if (!kernel_has(u, "CONFIG_X86_64"))
-		return &foreign;
+	if (!kernel_has(u, u->arch->kernel->option))
+		return foreign_flaw(u);
 	if (!kernel_has(u, "CONFIG_MODULE_UNLOAD"))
 		return &closed;
 	return kernel_has(u, "CONFIG_CFI_CLANG") || kernel_has(u, "CONFIG_CFI") ? &untyped : NULL;

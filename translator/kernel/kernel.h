@@ -10,7 +10,6 @@ struct unit;
 /* A path is NULL where that file is missing. Only code that needs the file complains. */
 struct kernel {
 	const char *release;
-	const char *arch;      /* "x86_64" */
 	bool running;	       /* it is this machine's, so /sys and /proc describe it */
 	const char *root;      /* what its files are installed under: "", a sysroot or our cache */
 	const char *build_dir; /* kbuild's, with the headers */

@@ -136,7 +136,7 @@ static void node_open(struct catalog *catalog, struct node *node)
 	if (node->source && node->depth == 1) {
 		struct generation g = { catalog, node, g_steal_pointer(&node->source) };
 
-		g.source->list(generated_name_add, &g);
+		g.source->list(catalog->u, generated_name_add, &g);
 	}
 }
 

@@ -1,4 +1,5 @@
 #include "translator/pass/statistic.h"
+#include "translator/arch/arch.h"
 #include "translator/pass/bind.h"
 #include "translator/tree/tree.h"
 
@@ -140,12 +141,13 @@ static bool aggregation_declare(struct unit *u, const struct operation *operatio
 	return true;
 }
 
-static bool expr_is_instruction_pointer(const struct expr *e)
+static bool expr_is_instruction_pointer(struct unit *u, const struct expr *e)
 {
+	const struct arch_registers *registers = u->arch->registers;
 	const struct expr *whole = e->kind == EXPR_MEMBER ? e->args.items[0] : NULL;
 
 	return whole && whole->kind == EXPR_TARGET && !strcmp(whole->text, "ptregs") &&
-	       (!strcmp(e->text, "ip") || !strcmp(e->text, "eip") || !strcmp(e->text, "rip"));
+	       !strcmp(registers->member_name(e->text), registers->instruction_member);
 }
 
 /* As a number it would mean nothing to the reader, and differ from one process to the next. */
@@ -154,7 +156,7 @@ static void keys_name_code(struct unit *u, struct expr *target)
 	for (int i = 0; i < target->args.count; i++) {
 		struct expr **key = &target->args.items[i];
 
-		if (!expr_is_instruction_pointer(*key))
+		if (!expr_is_instruction_pointer(u, *key))
 			continue;
 		*key = expr_make(u, EXPR_CALL, (*key)->range, *key, NULL);
 		(*key)->text = "__code_name";

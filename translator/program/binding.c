@@ -57,8 +57,8 @@ static bool is_used_in_place(const struct binding *b, uint64_t address)
 		if (g_array_index(symbols, struct program_symbol, i).address == address)
 			size = MAX(size, g_array_index(symbols, struct program_symbol, i).size);
 	return binary_section(b->program->binary, ".text", &text) &&
-	       linkage_code_uses(b->program, text.sh_addr, text.sh_addr + text.sh_size, address,
-				 size);
+	       b->u->arch->linkage->code_uses(b->program, text.sh_addr, text.sh_addr + text.sh_size,
+					      address, size);
 }
 
 struct location binding_defined(const struct binding *b, uint64_t address)

@@ -131,9 +131,12 @@ static struct expr *modules_locate(const struct binding *b)
 
 static struct expr *loader_ask(const struct binding *b, const char *function, struct expr *question)
 {
-	return binding_call(b->u, function, question,
-			    binding_word(b, thread_address(b, linkage_thread_vector(b->program))),
-			    modules_locate(b), NULL);
+	return binding_call(
+		b->u, function, question,
+		binding_word(b,
+			     thread_address(
+				     b, b->u->arch->linkage->thread_vector[b->program->is_32_bit])),
+		modules_locate(b), NULL);
 }
 
 /* Its symbol, or with none the start of the file's block. */
@@ -184,8 +187,9 @@ struct location binding_thread_local(const struct binding *b, uint64_t offset)
 	if (!linkage_segment(b->program, PT_TLS, &segment) || offset >= segment.p_memsz)
 		return location_invalid(b->u, LINKER_REMOVED);
 	if (linkage_is_executable(b->program))
-		return thread_location(b, thread_address(b, linkage_executable_block(&segment)),
-				       (int64_t)offset);
+		return thread_location(
+			b, thread_address(b, b->u->arch->linkage->executable_block(&segment)),
+			(int64_t)offset);
 	if ((slot = slot_find(b, offset, true)))
 		return thread_location(b, slot_target(b, slot), 0);
 	if ((slot = slot_find(b, offset, false)))
@@ -204,7 +208,9 @@ static struct location errno_decode(const struct binding *b)
 	struct program *libc = libc_find(b);
 	const struct program_symbol *function =
 		libc ? program_symbol(b->u, libc, "__errno_location") : NULL;
-	g_autoptr(GArray) results = function ? function_results(libc, function) : NULL;
+	g_autoptr(GArray) results =
+		function ? libc->arch->code->results(libc, function->address, function->size)
+			 : NULL;
 	const struct result *result = results ? &g_array_index(results, struct result, 0) : NULL;
 
 	if (!function)

@@ -1,7 +1,5 @@
 #include "translator/program/extent.h"
 
-#include "translator/arch/instruction.h"
-
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <stdlib.h>
@@ -205,8 +203,8 @@ bool extents_frame_is_up(const struct extents *extents, uint64_t address)
 		return false;
 	is_up = !dwarf_frame_cfa(frame, &rule, &count) && count &&
 		(count > 1 || rule->atom != DW_OP_bregx ||
-		 !instruction_frame_is_bare(rule->number, rule->number2,
-					    extents->program->is_32_bit));
+		 !extents->program->arch->code->frame_is_bare(rule->number, rule->number2,
+							      extents->program->is_32_bit));
 	free(frame);
 	return is_up;
 }

@@ -7,9 +7,7 @@
 #include <string.h>
 
 /* Those that glibc's and musl's loaders try last. */
-#define DEFAULT_FOLDERS                                                                     \
-	"/lib/" PROGRAM_MULTIARCH ":/usr/lib/" PROGRAM_MULTIARCH ":/lib64:/usr/lib64:/lib:" \
-	"/usr/local/lib:/usr/lib"
+#define DEFAULT_FOLDERS "/lib/%1$s:/usr/lib/%1$s:/lib64:/usr/lib64:/lib:/usr/local/lib:/usr/lib"
 
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH, of code. /proc/PID/map_files has no padding. */
 #define MAPS_LINE "^0*(\\w+)-0*(\\w+) ..x. \\S+ \\S+ (\\d+) +(/.*)$"
@@ -189,5 +187,7 @@ void libraries_installed(struct unit *u, struct program_root root, const char *n
 		folders_search(u, root, ours, name, out);
 	if (!out->list.count)
 		cache_search(u, root, name, out);
-	folders_search(u, root, DEFAULT_FOLDERS, name, out);
+	folders_search(u, root,
+		       arena_printf(u->arena, DEFAULT_FOLDERS, u->arch->linkage->multiarch), name,
+		       out);
 }

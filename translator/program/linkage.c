@@ -113,7 +113,7 @@ const char *linkage_loader(const struct program *program)
 				: NULL;
 
 		if (name && (!strcmp(name, "libc.so") || g_str_has_prefix(name, "libc.musl-")))
-			return linkage_musl_loader[program->is_32_bit];
+			return program->arch->linkage->musl_loaders[program->is_32_bit];
 	}
 	return NULL;
 }
@@ -132,7 +132,8 @@ static bool slot_read(const struct program *program, Elf_Data *data, int index, 
 	if (!has_addend)
 		entry = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
 	*out = (struct slot){ .address = entry.r_offset,
-			      .kind = linkage_slot_kind(program, GELF_R_TYPE(entry.r_info)),
+			      .kind = program->arch->linkage->slot_kind(GELF_R_TYPE(entry.r_info),
+									program->is_32_bit),
 			      .addend = entry.r_addend };
 	if (!has_addend)
 		out->addend = (int64_t)linkage_number(

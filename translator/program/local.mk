@@ -11,6 +11,7 @@ libtranslator_a_SOURCES += \
 	translator/program/linkage.h \
 	translator/program/marker.c \
 	translator/program/marker.h \
+	translator/program/marker_arguments.c \
 	translator/program/program.c \
 	translator/program/program.h \
 	translator/program/route.c \

@@ -119,7 +119,7 @@ static const char *header_read(struct program *program)
 	program->is_32_bit = header.e_ident[EI_CLASS] == ELFCLASS32;
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
 		return "it is neither a program nor a shared library";
-	if (header.e_machine != (program->is_32_bit ? EM_386 : EM_X86_64))
+	if (header.e_machine != program->arch->linkage->machines[program->is_32_bit])
 		return "it is for another kind of machine";
 	program->entry = header.e_entry;
 	program->is_go = binary_section(program->binary, ".go.buildinfo", &section) ||
@@ -153,12 +153,14 @@ static struct program *program_load(struct unit *u, struct program_root root, co
 	if (program)
 		return program;
 	program = arena_new(u->arena, struct program);
-	*program = (struct program){
-		.root = root, .path = path, .local = local, .name = strrchr(path, '/') + 1
-	};
+	*program = (struct program){ .arch = u->arch,
+				     .root = root,
+				     .path = path,
+				     .local = local,
+				     .name = strrchr(path, '/') + 1 };
 	why = file_check(local);
 	if (!why) {
-		program->binary = binary_open(local, &error);
+		program->binary = binary_open(u->arch, local, &error);
 		why = program->binary ? header_read(program) : error->message;
 	}
 	if (why) {

@@ -5,8 +5,6 @@
 #include "translator/elf/binary.h"
 #include "translator/tree/unit.h"
 
-#define PROGRAM_MULTIARCH "x86_64-linux-gnu"
-
 struct program_symbol {
 	const char *name;	/* without a version */
 	uint64_t address, size; /* a thread-local variable has an offset instead */
@@ -26,6 +24,7 @@ struct program_root {
 };
 
 struct program {
+	const struct arch *arch;
 	struct program_root root;
 	const char *path;  /* as the traced process sees it, with no symbolic link */
 	const char *local; /* as we can open it */

@@ -4,7 +4,6 @@
  */
 #include "translator/program/route.h"
 
-#include "translator/arch/instruction.h"
 #include "translator/program/extent.h"
 
 #include <string.h>
@@ -92,9 +91,9 @@ static bool body_decode(const struct search *s, struct body *body)
 		return false;
 	for (uint64_t at = extent.start; at < extent.end;) {
 		struct placed step = { at,
-				       instruction_decode(code + (at - extent.start),
-							  extent.end - at, at,
-							  s->program->is_32_bit),
+				       s->u->arch->code->decode(code + (at - extent.start),
+								extent.end - at, at,
+								s->program->is_32_bit),
 				       false };
 
 		if (step.instruction.is_unlikely)
@@ -345,7 +344,7 @@ static uint64_t traceable_find(const struct search *s, uint64_t address)
 	const char *code = code_at(s, address, &size);
 
 	for (size_t at = 0; at < size;) {
-		struct instruction instruction = instruction_decode(
+		struct instruction instruction = s->u->arch->code->decode(
 			code + at, size - at, address + at, s->program->is_32_bit);
 
 		if (!instruction.is_skippable)

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LIBRARY_FOLDERS ":/usr/lib/" PROGRAM_MULTIARCH ":/usr/lib64:/usr/lib"
 #define PROGRAM_FOLDERS "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
@@ -22,6 +21,12 @@ void programs_add(struct unit *u, struct programs *out, struct program *program)
 			return;
 	if (program)
 		list_add(u->arena, &out->list, program);
+}
+
+static const char *library_folders(struct unit *u)
+{
+	return arena_printf(u->arena, ":/usr/lib/%s:/usr/lib64:/usr/lib",
+			    u->arch->linkage->multiarch);
 }
 
 static GStrv folders_list(const char *last)
@@ -84,7 +89,7 @@ static const char *script_interpreter(struct unit *u, struct program_root root, 
 static const char *program_find(struct unit *u, struct program_root root, const char *name,
 				struct programs *out)
 {
-	const char *path = name_search(u, root, name, LIBRARY_FOLDERS), *failure = NULL;
+	const char *path = name_search(u, root, name, library_folders(u)), *failure = NULL;
 	const char *interpreter = path ? script_interpreter(u, root, path) : NULL;
 
 	if (interpreter)
@@ -122,8 +127,8 @@ static const char *wildcard_find(struct unit *u, struct program_root root, const
 	glob_add(u, root, pattern, out);
 	if (name)
 		glob_add(u, root,
-			 arena_printf(u->arena, "%.*s/" PROGRAM_MULTIARCH "%s",
-				      (int)(name - pattern), pattern, name),
+			 arena_printf(u->arena, "%.*s/%s%s", (int)(name - pattern), pattern,
+				      u->arch->linkage->multiarch, name),
 			 out);
 	if (root.pid && !out->list.count)
 		libraries_mapped(u, root.pid, pattern, out);
@@ -142,7 +147,7 @@ static bool build_id_pick(struct unit *u, const struct programs *candidates, con
 static const char *build_id_find(struct unit *u, struct program_root root, const char *id,
 				 struct programs *out)
 {
-	g_auto(GStrv) folders = folders_list(LIBRARY_FOLDERS);
+	g_auto(GStrv) folders = folders_list(library_folders(u));
 	struct programs candidates = { 0 };
 
 	if (!programs_of_target(u, &candidates))

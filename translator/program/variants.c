@@ -22,7 +22,7 @@ bool variants_add(struct program *program, const struct program_symbol *symbol, 
 		address_add(out, symbol->address);
 		return true;
 	}
-	results = function_results(program, symbol);
+	results = program->arch->code->results(program, symbol->address, symbol->size);
 	for (unsigned i = 0; results && i < results->len; i++) {
 		const struct result *result = &g_array_index(results, struct result, i);
 		uint64_t base = result->slot ? linkage_pointer(program, result->slot) : 0;

@@ -189,11 +189,12 @@ static const char *image_search(struct unit *u, struct request request, struct i
 }
 
 /* Before Linux 4.17, sys_NAME or SyS_NAME was the function of a system call. */
-static const char *syscall_meant(const char *function)
+static const char *syscall_meant(struct unit *u, const char *function)
 {
 	size_t prefix = strlen("sys_");
 
-	if (g_ascii_strncasecmp(function, "sys_", prefix) || !syscall_row_find(function + prefix))
+	if (g_ascii_strncasecmp(function, "sys_", prefix) ||
+	    !syscall_row_find(u, function + prefix))
 		return NULL;
 	return function + prefix;
 }
@@ -210,9 +211,9 @@ static const char *function_missing(struct unit *u, const struct request *reques
 		return arena_printf(u->arena, "'%s' is discarded after start-up", name);
 	if (same && same->kind != SYMBOL_FUNCTION)
 		return arena_printf(u->arena, "'%s' is a variable, not a function", name);
-	if (!same && syscall_meant(name))
+	if (!same && syscall_meant(u, name))
 		return arena_printf(u->arena, "%s has no function '%s'; probe syscall.%s instead",
-				    image->title, name, syscall_meant(name));
+				    image->title, name, syscall_meant(u, name));
 	for (size_t i = 0; i < symbols->count && !same && !request->is_wild; i++)
 		if (symbols->items[i].kind == SYMBOL_FUNCTION)
 			suggestion_offer(&nearest, symbol_name(symbols, &symbols->items[i]));

@@ -2,7 +2,7 @@
 #include "translator/provider/kernel_site.h"
 
 #include "abi/target.h"
-#include "translator/arch/convention.h"
+#include "translator/call/convention.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/image/image_debug.h"
 #include "translator/tree/tree.h"

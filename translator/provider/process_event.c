@@ -1,5 +1,5 @@
 /* process.begin, .end, .thread, .syscall and .data: what happens to a process, not in its code. */
-#include "translator/arch/convention.h"
+#include "translator/call/convention.h"
 #include "translator/dwarf/program.h"
 #include "translator/provider/process.h"
 

@@ -6,11 +6,6 @@
 #include "translator/program/linkage.h"
 #include "translator/provider/process.h"
 
-enum {
-	STUB_BYTES = 16,
-	SHORT_STUB_BYTES = 8,
-};
-
 static const char *stub_add(struct unit *u, const struct subject *subject, const char *name,
 			    uint64_t address, struct resolution *out)
 {
@@ -44,12 +39,12 @@ static const char *stubs_search(struct unit *u, const struct subject *subject,
 			elf_getdata(binary_section(program->binary, sections[i], &header), NULL);
 		size_t step;
 
-		if (!data || !data->d_buf || data->d_size < SHORT_STUB_BYTES)
+		if (!data || !data->d_buf)
 			continue;
-		step = i < 2 || linkage_stub_is_marked(data->d_buf) ? STUB_BYTES : SHORT_STUB_BYTES;
+		step = u->arch->linkage->stub_size(sections[i], data->d_buf, data->d_size);
 		for (size_t at = 0; at + step <= data->d_size; at += step) {
 			uint64_t address = header.sh_addr + at,
-				 slot = linkage_stub_slot(program, address);
+				 slot = u->arch->linkage->stub_slot(program, address);
 			const char *danger;
 
 			danger = stub_add(u, subject,

@@ -119,8 +119,8 @@ static const char *waypoint_callee(struct request *r, const struct waypoint *way
 			       : arena_strndup(r->u->arena, name, strcspn(name, "."));
 	if (!r->slots)
 		r->slots = linkage_slot_names(program);
-	return g_hash_table_lookup(r->slots,
-				   GSIZE_TO_POINTER(linkage_stub_slot(program, waypoint->target)));
+	return g_hash_table_lookup(r->slots, GSIZE_TO_POINTER(program->arch->linkage->stub_slot(
+						     program, waypoint->target)));
 }
 
 bool cxx_is_own_copy(const struct request *r, const struct code_point *inlined)

@@ -1,6 +1,7 @@
 /* The target variables of a place in a user program. */
 #include "abi/target.h"
 #include "translator/call/call.h"
+#include "translator/call/convention.h"
 #include "translator/dwarf/program.h"
 #include "translator/image/image.h"
 #include "translator/program/go_layout.h"

@@ -84,7 +84,7 @@ struct alias_source {
 	const char *title;	  /* what messages call their text */
 	const char *const *roots; /* ends in NULL */
 	/* Each NAME, at least once. */
-	void (*list)(void (*each)(const char *name, void *data), void *data);
+	void (*list)(struct unit *u, void (*each)(const char *name, void *data), void *data);
 	/* The text of each alias that has this name. */
 	void (*write)(struct unit *u, const char *root, const char *name, bool returns,
 		      void (*each)(const char *text, void *data), void *data);

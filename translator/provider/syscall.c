@@ -1,4 +1,5 @@
 /* kernel.syscall: the points under syscall.NAME and syscall_any. */
+#include "translator/arch/registers.h"
 #include "translator/base/pattern.h"
 #include "translator/location/scope.h"
 #include "translator/provider/provider.h"
@@ -6,7 +7,6 @@
 
 #include <stddef.h>
 #include <string.h>
-#include <sys/user.h>
 
 #define SCALAR(spelling, bytes, sign) \
 	.kind = CTYPE_INTEGER, .name = (spelling), .size = (bytes), .is_signed = (sign)
@@ -57,8 +57,8 @@ static void variables_list(struct unit *u, const struct scope *scope,
 		     offsetof(struct tl_syscall, is_compat));
 	if (!scope->entry)
 		return;
-	/* A struct pt_regs starts as this does. */
-	variable_add(u, out, "return", ROLE_RESULT, "long", offsetof(struct user_regs_struct, rax));
+	variable_add(u, out, "return", ROLE_RESULT, "long",
+		     register_offset(u->arch, u->arch->convention->output(LEAF_INTEGER, 0)));
 }
 
 static struct site *site_copy(struct unit *u, const struct site *site)
@@ -143,10 +143,11 @@ static void row_add(const struct request *request, const struct syscall_row *row
 	if (row->compat != TL_SYSCALL_NONE)
 		site_make(request, call, key_make(row->compat, 0, TL_SYSCALL_COMPAT),
 			  call->sources);
-	for (const struct syscall_detour *detour = syscall_detours; detour->name; detour++)
+	for (const struct syscall_detour *detour = request->u->arch->kernel->detours; detour->name;
+	     detour++)
 		if (!strcmp(detour->name, row->name))
 			site_make(request, call,
-				  key_make(syscall_row_find(detour->through)->compat,
+				  key_make(syscall_row_find(request->u, detour->through)->compat,
 					   detour->selector, TL_SYSCALL_COMPAT),
 				  detour->sources);
 }
@@ -157,17 +158,17 @@ static void named_resolve(struct unit *u, const struct point *point, struct reso
 	struct request request = { u, out, point_find(point, "return"),
 				   point_find(point, "compat") };
 	struct suggestion nearest = { .wanted = pattern };
-	const struct syscall_row *row = syscall_row_find(pattern);
+	const struct syscall_row *row = syscall_row_find(u, pattern);
 
 	if (row)
 		row_add(&request, row);
 	else
-		for (row = syscall_rows; row->name; row++)
+		for (row = u->arch->kernel->syscalls; row->name; row++)
 			if (pattern_matches(pattern, row->name))
 				row_add(&request, row);
 	if (out->sites.count)
 		return;
-	for (row = syscall_rows; row->name; row++)
+	for (row = u->arch->kernel->syscalls; row->name; row++)
 		suggestion_offer(&nearest, row->name);
 	out->failure = arena_printf(u->arena, "there is no %ssystem call '%s'%s",
 				    request.compat_only ? "32-bit " : "", pattern,

@@ -181,9 +181,9 @@ static bool name_list(const char *name, size_t length, bool compat_only G_GNUC_U
 	return false;
 }
 
-static void aliases_list(void (*each)(const char *name, void *data), void *data)
+static void aliases_list(struct unit *u, void (*each)(const char *name, void *data), void *data)
 {
-	for (const struct syscall_row *row = syscall_rows; row->name; row++)
+	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++)
 		row_names(row, name_list, &(struct listing){ each, data });
 }
 
@@ -207,7 +207,7 @@ static void aliases_write(struct unit *u, const char *root, const char *name, bo
 	const char *tail = returns ? ".return" : "";
 	struct search search = { name, false };
 
-	for (const struct syscall_row *row = syscall_rows; row->name; row++) {
+	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++) {
 		if (!row_names(row, name_compare, &search))
 			continue;
 

@@ -3,20 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct syscall_row syscall_rows[] = {
-#define SYSCALL(name, native, compat, aliases, arguments) \
-	{ #name, native, compat, aliases, arguments },
-#include "arch/x86_64/machine/syscall_table.h"
-	{ 0 },
-};
-
-const struct syscall_detour syscall_detours[] = {
-#define SYSCALL(name, native, compat, aliases, arguments)
-#define DETOUR(name, through, selector, sources) { #name, #through, selector, sources },
-#include "arch/x86_64/machine/syscall_table.h"
-	{ 0 },
-};
-
 static const struct {
 	const char *name, *type;
 	enum argument_shape shape;
@@ -30,9 +16,9 @@ static const struct {
 
 _Static_assert(TL_ARGUMENT_FORMATS <= TL_ARGUMENT_NARROW, "a format and its flag share a byte");
 
-const struct syscall_row *syscall_row_find(const char *name)
+const struct syscall_row *syscall_row_find(struct unit *u, const char *name)
 {
-	for (const struct syscall_row *row = syscall_rows; row->name; row++)
+	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++)
 		if (!strcmp(row->name, name))
 			return row;
 	return NULL;
@@ -65,8 +51,10 @@ static struct syscall_argument *argument_parse(struct unit *u, char *text)
 
 static void clause_parse(struct unit *u, struct syscall *call, const char *clause)
 {
-	if (g_str_has_prefix(clause, "i386 "))
-		call->sources = clause + strlen("i386 ");
+	const char *sources = u->arch->kernel->sources_clause;
+
+	if (g_str_has_prefix(clause, sources))
+		call->sources = clause + strlen(sources);
 	else if (!strcmp(clause, "hexadecimal"))
 		call->result_format = 2;
 	else if (!strcmp(clause, "octal"))
@@ -82,7 +70,7 @@ static void arguments_parse(struct unit *u, struct syscall *call, const char *ar
 	char *clauses = arena_strdup(u->arena, arguments), *list = strsep(&clauses, ";");
 
 	if (*list == '=')
-		arguments_parse(u, call, syscall_row_find(list + 1)->arguments);
+		arguments_parse(u, call, syscall_row_find(u, list + 1)->arguments);
 	else
 		while (list && *list)
 			list_add(u->arena, &call->arguments,

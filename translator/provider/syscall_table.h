@@ -1,26 +1,9 @@
-/* The rows of arch/x86_64/machine/syscall_table.h, parsed. */
+/* The rows of the architecture's table of system calls, parsed. */
 #ifndef TRANSLATOR_PROVIDER_SYSCALL_TABLE_H
 #define TRANSLATOR_PROVIDER_SYSCALL_TABLE_H
 
 #include "abi/syscall.h"
-#include "translator/tree/unit.h"
-
-struct syscall_row {
-	const char *name;
-	int native, compat; /* TL_SYSCALL_NONE where there is no such call */
-	const char *aliases, *arguments;
-};
-
-/* Another way for a 32-bit program to make a call: through socketcall or ipc. */
-struct syscall_detour {
-	const char *name, *through;
-	int selector;
-	const char *sources;
-};
-
-/* Both end in a row with no name. */
-extern const struct syscall_row syscall_rows[];
-extern const struct syscall_detour syscall_detours[];
+#include "translator/arch/arch.h"
 
 enum argument_shape {
 	SHAPE_NUMBER,
@@ -49,7 +32,7 @@ struct syscall {
 	bool is_wide;		      /* its records are the same for all programs */
 };
 
-const struct syscall_row *syscall_row_find(const char *name);
+const struct syscall_row *syscall_row_find(struct unit *u, const char *name);
 const struct syscall *syscall_parse(struct unit *u, const struct syscall_row *row);
 /* The probe's parameters TL_SYSCALL_FORMATS and TL_SYSCALL_SOURCES. `sources` may be NULL. */
 int64_t syscall_formats(const struct syscall *call, bool is_compat);

@@ -16,6 +16,7 @@ struct unit *unit_create(const struct options *options)
 	u->arena = arena;
 	u->options = options;
 	u->diagnostics = diagnostics_create(options);
+	u->arch = arch_find(options->arch);
 	u->kernel = kernel_find(u);
 	u->library = library_open(u);
 	return u;

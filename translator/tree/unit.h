@@ -10,6 +10,7 @@ struct unit {
 	const struct options *options;
 	struct diagnostics *diagnostics; /* tree/diag.c */
 	unsigned errors;
+	const struct arch *arch;    /* arch/arch.h */
 	struct kernel *kernel;	    /* kernel/kernel.h */
 	struct cache_choice *cache; /* cache/root.c; made on first use */
 	struct library *library;    /* front/library.h */

@@ -185,7 +185,8 @@ struct location locate(struct reduction *r, struct expr *e)
 	case EXPR_TARGET:
 		return target_locate(r, e);
 	case EXPR_MEMBER:
-		return member_reach(r, locate(r, args[0]), member_name(args[0], e->text), e->range);
+		return member_reach(r, locate(r, args[0]), member_name(r->u, args[0], e->text),
+				    e->range);
 	case EXPR_INDEX:
 		return element_locate(r, args[0], args[1]);
 	case EXPR_ADDRESS:

@@ -67,7 +67,7 @@ void flow_check(struct reduction *r);
 /* variables.c */
 struct location target_locate(struct reduction *r, const struct expr *target);
 /* The name that a member has in this kernel. */
-const char *member_name(const struct expr *whole, const char *name);
+const char *member_name(struct unit *u, const struct expr *whole, const char *name);
 /* Whether it is a parameter that a return probe can only have from the function's entry. */
 bool target_needs_entry(struct reduction *r, const struct expr *target);
 /* $$parms and its kin, followed by `depth` dollar signs. */

@@ -1,4 +1,5 @@
 /* What a name after a dollar sign means in the handler in hand. */
+#include "translator/arch/arch.h"
 #include "translator/lookup/sources.h"
 #include "translator/provider/provider.h"
 #include "translator/variables/reduction.h"
@@ -33,15 +34,11 @@ bool target_needs_entry(struct reduction *r, const struct expr *target)
 	return variable && variable->role == ROLE_PARAMETER;
 }
 
-/* Scripts name registers as i386 and debuggers do: eip and rip for ip. */
-const char *member_name(const struct expr *whole, const char *name)
+const char *member_name(struct unit *u, const struct expr *whole, const char *name)
 {
 	if (whole->kind != EXPR_TARGET || strcmp(whole->text, "ptregs") != 0)
 		return name;
-	if (!strcmp(name, "orig_eax") || !strcmp(name, "orig_rax"))
-		return "orig_ax";
-	return (name[0] == 'e' || name[0] == 'r') && g_ascii_isalpha(name[1]) && name[2] ? name + 1
-											 : name;
+	return u->arch->registers->member_name(name);
 }
 
 static struct location registers_locate(struct reduction *r, struct range range)

@@ -1,8 +1,5 @@
 /* The System V calling conventions for x86-64, which the kernel follows too, and for i386. */
-#include "translator/arch/convention.h"
-
-#include "translator/arch/x86_64/registers.h"
-#include "translator/dwarf/shape.h"
+#include "translator/arch/x86_64/x86_64.h"
 #include "translator/location/pieces.h"
 
 #include <glib.h>
@@ -17,8 +14,6 @@ enum {
 #define UNCLEAR "its DWARF does not settle how a type in the function's declaration is passed"
 
 static const unsigned char integer_inputs[] = { DI, SI, DX, CX, R8, R9 };
-const unsigned convention_result_input = DI;
-const int convention_integer_inputs = G_N_ELEMENTS(integer_inputs);
 
 /* Of a word of a value. Where leaves share one, the later of these wins. */
 enum word_class {
@@ -194,13 +189,20 @@ static int assign_32(struct unit *u, const struct signature *signature, int regs
 	return count;
 }
 
-void convention_assign(struct unit *u, const struct signature *signature, int regs,
-		       struct location *out)
+static void convention_assign(struct unit *u, const struct signature *signature, int regs,
+			      struct location *out)
 {
 	int count = (signature->is_32_bit ? assign_32 : assign_64)(u, signature, regs, out);
 
 	while (count < signature->parameters.count)
 		out[count++] = location_invalid(u, UNCLEAR);
+}
+
+static unsigned convention_output(enum leaf_kind kind, int index)
+{
+	if (kind == LEAF_INTEGER)
+		return index ? DX : AX;
+	return (kind == LEAF_VECTOR ? XMM0 : ST0) + index;
 }
 
 static struct location x87_locate(struct unit *u, int regs, const struct shape *shape)
@@ -237,7 +239,8 @@ static struct location return_32(struct unit *u, const struct shape *shape, int 
 	return whole;
 }
 
-struct location convention_return(struct unit *u, const struct signature *signature, int regs)
+static struct location convention_return(struct unit *u, const struct signature *signature,
+					 int regs)
 {
 	static const unsigned char outputs[] = { AX, DX };
 	const struct shape *shape = &signature->result;
@@ -257,83 +260,12 @@ struct location convention_return(struct unit *u, const struct signature *signat
 	}
 }
 
-static struct location kernel_locate(struct unit *u, struct location location,
-				     const struct ctype *type)
-{
-	if (registers_of(&location) >> XMM0)
-		return location_invalid(u, "the kernel's vector registers cannot be read");
-	if (location.space == SPACE_USER)
-		location.space = type->space;
-	return location;
-}
-
-void convention_parameters(struct unit *u, const struct ctype *function, int regs,
-			   struct scope_variables *out)
-{
-	const struct ctype_body *body = ctype_parts(function);
-	g_autofree struct shape *shapes = g_new(struct shape, body->parts.count);
-	g_autofree struct location *places = g_new(struct location, body->parts.count);
-	struct signature signature = { 0 };
-
-	shape_of_ctype(function->target, &signature.result);
-	for (int i = 0; i < body->parts.count; i++) {
-		shape_of_ctype(body->parts.items[i]->type, &shapes[i]);
-		list_add(u->arena, &signature.parameters, &shapes[i]);
-	}
-	convention_assign(u, &signature, regs, places);
-	for (int i = 0; i < body->parts.count; i++) {
-		const struct ctype_part *parameter = body->parts.items[i];
-		const struct ctype *type = ctype_complete(parameter->type);
-
-		if (*parameter->name)
-			scope_add(u, out, parameter->name, ROLE_PARAMETER, type,
-				  kernel_locate(u, places[i], type));
-	}
-}
-
-struct location convention_result(struct unit *u, const struct ctype *type, int regs)
-{
-	struct signature signature = { 0 };
-
-	shape_of_ctype(type, &signature.result);
-	return kernel_locate(u, convention_return(u, &signature, regs), type);
-}
-
-uint64_t convention_inputs(bool is_32_bit)
-{
-	uint64_t set = (((uint64_t)1 << VECTOR_INPUTS) - 1) << XMM0;
-
-	if (is_32_bit)
-		return set | 1 << AX | 1 << DX | 1 << CX;
-	for (unsigned i = 0; i < G_N_ELEMENTS(integer_inputs); i++)
-		set |= 1 << integer_inputs[i];
-	return set;
-}
-
-uint64_t convention_kept(bool is_32_bit)
-{
-	return 1 << BX | 1 << BP | 1 << SP |
-	       (is_32_bit ? 1 << SI | 1 << DI : 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15);
-}
-
-unsigned convention_output(enum leaf_kind kind, int index)
-{
-	if (kind == LEAF_INTEGER)
-		return index ? DX : AX;
-	return (kind == LEAF_VECTOR ? XMM0 : ST0) + index;
-}
-
-uint64_t convention_rival_inputs(bool is_32_bit)
-{
-	return 1 << CX | 1 << DX | (is_32_bit ? 1 << AX : 1 << R8 | 1 << R9);
-}
-
-bool convention_rival_copies(uint64_t size)
+static bool convention_rival_copies(uint64_t size)
 {
 	return size && size <= WORD && !(size & (size - 1));
 }
 
-enum ctype_real convention_real(const char *name, uint64_t size)
+static enum ctype_real convention_real(const char *name, uint64_t size)
 {
 	if (size == sizeof(float))
 		return REAL_SINGLE;
@@ -347,11 +279,21 @@ enum ctype_real convention_real(const char *name, uint64_t size)
 	return REAL_OTHER;
 }
 
-const struct ctype *convention_word(struct unit *u, bool is_32_bit)
-{
-	struct ctype *type = ctype_new(&(struct ctype_source){ .unit = u }, CTYPE_INTEGER, "long",
-				       is_32_bit ? I386_WORD : WORD);
+#define VECTOR_SET ((((uint64_t)1 << VECTOR_INPUTS) - 1) << XMM0)
 
-	type->is_signed = true;
-	return type;
-}
+const struct arch_convention x86_64_convention = {
+	.assign = convention_assign,
+	.result = convention_return,
+	.assign_go = x86_64_assign_go,
+	.output = convention_output,
+	.inputs = { VECTOR_SET | 1 << DI | 1 << SI | 1 << DX | 1 << CX | 1 << R8 | 1 << R9,
+		    VECTOR_SET | 1 << AX | 1 << DX | 1 << CX },
+	.kept = { 1 << BX | 1 << BP | 1 << SP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
+		  1 << BX | 1 << BP | 1 << SP | 1 << SI | 1 << DI },
+	.result_input = DI,
+	.integer_inputs = G_N_ELEMENTS(integer_inputs),
+	/* Those of ms_abi, and of regparm. */
+	.rival_inputs = { 1 << CX | 1 << DX | 1 << R8 | 1 << R9, 1 << CX | 1 << DX | 1 << AX },
+	.rival_copies = convention_rival_copies,
+	.real = convention_real,
+};

@@ -1,6 +1,5 @@
 /* Go's conventions, as its abi-internal.md has them. ABI0 is the same with no registers. */
-#include "translator/arch/convention.h"
-#include "translator/arch/x86_64/registers.h"
+#include "translator/arch/x86_64/x86_64.h"
 #include "translator/location/pieces.h"
 
 #include <glib.h>
@@ -59,8 +58,8 @@ static bool registers_assign(struct assignment *a, const struct shape *shape, st
 	return true;
 }
 
-uint64_t convention_assign_go(struct unit *u, const struct signature *signature, int first_result,
-			      bool has_registers, int regs, struct location *out)
+uint64_t x86_64_assign_go(struct unit *u, const struct signature *signature, int first_result,
+			  bool has_registers, int regs, struct location *out)
 {
 	struct assignment a = { .u = u,
 				.regs = regs,

@@ -1,9 +1,6 @@
 /* What an instruction does with the registers. */
 #include "translator/arch/x86_64/decode.h"
 
-#include "translator/arch/convention.h"
-#include "translator/dwarf/register_use.h"
-
 bool decode_full(const void *bytes, size_t size, bool is_32_bit, struct decoded *out)
 {
 	ZydisDecoder decoder;
@@ -107,7 +104,7 @@ static bool is_move_to(const struct decoded *d, int number)
 		decode_register(source->mem.base) == SP || decode_register(source->mem.base) == BP);
 }
 
-struct register_use register_use_decode(const void *bytes, size_t size, bool is_32_bit, int number)
+struct register_use x86_64_register_use(const void *bytes, size_t size, bool is_32_bit, int number)
 {
 	struct register_use use = { 0 };
 	struct decoded d;
@@ -137,7 +134,7 @@ struct register_use register_use_decode(const void *bytes, size_t size, bool is_
 	return use;
 }
 
-struct memory_use memory_use_decode(const void *bytes, size_t size, bool is_32_bit)
+struct memory_use x86_64_memory_use(const void *bytes, size_t size, bool is_32_bit)
 {
 	struct decoded d;
 

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_ARCH_X86_64_DECODE_H
 #define TRANSLATOR_ARCH_X86_64_DECODE_H
 
-#include "translator/arch/x86_64/registers.h"
+#include "translator/arch/x86_64/x86_64.h"
 
 #include <Zydis/Zydis.h>
 #include <stdbool.h>

@@ -1,12 +1,11 @@
-#include "translator/arch/instruction.h"
-
+/* Where control goes from one instruction, and whether a probe can be put on it. */
 #include "abi/user_probe.h"
+#include "translator/arch/x86_64/x86_64.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>
 
 enum {
-	DWARF_SP = 7,
 	DWARF_SP_I386 = 4,
 	NO_OP = 0x90,
 	SHORT_BRANCH = 0x70,
@@ -143,8 +142,7 @@ static bool is_unlikely(const ZydisDecodedInstruction *decoded, const uint8_t *b
 	       (!bytes[0] && !bytes[1]);
 }
 
-struct instruction instruction_decode(const void *bytes, size_t size, uint64_t address,
-				      bool is_32_bit)
+struct instruction x86_64_decode(const void *bytes, size_t size, uint64_t address, bool is_32_bit)
 {
 	struct instruction out = { .length = 1, .is_unlikely = true };
 	ZydisDecodedInstruction decoded;
@@ -170,8 +168,8 @@ struct instruction instruction_decode(const void *bytes, size_t size, uint64_t a
 	return out;
 }
 
-bool instruction_frame_is_bare(uint64_t dwarf_register, uint64_t offset, bool is_32_bit)
+bool x86_64_frame_is_bare(uint64_t dwarf_register, uint64_t offset, bool is_32_bit)
 {
 	return is_32_bit ? dwarf_register == DWARF_SP_I386 && offset == sizeof(uint32_t)
-			 : dwarf_register == DWARF_SP && offset == sizeof(uint64_t);
+			 : dwarf_register == SP && offset == sizeof(uint64_t);
 }

@@ -1,13 +1,12 @@
 /* Relocations and the layout of thread-local storage, as the psABIs of x86-64 and i386 have them.
  */
+#include "translator/arch/x86_64/x86_64.h"
 #include "translator/program/linkage.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>
 
-const char linkage_musl_loader[2][32] = { "/lib/ld-musl-x86_64.so.1", "/lib/ld-musl-i386.so.1" };
-
-enum slot_kind linkage_slot_kind(const struct program *program, unsigned type)
+static enum slot_kind slot_kind(unsigned type, bool is_32_bit)
 {
 	static const struct {
 		unsigned types[2];
@@ -23,26 +22,21 @@ enum slot_kind linkage_slot_kind(const struct program *program, unsigned type)
 	};
 
 	for (unsigned i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (kinds[i].types[program->is_32_bit] == type)
+		if (kinds[i].types[is_32_bit] == type)
 			return kinds[i].kind;
 	return SLOT_OTHER;
 }
 
 /* The block ends as near below the thread pointer as its alignment allows. */
-int64_t linkage_executable_block(const GElf_Phdr *segment)
+static int64_t executable_block(const GElf_Phdr *segment)
 {
 	uint64_t padding = -(segment->p_vaddr + segment->p_memsz) & (MAX(segment->p_align, 1) - 1);
 
 	return (int64_t)(0 - segment->p_memsz - padding);
 }
 
-int64_t linkage_thread_vector(const struct program *program)
-{
-	return program->is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t);
-}
-
-bool linkage_code_uses(const struct program *program, uint64_t start, uint64_t end,
-		       uint64_t address, uint64_t size)
+static bool code_uses(const struct program *program, uint64_t start, uint64_t end, uint64_t address,
+		      uint64_t size)
 {
 	ZydisDecodedInstruction decoded;
 	ZydisDecoder decoder;
@@ -69,6 +63,8 @@ bool linkage_code_uses(const struct program *program, uint64_t start, uint64_t e
 }
 
 enum {
+	STUB_BYTES = 16,
+	SHORT_STUB_BYTES = 8,
 	ENDBR_BYTES = 4,
 	BOUND_PREFIX = 0xf2,
 	JUMP = 0xff,
@@ -77,12 +73,20 @@ enum {
 	JUMP_BYTES = 6,
 };
 
-bool linkage_stub_is_marked(const uint8_t *stub)
+/* Whether a stub starts by saying that it may be jumped to, which makes it longer. */
+static bool stub_is_marked(const uint8_t *stub)
 {
 	return !memcmp(stub, "\xf3\x0f\x1e", ENDBR_BYTES - 1);
 }
 
-uint64_t linkage_stub_slot(const struct program *program, uint64_t address)
+static size_t stub_size(const char *section, const uint8_t *bytes, size_t size)
+{
+	return strcmp(section, ".plt.got") != 0 || size < ENDBR_BYTES || stub_is_marked(bytes)
+		       ? STUB_BYTES
+		       : SHORT_STUB_BYTES;
+}
+
+static uint64_t stub_slot(const struct program *program, uint64_t address)
 {
 	size_t size;
 	const char *code =
@@ -95,7 +99,7 @@ uint64_t linkage_stub_slot(const struct program *program, uint64_t address)
 	if (!code)
 		return 0;
 	memcpy(stub, code, MIN(size, sizeof(stub)));
-	jump += linkage_stub_is_marked(stub) ? ENDBR_BYTES : 0;
+	jump += stub_is_marked(stub) ? ENDBR_BYTES : 0;
 	jump += *jump == BOUND_PREFIX;
 	memcpy(&operand, jump + 2, sizeof(operand));
 	if (jump[0] == JUMP && jump[1] == JUMP_ABSOLUTE)
@@ -107,3 +111,15 @@ uint64_t linkage_stub_slot(const struct program *program, uint64_t address)
 		return table.sh_addr + operand;
 	return 0;
 }
+
+const struct arch_linkage x86_64_linkage = {
+	.machines = { EM_X86_64, EM_386 },
+	.multiarch = "x86_64-linux-gnu",
+	.musl_loaders = { "/lib/ld-musl-x86_64.so.1", "/lib/ld-musl-i386.so.1" },
+	.slot_kind = slot_kind,
+	.executable_block = executable_block,
+	.thread_vector = { WORD, I386_WORD },
+	.code_uses = code_uses,
+	.stub_size = stub_size,
+	.stub_slot = stub_slot,
+};

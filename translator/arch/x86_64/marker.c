@@ -1,5 +1,5 @@
-/* A marker's operands are "SIZE@OPERAND", in the assembler's syntax. A signed size is negative. */
-#include "translator/arch/convention.h"
+/* A marker's operands, in AT&T's syntax. */
+#include "translator/arch/x86_64/x86_64.h"
 #include "translator/dwarf/program.h"
 #include "translator/program/binding.h"
 #include "translator/program/marker.h"
@@ -27,17 +27,9 @@ static const char *const register_names[][5] = {
 	{ "r14", "r14d", "r14w", "r14b" },  { "r15", "r15d", "r15w", "r15b" },
 };
 
-static const struct ctype *integer_make(struct reader *r, unsigned size, bool is_signed)
-{
-	struct ctype *type = ctype_new(&r->types, CTYPE_INTEGER, "long", size);
-
-	type->is_signed = is_signed;
-	return type;
-}
-
 static struct location operand_refuse(const struct reader *r, const char *text)
 {
-	return location_invalid(r->u, "the operand '%s' is not supported", text);
+	return location_invalid(r->u, OPERAND_REFUSAL, text);
 }
 
 static struct location register_parse(struct reader *r, const char *text)
@@ -49,7 +41,8 @@ static struct location register_parse(struct reader *r, const char *text)
 			if (g_strcmp0(register_names[number][part], text + 1) != 0)
 				continue;
 			location = register_locate(r->u, r->access->regs, number);
-			location.type = integer_make(r, part < 4 ? 8 >> part : 1, false);
+			location.type = ctype_new(&r->types, CTYPE_INTEGER, "long",
+						  part < 4 ? 8 >> part : 1);
 			location.bit_offset += part == 4 ? 8 : 0;
 			return location;
 		}
@@ -153,39 +146,11 @@ static struct location operand_parse(struct reader *r, const char *text)
 	return *text == '$' ? location_value(NULL, e) : location_memory(NULL, r->types.space, e);
 }
 
-static void argument_add(struct reader *r, const char *text, struct scope_variables *out)
+struct location x86_64_operand(struct unit *u, struct program *program,
+			       const struct debug_access *access, uint64_t address,
+			       const char *text)
 {
-	const char *digits_end = text + strspn(text, "-0123456789f");
-	const char *at =
-		*digits_end == '@' && g_ascii_isdigit(text[*text == '-']) ? digits_end : NULL;
-	int64_t size = at ? g_ascii_strtoll(text, NULL, 10) : 0;
-	struct location location = operand_parse(r, at ? at + 1 : text);
-	uint64_t bytes = size < 0 ? -(uint64_t)size : (uint64_t)size;
+	struct ctype_source types = { .unit = u, .space = program ? SPACE_USER : SPACE_KERNEL };
 
-	if (!bytes)
-		bytes = r->program && r->program->is_32_bit ? 4 : 8;
-	if (bytes > 8 || bytes & (bytes - 1))
-		location = operand_refuse(r, text);
-	scope_add(r->u, out, arena_printf(r->u->arena, "arg%d", out->list.count + 1),
-		  ROLE_PARAMETER, integer_make(r, MIN(bytes, 8), size < 0), location);
-}
-
-void marker_arguments(struct unit *u, const struct marker *marker, struct program *program,
-		      const struct debug_access *access, struct scope_variables *out)
-{
-	struct reader r = { u,
-			    program,
-			    access,
-			    { .unit = u, .space = program ? SPACE_USER : SPACE_KERNEL },
-			    marker->address };
-	g_autoptr(GString) text = g_string_new(marker->operands);
-	g_auto(GStrv) operands = NULL;
-
-	g_string_replace(text, ", ", ",", 0);
-	operands = g_strsplit(text->str, " ", -1);
-	for (char **operand = operands; *operand; operand++)
-		if (**operand)
-			argument_add(&r, *operand, out);
-	for (int i = 0; i < out->list.count && marker->signature[i]; i++)
-		out->list.items[i]->is_text = marker->signature[i] == 'S';
+	return operand_parse(&(struct reader){ u, program, access, types, address }, text);
 }

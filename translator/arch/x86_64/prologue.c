@@ -2,7 +2,6 @@
  * Follows the moves by which a prologue puts its parameters in their places. Whatever any other
  * instruction writes becomes unknown.
  */
-#include "translator/arch/convention.h"
 #include "translator/arch/provenance.h"
 #include "translator/arch/x86_64/decode.h"
 #include "translator/dwarf/die.h"
@@ -298,7 +297,7 @@ static int thunk_register(const struct follower *f, uint64_t target)
 
 static void call_follow(struct follower *f)
 {
-	uint64_t kept = convention_kept(f->p->is_32_bit);
+	uint64_t kept = x86_64_convention.kept[f->p->is_32_bit];
 	uint64_t target = target_find(f);
 	const struct debug_symbol *callee = debug_symbol_at(f->function->debug, target);
 	int thunk = target ? thunk_register(f, target) : NO_REGISTER;
@@ -360,7 +359,7 @@ static bool step_follow(struct follower *f)
 	}
 }
 
-bool prologue_follow(struct provenance *p, const struct code_point *function, uint64_t end)
+bool x86_64_prologue_follow(struct provenance *p, const struct code_point *function, uint64_t end)
 {
 	struct follower f = { .p = p, .function = function, .at = function->address, .end = end };
 

@@ -2,6 +2,7 @@
  * What a function can return, found by following each path through it. Only addresses are kept
  * track of, which is enough for an IFUNC's resolver and for __errno_location().
  */
+#include "translator/arch/x86_64/x86_64.h"
 #include "translator/program/linkage.h"
 
 #include <Zydis/Zydis.h>
@@ -310,10 +311,9 @@ static GArray *results_find(const struct program *program, uint64_t start, uint6
 	return results->len ? g_steal_pointer(&results) : NULL;
 }
 
-GArray *function_results(const struct program *program, const struct program_symbol *function)
+GArray *x86_64_results(const struct program *program, uint64_t address, uint64_t size)
 {
 	int steps = 0;
 
-	return results_find(program, function->address,
-			    function->size ? function->address + function->size : 0, 0, &steps);
+	return results_find(program, address, size ? address + size : 0, 0, &steps);
 }
