@@ -1,5 +1,6 @@
 # One dependency graph; each folder lists its own files in a local.mk.
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/runtime $(GLIB_CFLAGS) $(ELFUTILS_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/runtime -I$(srcdir)/runtime/arch/$(host_cpu) \
+	$(GLIB_CFLAGS) $(ELFUTILS_CFLAGS) \
 	$(LIBBPF_CFLAGS) $(LIBARCHIVE_CFLAGS) $(JSON_C_CFLAGS) $(LIBEVENT_CFLAGS) $(PROTOBUF_C_CFLAGS) \
 	$(XXHASH_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR)
@@ -19,7 +20,8 @@ include_HEADERS = include/stapmark.h
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/cut.pml runtime/kernel/step.pml
+EXTRA_DIST = CONTRIBUTING.md NEWS README.md doc runtime/kernel/context/cut.pml \
+	runtime/kernel/store/step.pml
 
 include translator/local.mk
 include driver/local.mk
@@ -30,6 +32,7 @@ include runtime/abi/local.mk
 include runtime/arch/local.mk
 include runtime/core/local.mk
 include runtime/kernel/local.mk
+include runtime/protocol/local.mk
 include staprun/local.mk
 include stapstat/local.mk
 include packaging/local.mk

@@ -1,5 +1,5 @@
 /* Where the things that a host sends go: text and messages in whole lines, partials to a file. */
-#include "abi/tether.h"
+#include "protocol/tether.h"
 #include "remote/fleet.h"
 #include "translator/os/files.h"
 

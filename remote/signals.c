@@ -1,5 +1,5 @@
 /* Running hosts hear from a signal handler, so that a stalled reader of our output drops none. */
-#include "abi/tether.h"
+#include "protocol/tether.h"
 #include "remote/fleet.h"
 
 #include <errno.h>

@@ -15,7 +15,6 @@ staprun_staprun_LDFLAGS = -Wl,--export-dynamic-symbol='tl_*' \
 staprun_staprun_LDADD = $(ELFUTILS_LIBS) -lpthread
 EXTRA_staprun_staprun_DEPENDENCIES = libcore.a
 staprun_staprun_SOURCES = \
-	runtime/abi/tether.h \
 	runtime/user/clock.h \
 	runtime/user/context.c \
 	runtime/user/context.h \

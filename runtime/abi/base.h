@@ -1,7 +1,7 @@
 /*
- * The headers in this folder are all that generated code sees. They build in three settings: the
- * runtime under kbuild, a script's kernel half without kernel headers, and user space.
- * TL_KERNEL is defined in the first two.
+ * The headers in this folder are what generated code sees, and what the data in it means. They
+ * build in three settings: the runtime under kbuild, a script's kernel half without kernel headers,
+ * and user space. TL_KERNEL is defined in the first two.
  */
 #ifndef TL_ABI_BASE_H
 #define TL_ABI_BASE_H

@@ -1,6 +1,6 @@
 /*
- * How an event handler starts and ends. A moved report and a call from staprun do neither: the
- * runtime enters a context for them, and leaves it.
+ * How a context is entered and left. An event handler does that for itself, and the runtime does it
+ * for a moved report, a call from staprun and its own work.
  */
 #ifndef TL_ABI_ENTRY_H
 #define TL_ABI_ENTRY_H
@@ -16,10 +16,23 @@ TL_INLINE bool tl_is_open(const struct tl_context *c, u32 debut, u64 shut)
 	       (debut <= TL_GATE_DEBUTS || tl_likely(tl_fired[debut]));
 }
 
-/* An interrupt that comes before this has left the context when we resume. */
+#ifdef TL_PREEMPTION_UNCOUNTED
+#define tl_busy_mark() (tl_preempt_count() | TL_PREEMPTION_UNCOUNTED)
+
+TL_INLINE void tl_allow_preemption(void)
+{
+	if (tl_unlikely(tl_preempt_enable()))
+		tl_call_aside(tl_reschedule, 0, 0);
+}
+#else
+/* The runtime has no facts.h, and may occupy a context with only interrupts off. */
+#define tl_busy_mark() (preempt_count() | 1)
+#endif
+
+/* Claims an idle context. An interrupt that comes before this has left it when we resume. */
 TL_INLINE struct tl_context *tl_occupy(struct tl_context *c)
 {
-	c->busy = tl_preempt_count() | TL_PREEMPTION_UNCOUNTED;
+	tl_once(c->busy) = tl_busy_mark();
 	tl_barrier();
 	return tl_not_null(c);
 }
@@ -49,13 +62,7 @@ TL_INLINE struct tl_context *tl_enter_unless_filtered(const struct tl_probe *pro
 TL_INLINE void tl_leave(struct tl_context *c)
 {
 	tl_barrier();
-	c->busy = 0;
-}
-
-TL_INLINE void tl_allow_preemption(void)
-{
-	if (tl_unlikely(tl_preempt_enable()))
-		tl_call_aside(tl_reschedule, 0, 0);
+	tl_once(c->busy) = 0;
 }
 
 TL_INLINE void tl_reset_scratch(struct tl_context *c)

@@ -2,7 +2,7 @@
 #ifndef TL_ABI_HANDLER_H
 #define TL_ABI_HANDLER_H
 
-#include "arch/x86_64/machine/cpu.h"
+#include "abi/cpu.h"
 #include "abi/script.h"
 
 extern bool tl_fired[TL_DEBUTS + 1]; /* by debut */
@@ -53,12 +53,12 @@ void tl_note(struct tl_context *c, s64 number, struct tl_str string);
 void tl_count_hit(struct tl_context *c, const struct tl_probe *probe, u64 cycles);
 
 /* Stamps put records and plain stores in order. They are never 0. */
-extern bool tl_stamp_is_tsc;
+extern bool tl_stamp_is_cycles;
 TL_ASIDE u64 tl_stamp_slow(void);
 
 TL_INLINE u64 tl_stamp(void)
 {
-	return tl_likely(tl_stamp_is_tsc) ? tl_cycles() : tl_call_aside(tl_stamp_slow, 0, 0);
+	return tl_likely(tl_stamp_is_cycles) ? tl_cycles() : tl_call_aside(tl_stamp_slow, 0, 0);
 }
 
 /* One for all that a handler does, so that no other handler comes between. */

@@ -1,7 +1,7 @@
 nobase_dist_pkgdata_DATA += \
 	runtime/abi/base.h \
 	runtime/abi/context.h \
-	runtime/abi/device.h \
+	runtime/abi/cpu.h \
 	runtime/abi/embedded.h \
 	runtime/abi/entry.h \
 	runtime/abi/filter.h \
@@ -13,22 +13,22 @@ nobase_dist_pkgdata_DATA += \
 	runtime/abi/library.h \
 	runtime/abi/lock.h \
 	runtime/abi/memory.h \
-	runtime/abi/process.h \
-	runtime/abi/regex.h \
 	runtime/abi/name.h \
 	runtime/abi/netfilter.h \
 	runtime/abi/perf.h \
+	runtime/abi/process.h \
+	runtime/abi/regex.h \
 	runtime/abi/ring.h \
 	runtime/abi/script.h \
 	runtime/abi/session.h \
 	runtime/abi/store.h \
 	runtime/abi/strings.h \
+	runtime/abi/symbol.h \
 	runtime/abi/syscall.h \
 	runtime/abi/syscall_formats.h \
 	runtime/abi/table.h \
-	runtime/abi/symbol.h \
 	runtime/abi/tally.h \
 	runtime/abi/target.h \
-	runtime/abi/user_probe.h \
 	runtime/abi/task.h \
-	runtime/abi/text.h
+	runtime/abi/text.h \
+	runtime/abi/user_probe.h

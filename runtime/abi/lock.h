@@ -8,7 +8,7 @@
 #define TL_ABI_LOCK_H
 
 #include "abi/context.h"
-#include "arch/x86_64/machine/cpu.h"
+#include "abi/cpu.h"
 
 #define TL_LOCK_ALONE 0x80000000u
 #define TL_LOCK_WANTED 0x40000000u

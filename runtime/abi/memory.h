@@ -3,7 +3,7 @@
 #define TL_ABI_MEMORY_H
 
 #include "abi/context.h"
-#include "arch/x86_64/machine/cpu.h"
+#include "abi/cpu.h"
 
 /* Raises TL_ERROR_FAULT for this kernel address. */
 TL_ASIDE u64 tl_load_failed(struct tl_context *c, u64 address);
@@ -16,7 +16,7 @@ TL_ASIDE u64 tl_load_failed(struct tl_context *c, u64 address);
                                                                                      \
 		if (tl_unlikely(!tl_is_kernel_address(address)))                     \
 			goto fault;                                                  \
-		TL_TRY_LOAD(TL_LOAD_##type, loaded, address, fault);                 \
+		TL_TRY_LOAD(type, loaded, address, fault);                           \
 		*value = loaded;                                                     \
 		return true;                                                         \
 	fault:                                                                       \
@@ -38,7 +38,7 @@ u64 tl_load_user(struct tl_context *c, u64 address, u32 size);
 void tl_store_user(struct tl_context *c, u64 address, u32 size, u64 value);
 void tl_store_kernel(struct tl_context *c, u64 address, u32 size, u64 value);
 
-/* In a probe of user code: a word of a register, at TL_VECTOR_BYTES for each of DWARF's numbers. */
+/* In a probe of user code: a word of a floating-point register, as the architecture places them. */
 u64 tl_load_vector(u64 at);
 
 #endif

@@ -57,7 +57,7 @@ struct tl_probe {
 	bool retried;	  /* it reads user memory, so it may ask to be run again */
 	u8 debut;	  /* its point's place in the script's `debuts`, or 0 */
 	u32 number;	  /* its own, in the list of probes */
-	bool filtered;	  /* a tracepoint's handler is to pass the hit to the filters' gate */
+	bool filtered;	  /* a tracepoint's handler is to pass the hit to the filters' sieve */
 	const u64 *table; /* more parameters, which end in 0; or NULL */
 	const struct tl_str *texts; /* what $$name and its kin stand for in its handler */
 };

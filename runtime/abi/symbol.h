@@ -53,45 +53,6 @@ struct tl_snapshot_token {
 /* ustack(n) is no address but this mark, n and an id, from the highest byte down. */
 #define TL_FRAME_MARK 0x7eULL
 
-#define TL_SNAPSHOT_TAG 0xffffffffu
-#define TL_SNAPSHOT_BYTES (64 << 10)
-#define TL_SNAPSHOT_REGISTERS 17
-
-/* The words of a record with TL_SNAPSHOT_TAG. */
-struct tl_snapshot {
-	u64 id;
-	struct tl_space space;
-	u16 word_bytes;
-	u16 has_map;			      /* the record ends in a struct tl_stack_map */
-	u64 registers[TL_SNAPSHOT_REGISTERS]; /* as DWARF numbers them */
-	u8 stack[];			      /* from the stack pointer up, to the record's end */
-};
-
-struct tl_bounds {
-	u64 low, high;
-};
-
-static inline bool tl_bounds_hold(struct tl_bounds bounds, u64 address)
-{
-	return bounds.low <= address && address < bounds.high;
-}
-
-/* With the place that it saved when its thread last left its stack. */
-struct tl_goroutine {
-	struct tl_bounds stack;
-	u64 sp, ip;
-};
-
-#define TL_SNAPSHOT_PIECES 4
-
-/* A signal's handler and Go's runtime have stacks of their own, so a snapshot may have several. */
-struct tl_stack_map {
-	struct tl_piece {
-		u64 start, bytes;
-	} pieces[TL_SNAPSHOT_PIECES]; /* their copies follow each other */
-	struct tl_goroutine goroutine;
-};
-
 /* These make tokens in the kernel, and text in staprun. A negative `most` means all frames. */
 struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags);
 struct tl_str tl_stack_text(struct tl_context *c, struct tl_str stack, s64 flags);

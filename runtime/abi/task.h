@@ -5,7 +5,7 @@
 #ifndef TL_ABI_TASK_H
 #define TL_ABI_TASK_H
 
-#include "arch/x86_64/machine/cpu.h"
+#include "abi/cpu.h"
 #include "abi/script.h"
 
 #define TL_UNUSED_CONTEXT struct tl_context *c __attribute__((__unused__))
@@ -90,7 +90,7 @@ TL_INLINE s64 tl_monotonic_clock(TL_UNUSED_CONTEXT)
 	return ktime_get_mono_fast_ns();
 }
 
-/* The running task, or the one that it is visiting: see kernel/visit.h. */
+/* The running task, or the one that it is visiting: see kernel/base/visit.h. */
 TL_ASIDE u64 tl_task_seen(void);
 
 s64 tl_jiffies(struct tl_context *c);
@@ -115,7 +115,7 @@ void tl_set_user_number(struct tl_context *c, s64 address, s64 size, s64 value);
 #endif
 
 /* Generated code has facts.h, and reads the running task's fields itself. */
-#ifdef TL_CURRENT
+#ifdef TL_TASK_PID
 TL_INLINE char *tl_handler_task(void)
 {
 #ifdef TL_VISITS

@@ -9,11 +9,11 @@
 static const struct call_names {
 	char none;
 #define SYSCALL(name, native, compat, aliases, arguments) char of_##name[sizeof(#name)];
-#include "arch/x86_64/machine/syscall_table.h"
+#include "machine/syscall_table.h"
 } call_names = {
 	0,
 #define SYSCALL(name, native, compat, aliases, arguments) #name,
-#include "arch/x86_64/machine/syscall_table.h"
+#include "machine/syscall_table.h"
 };
 
 struct span {
@@ -30,7 +30,7 @@ struct span {
 static const struct span call_spans[2][TL_SYSCALL_NUMBERS] = {
 #define SYSCALL(name, native, compat, aliases, arguments) \
 	[0][native] = SPAN_OF(name), [1][compat] = SPAN_OF(name),
-#include "arch/x86_64/machine/syscall_table.h"
+#include "machine/syscall_table.h"
 };
 
 struct tl_str tl_syscall_table_name(struct tl_context *c __attribute__((__unused__)), s64 number,

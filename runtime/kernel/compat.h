@@ -1,4 +1,7 @@
-/* Every difference between the kernels that we support. All else uses the newest interface. */
+/*
+ * The differences between the kernels that we support, but for an architecture's own, which are in
+ * its machine/compat.h. All else uses the newest interface.
+ */
 #ifndef TL_KERNEL_COMPAT_H
 #define TL_KERNEL_COMPAT_H
 
@@ -11,6 +14,7 @@
 #include <linux/version.h>
 
 #include "features.h"
+#include "machine/compat.h"
 
 /* Linux 6.13, 908a1d775422: hrtimer_setup() takes the callback, and replaces hrtimer_init(). */
 #ifndef HAVE_EXPORT_hrtimer_setup
@@ -19,19 +23,6 @@
 		hrtimer_init(timer, clock, mode);   \
 		(timer)->function = (callback);     \
 	} while (0)
-#endif
-
-/* Linux 6.2, e57ef2ed97c1, gathered the hottest per-CPU variables, and 6.15 parted them again. */
-#ifdef HAVE_EXPORT_pcpu_hot
-#define TL_CURRENT_SYMBOL "pcpu_hot"
-#define TL_CURRENT_OFFSET offsetof(struct pcpu_hot, current_task)
-#define TL_PREEMPT_COUNT_SYMBOL "pcpu_hot"
-#define TL_PREEMPT_COUNT_OFFSET offsetof(struct pcpu_hot, preempt_count)
-#else
-#define TL_CURRENT_SYMBOL "current_task"
-#define TL_CURRENT_OFFSET 0
-#define TL_PREEMPT_COUNT_SYMBOL "__preempt_count"
-#define TL_PREEMPT_COUNT_OFFSET 0
 #endif
 
 /*
@@ -97,13 +88,6 @@ static inline size_t tl_module_bytes(const struct module *module)
 #define TL_RETURNS_HAVE_RINGS 1
 #else
 #define TL_RETURNS_HAVE_RINGS 0
-#endif
-
-/* Linux 6.16 put a task's FPU state after it. Not every kernel lets a module use x86_task_fpu(). */
-#ifdef HAVE_THREAD_FPU
-#define tl_task_fpu(task) (&(task)->thread.fpu)
-#else
-#define tl_task_fpu(task) ((struct fpu *)((task) + 1))
 #endif
 
 /* By Linux 7.3 a task may borrow another's `fs` for a moment. */

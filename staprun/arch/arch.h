@@ -25,7 +25,8 @@ u64 arch_stub_slot(const char *code, u64 bytes, u64 address);
 /* Whether such a relocation fills its slot with what the function at its addend returns. */
 bool arch_relocation_chooses(u64 type);
 
-/* The rehearsal of abi/device.h: a function, and the instruction in it that gets the breakpoint. */
+/* The rehearsal of protocol/device.h: a function, and the instruction in it that gets the
+ * breakpoint. */
 void arch_rehearse(void);
 extern const char arch_rehearsal[];
 

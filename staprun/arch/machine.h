@@ -5,7 +5,7 @@
 #include <elfutils/libdw.h>
 #include <string.h>
 
-#include "abi/symbol.h"
+#include "protocol/snapshot.h"
 
 struct machine {
 	u64 registers[TL_SNAPSHOT_REGISTERS];

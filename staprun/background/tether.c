@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "abi/tether.h"
+#include "protocol/tether.h"
 #include "staprun/base/message.h"
 #include "user/clock.h"
 

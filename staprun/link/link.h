@@ -15,8 +15,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "abi/device.h"
 #include "abi/script.h"
+#include "protocol/device.h"
 
 struct link;
 
@@ -106,7 +106,8 @@ struct link_words {
 	size_t count, room;
 };
 
-/* These five are abi/device.h's requests. link_cut() has to follow a step, to complete its cut. */
+/* These five are protocol/device.h's requests. link_cut() has to follow a step, to complete its
+ * cut. */
 int link_step(struct link *link, struct tl_step_request *step, struct link_words *answer);
 int link_pull(struct link *link, u16 id, struct link_words *entries);
 int link_thaw(struct link *link, struct tl_uses uses);

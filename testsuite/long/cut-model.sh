@@ -24,16 +24,16 @@ breaks() {
 	grep -q 'assertion violated' out || fail "$1 is not broken by $2"
 }
 
-is_sound cut.pml
+is_sound context/cut.pml
 # An interrupt seals a busy context, and so splits its handler.
-breaks cut.pml 's/:: !busy\[depth\] -> claim(depth, IPI); attend(depth); leave(depth)/:: attend(depth)/'
+breaks context/cut.pml 's/:: !busy\[depth\] -> claim(depth, IPI); attend(depth); leave(depth)/:: attend(depth)/'
 
-is_sound step.pml
+is_sound store/step.pml
 # A handler does not look again once it has its lock.
-breaks step.pml 's/catch_up(_pid, true)/skip/'
+breaks store/step.pml 's/catch_up(_pid, true)/skip/'
 # One CPU hears of the cut only after the epoch has advanced.
-breaks step.pml '/^\t\tattention\[1\] = true;/d; s/epoch = announced;/& attention[1] = true;/'
+breaks store/step.pml '/^\t\tattention\[1\] = true;/d; s/epoch = announced;/& attention[1] = true;/'
 # A full buffer takes the last spare.
-breaks step.pml 's/spares\[cpu\] > 1/spares[cpu] > 0/'
+breaks store/step.pml 's/spares\[cpu\] > 1/spares[cpu] > 0/'
 # A frozen row changes, and is not kept.
-breaks step.pml 's/:: mark\[i\] < frozen -> kept.*/:: false/'
+breaks store/step.pml 's/:: mark\[i\] < frozen -> kept.*/:: false/'

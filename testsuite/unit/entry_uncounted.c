@@ -1,8 +1,9 @@
 /*
  * A kernel without CONFIG_PREEMPT_COUNT runs handlers with a count of 0. Their context must still
- * look busy. In user space the segment of per-CPU data starts at 0, so plain variables stand in.
+ * look busy. With no segment for per-CPU data, plain variables stand in.
  */
 #define TL_KERNEL
+#define TL_CPU_SEGMENT ""
 #define TL_PREEMPT_COUNT "preempt_count"
 #define TL_PREEMPT_COUNT_BYTES 4
 #define TL_PREEMPTION_UNCOUNTED 1

@@ -32,9 +32,9 @@ void user_half_start(struct unit *u, struct command *compiler, const char *work)
 		  STRICT_FLAGS " -std=gnu11 -O1 -pipe -fwrapv -fno-strict-aliasing"
 			       " -fno-stack-protector -U_FORTIFY_SOURCE -fPIC -fvisibility=hidden"
 			       " -shared -nostdlib -fno-lto -s -Wl,-z,noexecstack");
-	command_add(u, compiler, "-I", path_join(u, data_dir(), "runtime"), "-o",
-		    path_join(u, work, USER_OBJECT), path_join(u, work, USER_SOURCE), "-lgcc",
-		    NULL);
+	command_add(u, compiler, "-I", path_join(u, data_dir(), "runtime"), "-I",
+		    runtime_path(u, runtime_arch_folder(u)), "-o", path_join(u, work, USER_OBJECT),
+		    path_join(u, work, USER_SOURCE), "-lgcc", NULL);
 	command_start(u, compiler);
 }
 
@@ -159,8 +159,9 @@ static bool replay_compile(struct unit *u, struct kernel_half *half, const char 
 		  SCRIPT_FLAGS
 		  " -fno-tree-vectorize -pipe -DTL_KERNEL -ffreestanding -iwithprefix include");
 	command_add(u, compile, "-I", half->parts.facts.folder, "-I",
-		    path_join(u, data_dir(), "runtime"), "-o", path_join(u, work, KERNEL_OBJECT),
-		    path_join(u, work, KERNEL_SOURCE), NULL);
+		    path_join(u, data_dir(), "runtime"), "-I",
+		    runtime_path(u, runtime_arch_folder(u)), "-o",
+		    path_join(u, work, KERNEL_OBJECT), path_join(u, work, KERNEL_SOURCE), NULL);
 	return command_run(u, compile) || compile_report(u, half, compile->output);
 }
 

@@ -1,6 +1,5 @@
 #include "translator/build/parts.h"
 
-#include "translator/arch/arch.h"
 #include "translator/build/exports.h"
 #include "translator/build/objfile.h"
 #include "translator/build/trial.h"
@@ -14,15 +13,17 @@
 #include <string.h>
 
 #define DIGEST_FILE "digest"
+#define PROVIDERS "kernel/provider"
+#define FACTS_SOURCE "kernel/facts.c"
 #define FACTS_SECTION ".tapline.facts"
 /* Others are tried too, since distributions backport much. */
 #define OLDEST_SERIES "6.1"
 #define NEWEST_SERIES "7.3"
 
-static const char *runtime_path(struct unit *u, const char *name)
-{
-	return arena_printf(u->arena, "%s/runtime/%s", data_dir(), name);
-}
+/* Files among the providers' that several of them use. Each is a part of its own. */
+static const struct {
+	const char *provider, *needs;
+} shared_files[] = { { "perf", "sampler" }, { "watchpoint", "sampler" } };
 
 /* Adds the path of each file in a folder of the runtime, or below it, whose name ends so. */
 static void sources_add(struct unit *u, GPtrArray *paths, const char *folder, const char *suffix)
@@ -40,14 +41,9 @@ static void sources_add(struct unit *u, GPtrArray *paths, const char *folder, co
 	}
 }
 
-static const char *arch_folder(struct unit *u)
-{
-	return path_join(u, "arch", u->arch->name);
-}
-
 static const char *sources_read(struct unit *u)
 {
-	static const char *const folders[] = { "abi", "arch", "core", "kernel" };
+	static const char *const folders[] = { "abi", "arch", "core", "kernel", "protocol" };
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 	GChecksum *key = cache_key_new();
 
@@ -107,16 +103,35 @@ static struct part *part_find(struct unit *u, GChecksum *common, const char *nam
 	return part;
 }
 
-static struct part *file_part_find(struct unit *u, GChecksum *common, const char *path)
+/* A provider is one file, or those of a folder. */
+static void provider_add(struct unit *u, struct parts *parts, GChecksum *common, const char *name)
 {
-	char *name = arena_strndup(u->arena, path, strcspn(path, "."));
+	const char *folder = path_join(u, PROVIDERS, name);
+	const char *part_name = arena_printf(u->arena, "provider_%s", name);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
-	return part_find(u, common, g_strdelimit(name, "/", '_'), (void *const *)&path, 1);
+	list_each(part, &parts->linked)
+		if (!strcmp(part->name, part_name))
+			return;
+	sources_add(u, paths, folder, ".c");
+	if (!paths->len)
+		g_ptr_array_add(paths, arena_printf(u->arena, "%s.c", folder));
+	list_add(u->arena, &parts->linked,
+		 part_find(u, common, part_name, paths->pdata, paths->len));
+	for (size_t i = 0; i < G_N_ELEMENTS(shared_files); i++)
+		if (!strcmp(shared_files[i].provider, name))
+			provider_add(u, parts, common, shared_files[i].needs);
+}
+
+static bool source_is_apart(const char *path)
+{
+	return g_str_has_prefix(path, PROVIDERS "/") ||
+	       strstr(path, "/" TRIAL_FEATURE_FOLDER "/") || !strcmp(path, FACTS_SOURCE);
 }
 
 /*
  * Reading the kernel's headers takes longer than any of our files, and the linker has a high cost
- * for each object, so the files of a folder share one.
+ * for each object, so many files share one. Those may not have the same name for two things.
  */
 static void parts_find(struct unit *u, struct parts *parts, const char **providers)
 {
@@ -125,20 +140,17 @@ static void parts_find(struct unit *u, struct parts *parts, const char **provide
 	g_autoptr(GPtrArray) core = g_ptr_array_new();
 
 	sources_add(u, kernel, "kernel", ".c");
+	sources_add(u, kernel, runtime_arch_folder(u), ".c");
 	for (guint i = kernel->len; i--;)
-		if (strchr(kernel->pdata[i], '/') != strrchr(kernel->pdata[i], '/') ||
-		    !strcmp(kernel->pdata[i], "kernel/facts.c"))
+		if (source_is_apart(kernel->pdata[i]))
 			g_ptr_array_remove_index(kernel, i);
-	sources_add(u, kernel, arch_folder(u), ".c");
 	sources_add(u, core, "core", ".c");
-	parts->facts = *file_part_find(u, common, "kernel/facts.c");
+	parts->facts = *part_find(u, common, "kernel_facts", &(void *){ FACTS_SOURCE }, 1);
 	parts->linked.count = 0;
 	list_add(u->arena, &parts->linked,
 		 part_find(u, common, "kernel", kernel->pdata, kernel->len));
 	for (const char **name = providers; name && *name; name++)
-		list_add(u->arena, &parts->linked,
-			 file_part_find(u, common,
-					arena_printf(u->arena, "kernel/provider/%s.c", *name)));
+		provider_add(u, parts, common, *name);
 	list_add(u->arena, &parts->linked, part_find(u, common, "core", core->pdata, core->len));
 }
 
@@ -150,14 +162,18 @@ static bool parts_are_built(const struct parts *parts)
 	return parts->facts.folder != NULL;
 }
 
-/* Adds HAVE_EXPORT_name for each such word in the compat header that names an export. */
+/* Adds HAVE_EXPORT_name for each such word in the compat headers that names an export. */
 static bool features_write(struct unit *u, const struct parts *parts, const char *folder)
 {
 	static const char prefix[] = "HAVE_EXPORT_";
 	g_autoptr(GString) text =
 		g_string_new(file_read_text(u, path_join(u, parts->trial, TRIAL_FEATURES)));
 	g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-	const char *at = file_read_text(u, runtime_path(u, "kernel/compat.h"));
+	const char *own = path_join(u, runtime_arch_folder(u), "machine/compat.h");
+	g_autofree char *headers =
+		g_strconcat(file_read_text(u, runtime_path(u, "kernel/compat.h")),
+			    file_read_text(u, runtime_path(u, own)), NULL);
+	const char *at = headers;
 
 	while (at && (at = strstr(at, prefix))) {
 		at += strlen(prefix);

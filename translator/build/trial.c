@@ -27,17 +27,37 @@ static const struct {
 	{ ".module-common.o", TRIAL_COMMON_OBJECT },
 };
 
-static const char *feature_dir(struct unit *u)
+/* The paths of the tests for features: those of any kernel, and those of its architecture. */
+static GPtrArray *tests_list(struct unit *u)
 {
-	return path_join(u, data_dir(), "runtime/kernel/feature");
+	const char *owners[] = { "kernel", runtime_arch_folder(u) };
+	GPtrArray *paths = g_ptr_array_new();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+		const char *folder = runtime_path(u, path_join(u, owners[i], TRIAL_FEATURE_FOLDER));
+		g_autoptr(GPtrArray) names = folder_list(folder, ".c");
+
+		for (guint j = 0; j < names->len; j++)
+			g_ptr_array_add(paths, (void *)path_join(u, folder, names->pdata[j]));
+	}
+	return paths;
+}
+
+static const char *test_name(const char *path)
+{
+	return strrchr(path, '/') + 1;
 }
 
 static const char *trial_name(struct unit *u)
 {
+	g_autoptr(GPtrArray) tests = tests_list(u);
 	GChecksum *key = kbuild_key_new(u);
 
 	cache_key_add(key, trial_source);
-	cache_key_add_sources(key, feature_dir(u), ".c");
+	for (guint i = 0; i < tests->len; i++) {
+		cache_key_add(key, test_name(tests->pdata[i]));
+		cache_key_add_contents(key, tests->pdata[i]);
+	}
 	return cache_key_finish(u, key, "trial");
 }
 
@@ -45,10 +65,10 @@ static const char *trial_name(struct unit *u)
 static bool features_add(struct unit *u, struct kbuild *kbuild, GPtrArray *tests)
 {
 	for (guint i = 0; i < tests->len; i++) {
-		const char *test = tests->pdata[i];
+		const char *test = test_name(tests->pdata[i]);
 
 		g_string_append_printf(kbuild->rules, "always-y += %s.tried\n", test);
-		if (!kbuild_link(u, kbuild, test, path_join(u, feature_dir(u), test)))
+		if (!kbuild_link(u, kbuild, test, tests->pdata[i]))
 			return false;
 	}
 	g_string_append(kbuild->rules, "$(obj)/%.tried: $(obj)/%\n"
@@ -61,7 +81,7 @@ static bool features_write(struct unit *u, const char *from, GPtrArray *tests, c
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	for (guint i = 0; i < tests->len; i++) {
-		const char *test = tests->pdata[i];
+		const char *test = test_name(tests->pdata[i]);
 		g_autofree char *name = g_ascii_strup(test, (gssize)(strlen(test) - strlen(".c")));
 
 		if (file_exists(arena_printf(u->arena, "%s/%s.passed", from, test)))
@@ -87,7 +107,7 @@ static const char *trial_keep(struct unit *u, const char *from, GPtrArray *tests
 
 static const char *trial_make(struct unit *u)
 {
-	g_autoptr(GPtrArray) tests = folder_list(feature_dir(u), ".c");
+	g_autoptr(GPtrArray) tests = tests_list(u);
 	const char *trial = NULL;
 	struct kbuild kbuild;
 

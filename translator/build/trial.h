@@ -10,7 +10,9 @@ struct unit;
 #define TRIAL_FINISH "finish.cmd"
 #define TRIAL_MODULE_OBJECT "module.o"
 #define TRIAL_COMMON_OBJECT "module-common.o"
-/* HAVE_NAME for each runtime/kernel/feature/NAME.c that compiles. */
+/* HAVE_NAME for each NAME.c that compiles, in this folder of runtime/kernel or of an architecture.
+ */
+#define TRIAL_FEATURE_FOLDER "feature"
 #define TRIAL_FEATURES "features.h"
 
 /* The trial's folder in the cache, made on first use, or NULL after reporting an error. */

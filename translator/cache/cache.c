@@ -107,18 +107,6 @@ void cache_key_add_kernel_code(GChecksum *key, const char *text)
 	cache_key_add(key, unique);
 }
 
-void cache_key_add_sources(GChecksum *key, const char *folder, const char *suffix)
-{
-	g_autoptr(GPtrArray) names = folder_list(folder, suffix);
-
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-
-		cache_key_add(key, names->pdata[i]);
-		cache_key_add_contents(key, path);
-	}
-}
-
 const char *cache_key_finish(struct unit *u, GChecksum *key, const char *kind)
 {
 	const char *name =

@@ -22,8 +22,6 @@ void cache_key_add_tree(GChecksum *key, const char *path);
 void cache_key_add_contents(GChecksum *key, const char *path);
 /* C for kbuild. If it may include a user's header, which can change, no later key will match. */
 void cache_key_add_kernel_code(GChecksum *key, const char *text);
-/* Adds the names and contents of the files in a folder that end in `suffix`. */
-void cache_key_add_sources(GChecksum *key, const char *folder, const char *suffix);
 const char *cache_key_finish(struct unit *u, GChecksum *key, const char *kind);
 
 /* The folder of a complete entry, or NULL. */

@@ -172,11 +172,11 @@ static void emit_entry_or_detour(struct frame *f, const struct site *site, unsig
 	code_line(f, "struct tl_context *c = tl_enter_unless_filtered(probe, %u, &filtered);",
 		  debut);
 	code_open(f, "if (filtered)");
-	code_line(f, "extern void gate%d(const struct tl_probe *%s) __asm__(\"tl_filter_gate\");",
+	code_line(f, "extern void sieve%d(const struct tl_probe *%s) __asm__(\"tl_filter_sieve\");",
 		  site->argument_count, types->str);
 	if (if_preemptible(site))
 		code_line(f, "%stl_allow_preemption();", if_preemptible(site));
-	code_line(f, "return gate%d(probe%s);", site->argument_count, words->str);
+	code_line(f, "return sieve%d(probe%s);", site->argument_count, words->str);
 	code_close(f);
 }
 

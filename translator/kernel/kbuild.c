@@ -1,5 +1,6 @@
 #include "translator/kernel/kbuild.h"
 
+#include "translator/arch/arch.h"
 #include "translator/cache/cache.h"
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
@@ -14,6 +15,16 @@ static const char first_rules[] = "$(file >$(obj)/compiler,$(lastword $(filter-o
 				  "obj-m := " KBUILD_MODULE ".o\n"
 				  "ccflags-y := -I$(src) -I$(src)/runtime -DTL_KERNEL -Wno-error\n"
 				  "ccflags-remove-y := $(CC_FLAGS_FTRACE) $(DEBUG_CFLAGS) -g\n";
+
+const char *runtime_path(struct unit *u, const char *name)
+{
+	return arena_printf(u->arena, "%s/runtime/%s", data_dir(), name);
+}
+
+const char *runtime_arch_folder(struct unit *u)
+{
+	return path_join(u, "arch", u->arch->name);
+}
 
 /* make and its shell take spaces, colons and the like in a folder's name for syntax. */
 static bool path_suits_make(const char *path)
@@ -72,6 +83,8 @@ bool kbuild_begin(struct unit *u, struct kbuild *kbuild)
 	if (!kbuild->folder)
 		return false;
 	kbuild->rules = g_string_new(first_rules);
+	g_string_append_printf(kbuild->rules, "ccflags-y += -I$(src)/runtime/%s\n",
+			       runtime_arch_folder(u));
 	make_prepare(u, kbuild);
 	if (makefile_reroot(u, kbuild) &&
 	    kbuild_link(u, kbuild, "runtime", path_join(u, data_dir(), "runtime")))

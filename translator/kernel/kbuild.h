@@ -13,6 +13,11 @@ struct kbuild {
 	struct command make;
 };
 
+/* Of a file or a folder of the runtime. */
+const char *runtime_path(struct unit *u, const char *name);
+/* The one of those that is the kernel's architecture's. It has to be on the include path too. */
+const char *runtime_arch_folder(struct unit *u);
+
 /* Reports its errors. If it succeeds, call kbuild_end(). */
 bool kbuild_begin(struct unit *u, struct kbuild *kbuild);
 void kbuild_end(struct unit *u, struct kbuild *kbuild);

@@ -1,12 +1,8 @@
 /* The thread pointer, from which a program finds its thread-local variables. */
-#include "kernel/runtime.h"
+#include "kernel/arch.h"
 
 #include <asm/desc.h>
 #include <asm/msr.h>
-
-#include "abi/task.h"
-#include "abi/user_probe.h"
-#include "kernel/visit.h"
 
 /* The kernel leaves the running task's base in the processor, where the task may have changed it.
  */
@@ -33,14 +29,7 @@ static u64 base_get_32(const struct task_struct *task)
 	return get_desc_base(&task->thread.tls_array[index]);
 }
 
-s64 tl_thread_pointer(struct tl_context *c)
+u64 tl_thread_base(const struct task_struct *task, bool is_compat)
 {
-	u64 base = 0;
-
-	if (tl_task_memory())
-		base = tl_task_is_compat(c) ? base_get_32(tl_task()) : base_get(tl_task());
-	if (!base)
-		tl_raise(c, TL_ERROR_FAULT,
-			 TL_STR("this thread has no thread-local variables yet"));
-	return base;
+	return is_compat ? base_get_32(task) : base_get(task);
 }

@@ -3,7 +3,7 @@
  * switched out or the kernel wants them, and are then in memory until it returns to the program.
  * Reading them in either place changes nothing.
  */
-#include "kernel/runtime.h"
+#include "kernel/arch.h"
 
 #include <asm/cpufeature.h>
 #include <asm/fpu/types.h>

@@ -1,5 +1,5 @@
 /* Netfilter hooks, in every network namespace, present and to come. */
-#include "kernel/provider.h"
+#include "kernel/probe/provider.h"
 
 #include <linux/netfilter.h>
 #include <net/net_namespace.h>

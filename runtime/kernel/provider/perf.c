@@ -11,6 +11,7 @@
 #include "abi/perf.h"
 #include "abi/strings.h"
 #include "abi/task.h"
+#include "kernel/probe/subject.h"
 
 enum {
 	ACCOUNT_BITS = 13,
@@ -30,6 +31,8 @@ struct perf_probe {
 	struct account *accounts; /* of a counter for some tasks */
 };
 
+static struct tl_hook *all_hooks;
+static u32 hook_count;
 static struct tracepoint *switch_point;
 static bool following_switches;
 
@@ -82,7 +85,7 @@ static void account_charge(struct perf_probe *counter)
 /* Interrupts are off, and the current task is still the one that stops. */
 static void task_switched(void *data)
 {
-	for (struct tl_hook *hook = sampler_hooks; hook < sampler_hooks + sampler_count; hook++)
+	for (struct tl_hook *hook = all_hooks; hook < all_hooks + hook_count; hook++)
 		if (smp_load_acquire(&hook->armed) && ((struct perf_probe *)hook->state)->accounts)
 			account_charge(hook->state);
 }
@@ -102,12 +105,12 @@ static u64 counter_read(const struct perf_probe *counter)
 
 s64 tl_perf_read(struct tl_context *c, struct tl_str name)
 {
-	u32 count = smp_load_acquire(&sampler_count);
+	u32 count = smp_load_acquire(&hook_count);
 	unsigned long interrupts;
 	u64 value;
 
 	for (u32 i = 0; i < count; i++) {
-		const struct tl_hook *hook = &sampler_hooks[i];
+		const struct tl_hook *hook = &all_hooks[i];
 		const char *own = hook->probe->symbol;
 
 		if (!smp_load_acquire(&hook->armed) || strncmp(own, name.bytes, name.length) ||
@@ -122,12 +125,6 @@ s64 tl_perf_read(struct tl_context *c, struct tl_str name)
 	return 0;
 }
 
-static void switch_point_note(struct tracepoint *tracepoint, void *data)
-{
-	if (!strcmp(tracepoint->name, "sched_switch"))
-		switch_point = tracepoint;
-}
-
 static int accounts_open(struct perf_probe *counter)
 {
 	int err;
@@ -137,7 +134,7 @@ static int accounts_open(struct perf_probe *counter)
 		return -ENOMEM;
 	if (following_switches)
 		return 0;
-	for_each_kernel_tracepoint(switch_point_note, NULL);
+	switch_point = tl_tracepoint_find("sched_switch");
 	err = switch_point ? tracepoint_probe_register(switch_point, task_switched, NULL) : -ENOENT;
 	following_switches = !err;
 	return err;
@@ -178,23 +175,26 @@ static int perf_describe(struct tl_hook *hook)
 
 static int perfs_arm(struct tl_hook *hooks, u32 count)
 {
-	return samplers_arm(hooks, count, perf_describe);
+	all_hooks = hooks;
+	/* Pairs with tl_perf_read(). */
+	smp_store_release(&hook_count, count);
+	return tl_samplers_arm(hooks, count, perf_describe);
 }
 
 static void perfs_disarm(struct tl_hook *hooks, u32 count)
 {
 	if (following_switches)
 		tracepoint_probe_unregister(switch_point, task_switched, NULL);
-	samplers_disarm(hooks, count);
+	tl_samplers_disarm(hooks, count);
 }
 
 static void perfs_sync(void)
 {
 	if (following_switches)
 		tracepoint_synchronize_unregister();
-	samplers_sync();
-	for (u32 i = 0; i < sampler_count; i++) {
-		struct perf_probe *perf = sampler_hooks[i].state;
+	tl_samplers_sync();
+	for (u32 i = 0; i < hook_count; i++) {
+		struct perf_probe *perf = all_hooks[i].state;
 
 		if (perf->sampler.program)
 			path_put(&perf->program);
@@ -214,6 +214,6 @@ const struct tl_provider tl_provider_perf = {
 	.arm = perfs_arm,
 	.disarm = perfs_disarm,
 	.sync = perfs_sync,
-	.missed = sampler_missed,
+	.missed = tl_sampler_missed,
 	.pauses = perf_pauses,
 };

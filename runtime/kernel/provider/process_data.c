@@ -2,7 +2,7 @@
  * Watchpoints on the target's memory, in the processor's debug registers. A variable's address is
  * known only once its program is loaded, so under -c a uprobe at the program's entry sets them.
  */
-#include "kernel/subject.h"
+#include "kernel/probe/subject.h"
 
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>

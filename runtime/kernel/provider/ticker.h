@@ -2,7 +2,7 @@
 #ifndef TL_KERNEL_PROVIDER_TICKER_H
 #define TL_KERNEL_PROVIDER_TICKER_H
 
-#include "kernel/provider.h"
+#include "kernel/probe/provider.h"
 
 #include <linux/hash.h>
 #include <asm/irq_regs.h>

@@ -2,13 +2,13 @@
  * Tracepoints, in the kernel and in modules. The handler is the callback and its probe the data,
  * so nothing stands between the two. A probe that names a module waits for it to be loaded.
  */
-#include "kernel/provider.h"
+#include "kernel/probe/provider.h"
 
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
-#include "kernel/pause.h"
+#include "kernel/probe/pause.h"
 
 struct attachment {
 	struct tracepoint *tracepoint;

@@ -21,14 +21,14 @@ static int watchpoint_describe(struct tl_hook *hook)
 
 static int watchpoints_arm(struct tl_hook *hooks, u32 count)
 {
-	return samplers_arm(hooks, count, watchpoint_describe);
+	return tl_samplers_arm(hooks, count, watchpoint_describe);
 }
 
 const struct tl_provider tl_provider_watchpoint = {
 	.state_bytes = sizeof(struct sampler),
 	.kernel_cpu_bytes = SAMPLER_CPU_BYTES,
 	.arm = watchpoints_arm,
-	.disarm = samplers_disarm,
-	.sync = samplers_sync,
-	.missed = sampler_missed,
+	.disarm = tl_samplers_disarm,
+	.sync = tl_samplers_sync,
+	.missed = tl_sampler_missed,
 };

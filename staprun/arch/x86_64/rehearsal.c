@@ -1,4 +1,4 @@
-/* The rehearsal of abi/device.h. */
+/* The rehearsal of protocol/device.h. */
 #include "staprun/arch/arch.h"
 
 __asm__(".pushsection .text\n"

@@ -5,7 +5,7 @@
 #ifndef STAPRUN_SYMBOLS_PROCESS_SPACES_H
 #define STAPRUN_SYMBOLS_PROCESS_SPACES_H
 
-#include "abi/symbol.h"
+#include "protocol/snapshot.h"
 #include "staprun/symbols/binary/binary.h"
 
 #define SPACE_LATEST (~0ULL)

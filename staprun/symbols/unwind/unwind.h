@@ -2,6 +2,7 @@
 #ifndef STAPRUN_SYMBOLS_UNWIND_UNWIND_H
 #define STAPRUN_SYMBOLS_UNWIND_UNWIND_H
 
+#include "protocol/snapshot.h"
 #include "staprun/symbols/unwind/spot.h"
 
 #define UNWIND_MOST_FRAMES 1024

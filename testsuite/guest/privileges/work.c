@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-#include "abi/device.h"
 #include "abi/script.h"
+#include "protocol/device.h"
 
 #define REFUSED(error, call) refusal_check(error, (long)(call), #call)
 #define CONTROL(command, type, ...) ioctl(device, command, &(struct type){ __VA_ARGS__ })

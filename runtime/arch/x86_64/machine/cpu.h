@@ -1,13 +1,19 @@
-/*
- * What a kernel handler needs from x86-64. Macros that name TL_CURRENT or TL_PREEMPT_COUNT work
- * only in generated code, which has them from facts.h.
- */
-#ifndef TL_ABI_CPU_X86_64_H
-#define TL_ABI_CPU_X86_64_H
+/* abi/cpu.h, for x86-64. */
 
-#include "abi/base.h"
+/* Code that has no kernel headers gets these from facts.h. */
+#ifdef __KERNEL__
+#include <asm/asm.h>
+/* clang-format off */
+#define TL_LOAD_FIXUP _ASM_EXTABLE(1b, %l2)
+/* clang-format on */
+#ifdef CONFIG_SMP
+#define TL_CPU_SEGMENT "%%gs:"
+#else
+#define TL_CPU_SEGMENT ""
+#endif
+#endif
 
-#define TL_PER_CPU(symbol) "%%gs:" symbol "(%%rip)"
+#define TL_PER_CPU(symbol) TL_CPU_SEGMENT symbol "(%%rip)"
 
 /* Not volatile: it is the same all through a handler. */
 #define tl_current()                                                          \
@@ -17,7 +23,7 @@
 		task_;                                                        \
 	})
 
-/* Likewise, of a pointer. */
+/* Likewise. */
 #define tl_this_cpu_is_set(symbol)                                        \
 	({                                                                \
 		bool set_;                                                \
@@ -41,7 +47,7 @@
 
 #define tl_preempt_disable() __asm__ volatile("incl " TL_PER_CPU(TL_PREEMPT_COUNT)::: "memory")
 
-/* True when the task should now give way. The count's top bit is clear if a reschedule is due. */
+/* The count's top bit is clear if a reschedule is due. */
 #define tl_preempt_enable()                                                   \
 	({                                                                    \
 		bool due_;                                                    \
@@ -54,14 +60,10 @@
 		due_;                                                         \
 	})
 
-/*
- * A slow path that saves every register itself. Called through tl_call_aside(), it costs the fast
- * path around it no spills and no stack frame. It takes two words and returns one.
- */
+/* It saves every register itself, so the fast path needs no spills and no stack frame. */
 #define TL_ASIDE __attribute__((__no_caller_saved_registers__, __cold__))
 
 #ifdef __KERNEL__
-#include <asm/asm.h>
 #define tl_stack_pointer current_stack_pointer
 #else
 register u64 tl_stack_pointer __asm__("rsp");
@@ -77,19 +79,11 @@ register u64 tl_stack_pointer __asm__("rsp");
 		result_;                                                 \
 	})
 
-TL_INLINE u64 tl_interrupts_read(void)
+TL_INLINE u64 tl_interrupts_off(void)
 {
 	u64 flags;
 
-	__asm__ volatile("pushf; pop %0" : "=r"(flags)::"memory");
-	return flags;
-}
-
-TL_INLINE u64 tl_interrupts_off(void)
-{
-	u64 flags = tl_interrupts_read();
-
-	__asm__ volatile("cli" ::: "memory");
+	__asm__ volatile("pushf; pop %0; cli" : "=r"(flags)::"memory");
 	return flags;
 }
 
@@ -101,15 +95,6 @@ TL_INLINE void tl_interrupts_restore(u64 flags)
 		__asm__ volatile("sti" ::: "memory");
 }
 
-/* The fence keeps the reading after what precedes it, such as taking a lock. */
-TL_INLINE u64 tl_cycles(void)
-{
-	u64 low, high;
-
-	__asm__ volatile("lfence; rdtsc" : "=a"(low), "=d"(high));
-	return high << 32 | low;
-}
-
 /*
  * User addresses are positive. So, after this addition, is the vsyscall page, whose faults the
  * kernel treats as a user's.
@@ -119,26 +104,10 @@ TL_INLINE bool tl_is_kernel_address(u64 address)
 	return (s64)(address + 0xa00000) < 0;
 }
 
-/*
- * TL_TRY_LOAD's entry in the exception table; the last 1 is EX_TYPE_DEFAULT. Where the kernel's
- * headers make entries too, ours have to give the section the same flags.
- */
-#ifdef __KERNEL__
-/* clang-format off */
-#define TL_LOAD_FIXUP _ASM_EXTABLE(1b, %l2)
-/* clang-format on */
-#else
-#define TL_LOAD_FIXUP \
-	".pushsection __ex_table, \"a\"\n.balign 4\n.long 1b - ., %l2 - ., 1\n.popsection"
-#endif
-
-/*
- * Runs one instruction on memory, and goes to `label` if it faults. The empty statement after it
- * works around gcc bug 113921.
- */
-#define TL_TRY_LOAD(instruction, value, address, label)                        \
+/* The empty statement at the end works around gcc bug 113921. */
+#define TL_TRY_LOAD(type, value, address, label)                               \
 	do {                                                                   \
-		__asm__ volatile goto("1: " instruction "\n" TL_LOAD_FIXUP     \
+		__asm__ volatile goto("1: " TL_LOAD_##type "\n" TL_LOAD_FIXUP  \
 				      : "=r"(value)                            \
 				      : "m"(*(const volatile char *)(address)) \
 				      :                                        \
@@ -154,5 +123,3 @@ TL_INLINE bool tl_is_kernel_address(u64 address)
 #define TL_LOAD_s32 "movslq %1, %0"
 #define TL_LOAD_u64 "movq %1, %0"
 #define TL_LOAD_s64 "movq %1, %0"
-
-#endif

@@ -1,0 +1,59 @@
+/*
+ * The stamps that put records and plain stores in order. They are the processor's counter for as
+ * long as that can be trusted. Then they are the kernel's clock, from above any count.
+ */
+#include "kernel/context/lane.h"
+
+#include <linux/suspend.h>
+#include <linux/timekeeping.h>
+
+#include "kernel/arch.h"
+
+#define STAMP_OF_CLOCK BIT_ULL(63)
+
+bool tl_stamp_is_cycles __read_mostly;
+
+/* The clock may be coarse, and a CPU's stores may be merged in any order, so no two are equal. */
+TL_ASIDE u64 tl_stamp_slow(void)
+{
+	static DEFINE_PER_CPU(u64, latest);
+	u64 stamp = max(STAMP_OF_CLOCK | ktime_get_mono_fast_ns(), this_cpu_read(latest) + 1);
+
+	this_cpu_write(latest, stamp);
+	return stamp;
+}
+
+/* The counter starts again from 0 after some kinds of sleep. */
+static int stamps_before_sleep(struct notifier_block *block, unsigned long event, void *unused)
+{
+	WRITE_ONCE(tl_stamp_is_cycles, false);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block sleep_notifier;
+
+void tl_stamps_start(void)
+{
+	tl_stamp_is_cycles = tl_cycles_are_stable();
+	sleep_notifier.notifier_call = stamps_before_sleep;
+	register_pm_notifier(&sleep_notifier);
+}
+
+void tl_stamps_stop(void)
+{
+	if (sleep_notifier.notifier_call)
+		unregister_pm_notifier(&sleep_notifier);
+	sleep_notifier.notifier_call = NULL;
+}
+
+u64 tl_stamp_checked(void)
+{
+	u64 stamp;
+
+	if (!tl_cycles_are_stable())
+		WRITE_ONCE(tl_stamp_is_cycles, false);
+	preempt_disable();
+	stamp = tl_stamp();
+	preempt_enable();
+	return stamp;
+}

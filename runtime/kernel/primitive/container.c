@@ -1,0 +1,71 @@
+/*
+ * Which container the running task is in. The kernel has no such notion, but every runtime puts a
+ * container's 64 hexadecimal digits in the name of its control group.
+ */
+#include "kernel/context/lane.h"
+
+#include <linux/cgroup.h>
+
+#include "abi/process.h"
+#include "kernel/base/visit.h"
+
+#define CONTAINER_DIGITS 64
+#define CONTAINER_SHORT_DIGITS 12
+
+#ifdef CONFIG_CGROUPS
+static const char *container_digits(const char *name)
+{
+	/* Podman's and CRI-O's monitor runs beside its container, in a group named after it. */
+	if (strstr(name, "conmon"))
+		return NULL;
+	while (*name) {
+		size_t run = strspn(name, "0123456789abcdef");
+
+		if (run == CONTAINER_DIGITS)
+			return name;
+		name += run ?: 1;
+	}
+	return NULL;
+}
+
+static noinline struct tl_name container_search(struct cgroup *group)
+{
+	struct tl_name id = {};
+	const char *digits = NULL;
+
+	for (; group && !digits; group = cgroup_parent(group))
+		digits = container_digits(rcu_dereference_raw(group->kn->name));
+	if (digits)
+		memcpy(&id, digits, CONTAINER_SHORT_DIGITS);
+	return id;
+}
+
+/* Where a runtime uses only the first version of control groups, it has the pids controller. */
+static struct cgroup *container_group(void)
+{
+	struct css_set *groups = rcu_dereference_raw(tl_task()->cgroups);
+
+#ifdef CONFIG_CGROUP_PIDS
+	if (!groups->dfl_cgrp->level)
+		return groups->subsys[pids_cgrp_id]->cgroup;
+#endif
+	return groups->dfl_cgrp;
+}
+
+/* Preemption is off, which keeps the groups alive. An address can be reused, but an id is not. */
+struct tl_name tl_container_id(struct tl_context *c)
+{
+	struct cgroup *group = container_group();
+	u64 id = cgroup_id(group);
+	struct tl_container *known = &tl_lane_of(c)->containers[hash_64(id, TL_CONTAINER_BITS)];
+
+	if (unlikely(known->group != group || known->group_id != id))
+		*known = (struct tl_container){ group, id, container_search(group) };
+	return known->id;
+}
+#else
+struct tl_name tl_container_id(struct tl_context *c)
+{
+	return (struct tl_name){};
+}
+#endif

@@ -1,0 +1,4 @@
+nobase_dist_pkgdata_DATA += \
+	runtime/protocol/device.h \
+	runtime/protocol/snapshot.h \
+	runtime/protocol/tether.h
