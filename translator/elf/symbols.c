@@ -214,3 +214,11 @@ const struct symbol *symbols_starting(const struct symbols *symbols, const char 
 {
 	return range_find(symbols, prefix, strlen(prefix), count);
 }
+
+bool symbol_is_unique(const struct symbols *symbols, const struct symbol *symbol)
+{
+	size_t count;
+
+	symbols_find(symbols, symbol_name(symbols, symbol), &count);
+	return count == 1;
+}

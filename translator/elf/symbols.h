@@ -62,6 +62,7 @@ const char *symbol_name(const struct symbols *symbols, const struct symbol *symb
 struct spot symbol_spot(const struct binary *binary, const struct symbol *symbol);
 /* The first with this name, or NULL. The others follow it. `count` may be NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, const char *name, size_t *count);
+bool symbol_is_unique(const struct symbols *symbols, const struct symbol *symbol);
 /* The first of the *count whose names start with `prefix`. */
 const struct symbol *symbols_starting(const struct symbols *symbols, const char *prefix,
 				      size_t *count);

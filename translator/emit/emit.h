@@ -5,6 +5,7 @@
 #ifndef TRANSLATOR_EMIT_EMIT_H
 #define TRANSLATOR_EMIT_EMIT_H
 
+#include "translator/emit/attach.h"
 #include "translator/place/plan.h"
 
 enum half {

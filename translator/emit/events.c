@@ -18,7 +18,7 @@ enum {
 };
 
 struct event_probe {
-	const struct probe *probe;
+	struct probe *probe;
 	int index;
 };
 
@@ -193,6 +193,7 @@ static void site_write(struct tables *t, struct event *event, const struct event
 		       GString *rows)
 {
 	const struct site *site = at->probe->site;
+	const struct attachment *attached = probe_attachment(t->u, at->probe);
 	bool in_user_space = site->scope->in_user_space;
 	g_autoptr(GString) readers = g_string_new(NULL);
 	struct field_groups groups = { 0 };
@@ -205,9 +206,9 @@ static void site_write(struct tables *t, struct event *event, const struct event
 		column->reader = NULL;
 	}
 	add(rows, "{ &probes[%d], %s, %s, %d, %d, %d }, ", at->index,
-	    c_string(t->u, in_user_space ? "" : site->module),
+	    c_string(t->u, in_user_space ? "" : attached->module),
 	    table_share(t, "struct tl_step *const", readers), event->columns.count, in_user_space,
-	    site->retry_argument);
+	    attached->retry_argument);
 }
 
 static void event_write(struct tables *t, struct event *event, GString *rows)
@@ -262,7 +263,7 @@ static GPtrArray *events_gather(struct unit *u)
 		struct event *event;
 		const char *name;
 
-		if (probe->plan->kind != HANDLER_EVENT || !site_is_event(probe->site) ||
+		if (probe->plan->kind != HANDLER_EVENT || !site_has_fields(probe->site) ||
 		    range_is_trusted(probe->range))
 			continue;
 		name = event_name(u, probe);

@@ -141,11 +141,11 @@ static void emit_report(struct frame *f, const char *body)
 }
 
 /* The start of a statement that runs only where the handler can be preempted, or NULL. */
-static const char *if_preemptible(const struct site *site)
+static const char *if_preemptible(const struct attachment *attached)
 {
-	if (site->preemption == PREEMPTION_TRACEPOINT)
+	if (attached->preemption == PREEMPTION_TRACEPOINT)
 		return "if (TL_TRACEPOINTS_PREEMPTIBLE)\n\t\t";
-	return site->preemption == PREEMPTION_ON ? "" : NULL;
+	return attached->preemption == PREEMPTION_ON ? "" : NULL;
 }
 
 unsigned debut_number(struct emitter *em, const struct routine *handler)
@@ -159,12 +159,12 @@ unsigned debut_number(struct emitter *em, const struct routine *handler)
 }
 
 /* A tracepoint keeps the callback that it was given, so the handler itself looks for a filter. */
-static void emit_entry_or_detour(struct frame *f, const struct site *site, unsigned debut)
+static void emit_entry_or_detour(struct frame *f, const struct attachment *attached, unsigned debut)
 {
 	g_autoptr(GString) types = g_string_new(NULL);
 	g_autoptr(GString) words = g_string_new(NULL);
 
-	for (int i = 0; i < site->argument_count; i++) {
+	for (int i = 0; i < attached->argument_count; i++) {
 		g_string_append(types, ", s64");
 		g_string_append_printf(words, ", arg%d", i);
 	}
@@ -173,23 +173,23 @@ static void emit_entry_or_detour(struct frame *f, const struct site *site, unsig
 		  debut);
 	code_open(f, "if (filtered)");
 	code_line(f, "extern void sieve%d(const struct tl_probe *%s) __asm__(\"tl_filter_sieve\");",
-		  site->argument_count, types->str);
-	if (if_preemptible(site))
-		code_line(f, "%stl_allow_preemption();", if_preemptible(site));
-	code_line(f, "return sieve%d(probe%s);", site->argument_count, words->str);
+		  attached->argument_count, types->str);
+	if (if_preemptible(attached))
+		code_line(f, "%stl_allow_preemption();", if_preemptible(attached));
+	code_line(f, "return sieve%d(probe%s);", attached->argument_count, words->str);
 	code_close(f);
 }
 
 static void emit_entry(struct frame *f)
 {
 	const struct routine *event = f->routine;
-	const struct site *site = event->probe->site;
+	const struct attachment *attached = probe_attachment(f->u, event->probe);
 	unsigned debut = debut_number(f->em, event);
 
-	if (if_preemptible(site))
-		code_line(f, "%stl_preempt_disable();", if_preemptible(site));
-	if (site->binds_handler)
-		emit_entry_or_detour(f, site, debut);
+	if (if_preemptible(attached))
+		code_line(f, "%stl_preempt_disable();", if_preemptible(attached));
+	if (attached->binds_handler)
+		emit_entry_or_detour(f, attached, debut);
 	else
 		code_line(f, "struct tl_context *c = tl_enter(probe, %u);", debut);
 	code_line(f, "if (!c)");
@@ -199,24 +199,24 @@ static void emit_entry(struct frame *f)
 	emit_kernel_setup(f, event->deeds);
 	if (event->deeds & TRAIT_PROBE) {
 		code_line(f, "c->probe = probe;");
-		if (site->regs_argument == SITE_NO_ARGUMENT)
+		if (attached->regs_argument == SITE_NO_ARGUMENT)
 			code_line(f, "c->regs = NULL;");
 		else
-			code_line(f, "c->regs = (void *)arg%d;", site->regs_argument);
+			code_line(f, "c->regs = (void *)arg%d;", attached->regs_argument);
 	}
 	if (event->deeds & TRAIT_WAKES)
 		code_line(f, "c->interrupts = tl_interrupts_read();");
 	if (event->retried)
-		code_line(f, "c->attempt = (struct tl_attempt *)arg%d;", site->retry_argument);
+		code_line(f, "c->attempt = (struct tl_attempt *)arg%d;", attached->retry_argument);
 }
 
 static void emit_event(struct frame *f, const char *body)
 {
 	const struct routine *event = f->routine;
-	const struct site *site = event->probe->site;
+	const struct attachment *attached = probe_attachment(f->u, event->probe);
 
 	g_string_append(f->out, "(const struct tl_probe *probe");
-	for (int i = 0; i < site->argument_count; i++)
+	for (int i = 0; i < attached->argument_count; i++)
 		g_string_append_printf(f->out, ", s64 arg%d", i);
 	g_string_append(f->out, ")\n{\n");
 	emit_declarations(f);
@@ -230,8 +230,8 @@ static void emit_event(struct frame *f, const char *body)
 		code_line(f, "tl_count_hit(c, probe, tl_cycles() - started);");
 	code_line(f, "tl_leave(c);");
 	g_string_append(f->out, "skipped:\n");
-	if (if_preemptible(site))
-		code_line(f, "%stl_allow_preemption();", if_preemptible(site));
+	if (if_preemptible(attached))
+		code_line(f, "%stl_allow_preemption();", if_preemptible(attached));
 	code_line(f, "return;");
 
 	if (!f->fail.used)

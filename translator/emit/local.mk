@@ -1,4 +1,6 @@
 libtranslator_a_SOURCES += \
+	translator/emit/attach.c \
+	translator/emit/attach.h \
 	translator/emit/code.c \
 	translator/emit/embedded.c \
 	translator/emit/emit.h \

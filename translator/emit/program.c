@@ -75,7 +75,7 @@ static const char *assemble_kernel(struct emitter *em, const char *const *provid
 	if (has_residents(em->u))
 		g_string_append(out, "#define TL_HAS_RESIDENTS\n");
 	list_each(probe, &em->u->probes)
-		if (probe->site->visits)
+		if (probe_attachment(em->u, probe)->visits)
 			g_string_append(out, "#define TL_VISITS\n");
 	g_string_append(out, "#include \"abi/generated.h\"\n\n");
 	if (em->has_embedded_c)
@@ -96,7 +96,7 @@ static const char **list_providers(struct unit *u)
 	numbering_init(&names);
 	list_each(handler, &u->plan->handlers)
 		if (handler->kind == HANDLER_EVENT)
-			numbering_add(&names, handler->probe->site->runtime, NULL);
+			numbering_add(&names, probe_attachment(u, handler->probe)->provider, NULL);
 
 	const char **list = arena_array(u->arena, const char *, names.texts->len + 1);
 
@@ -109,7 +109,8 @@ static const char **list_providers(struct unit *u)
 static bool needs_module(const struct emitter *em)
 {
 	list_each(handler, &em->u->plan->handlers)
-		if (handler_is_in_kernel(handler) || handler->probe->site->needs_module)
+		if (handler_is_in_kernel(handler) ||
+		    probe_attachment(em->u, handler->probe)->needs_module)
 			return true;
 	return em->services[HALF_KERNEL].texts->len > 0;
 }

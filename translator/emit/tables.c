@@ -79,11 +79,12 @@ static void emit_stores(struct unit *u, enum half half, GString *out)
 
 static void emit_probe(struct emitter *em, enum half half, int number, GString *out)
 {
-	const struct probe *probe = em->u->probes.items[number];
+	struct probe *probe = em->u->probes.items[number];
 	const struct routine *handler = probe->plan;
 	const struct routine_code *code =
 		(half == HALF_KERNEL && handler->step ? handler->step : handler)->code[half];
 	const struct site *site = probe->site;
+	const struct attachment *attached = probe_attachment(em->u, probe);
 	struct unit *u = em->u;
 
 	add(out, "\t{ ");
@@ -92,20 +93,19 @@ static void emit_probe(struct emitter *em, enum half half, int number, GString *
 	else
 		add(out, "NULL, ");
 	if (half == HALF_KERNEL && handler->kind == HANDLER_EVENT)
-		add(out, "&tl_provider_%s, ", site->runtime);
+		add(out, "&tl_provider_%s, ", attached->provider);
 	else
 		add(out, "NULL, ");
 	add(out, "%s, %s,\n\t  %s, %s, {", c_string(u, site->point), c_string(u, probe->name),
-	    c_string(u, site->module ? site->module : ""),
-	    c_string(u, site->symbol ? site->symbol : ""));
+	    c_string(u, attached->module), c_string(u, attached->symbol));
 	for (int i = 0; i < TL_PROBE_PARAMETERS; i++)
-		add(out, " %s,", c_number(u, site->parameters[i]));
+		add(out, " %s,", c_number(u, attached->parameters[i]));
 	add(out, " }, %u, %d, %d, %d, %u, %d, false,", site_number(em, probe->range),
 	    site->optional, (handler->deeds & TRAIT_PROBE) != 0, handler->retried,
 	    debut_number(em, handler), number);
-	if (half == HALF_KERNEL && site->table) {
+	if (half == HALF_KERNEL && attached->table) {
 		add(out, "\n\t  .table = (const u64[]){");
-		for (const uint64_t *word = site->table; *word; word++)
+		for (const uint64_t *word = attached->table; *word; word++)
 			add(out, " %#" G_GINT64_MODIFIER "x,", *word);
 		add(out, " 0 },");
 	}

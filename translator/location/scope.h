@@ -67,13 +67,8 @@ struct scope {
 	/* As go_number_offset(), for the probed file. May be NULL. */
 	int (*goroutine_number)(const struct scope *scope);
 
-	/*
-	 * A return probe with per-call data has a pattern for the site of its entry. If the handler
-	 * uses @entry, a probe with a copy of that site is put right before it, and both sites get
-	 * the size of the data in parameters[TL_ENTRY_BYTES]. abi/target.h has the rest.
-	 */
-	const struct site *entry;
-	int data_argument;     /* of both handlers */
+	bool returns;	       /* so it has @entry, for which see struct probe_pair */
+	int data_argument;     /* of both handlers of the pair */
 	bool keeps_parameters; /* the provider does, so they need no @entry */
 };
 

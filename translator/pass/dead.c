@@ -5,7 +5,7 @@
 #include "translator/pass/names.h"
 #include "translator/pass/prune.h"
 #include "translator/pass/use.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 
 #include <string.h>
 

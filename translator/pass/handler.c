@@ -230,13 +230,9 @@ static void binding_mention(struct assembly *a, const struct binding *binding)
 static const char *marker_find(struct unit *u, const struct route *route)
 {
 	for (; route->outer; route = route->outer) {
-		list_each(name, &route->decl->names) {
-			const struct component *mark = point_find(name, "mark");
-
-			if (mark && mark->parameter && mark->parameter->kind == EXPR_STRING &&
-			    !strcmp(point_text(u, name), route->origin->name))
-				return mark->parameter->text;
-		}
+		list_each(name, &route->decl->names)
+			if (point_marker(name) && !strcmp(point_text(u, name), route->origin->name))
+				return point_marker(name);
 	}
 	return NULL;
 }
@@ -270,7 +266,7 @@ struct probe *handler_assemble(struct unit *u, const struct route *route, struct
 	bodies_append(&a, route);
 	if (listing)
 		bindings_visit(&a, a.bindings, binding_expose);
-	else if (site_is_event(site))
+	else if (site_has_fields(site))
 		fields_note(&a, route);
 	code_bind(u, probe, NULL, probe->body);
 	list_each(condition, &a.conditions)

@@ -1,6 +1,6 @@
 #include "translator/pass/show.h"
 
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/tree/print.h"
 
 static void probe_print(GString *out, const struct probe *probe)

@@ -17,11 +17,12 @@ static void classify_handler(struct routine *handler)
 {
 	const struct site *site = handler->probe->site;
 	struct range range = handler->probe->range;
+	bool may_be_event = site_fires_in_kernel(site);
 
-	if (!site->runtime && site->trigger && handler->deeds & TRAIT_FLEETING)
+	if (!may_be_event && site->trigger && handler->deeds & TRAIT_FLEETING)
 		handler_decide(handler, HANDLER_MOVED, "what it finds there is soon gone",
 			       routine_deed_range(handler, TRAIT_FLEETING));
-	else if (!site->runtime)
+	else if (!may_be_event)
 		handler_decide(handler, site->trigger ? HANDLER_REPORT : HANDLER_NEVER, NULL,
 			       range);
 	else if (!site->trigger)
@@ -29,7 +30,7 @@ static void classify_handler(struct routine *handler)
 	else if (handler->deeds & TRAIT_TASK)
 		handler_decide(handler, HANDLER_EVENT, "it looks at the interrupted task",
 			       routine_deed_range(handler, TRAIT_TASK));
-	else if (site->parameters[0] < SHORTEST_REPORT_NS)
+	else if (site_period(site) < SHORTEST_REPORT_NS)
 		handler_decide(handler, HANDLER_EVENT, "its period is under 1 ms", range);
 	else
 		handler_decide(handler, HANDLER_REPORT, NULL, range);

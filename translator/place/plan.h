@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_PLACE_PLAN_H
 #define TRANSLATOR_PLACE_PLAN_H
 
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/tree/unit.h"
 
 enum use_kind {
@@ -104,6 +104,7 @@ struct routine {
 	struct reason reason;
 	LIST(struct use) globals; /* through calls too: one for each global, with `how` combined */
 	LIST(struct hold) holds;
+	bool reads_late; /* it is retried, and may read user memory after it has had an effect */
 	LIST(const char) texts; /* emit/: the strings that its site supplies */
 
 	/* Reports. */

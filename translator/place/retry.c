@@ -88,16 +88,13 @@ void retries_decide(struct unit *u)
 	g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
 	list_each(handler, &u->plan->handlers) {
-		struct site *site = handler->probe->site;
 		struct course course = { .functions = functions };
 
 		if (handler->kind != HANDLER_EVENT || !(handler->deeds & TRAIT_PAGES) ||
-		    site->retry_argument == SITE_NO_ARGUMENT)
+		    !site_may_retry(handler->probe->site))
 			continue;
 		mark_retried(handler);
-		if (!site->late_read_parameter)
-			continue;
 		course_follow(&course, handler->body);
-		site->parameters[site->late_read_parameter] |= course.reads_late;
+		handler->reads_late = course.reads_late;
 	}
 }

@@ -2,7 +2,6 @@
  * kernel.function, module().function and kprobe.function. Functions are found by their symbols.
  * DWARF adds the calls that were inlined, and tells which file a function is from.
  */
-#include "abi/target.h"
 #include "translator/base/pattern.h"
 #include "translator/image/image_debug.h"
 #include "translator/provider/kernel_site.h"
@@ -18,7 +17,7 @@ struct request {
 	const struct point *point;
 	struct code_pattern pattern;
 	bool is_kprobe, exported, is_wild;
-	bool wants_called, wants_inlined;
+	bool wants_called, wants_inlined, returns;
 	enum code_choice choice;
 	int64_t maxactive;
 	struct resolution *out;
@@ -84,24 +83,25 @@ static void symbol_add(struct unit *u, const struct request *request, struct ima
 {
 	const char *spelling = symbol_name(&image->symbols, symbol);
 	const struct code_point *code = g_hash_table_lookup(request->entries, symbol);
-	struct kernel_place place = { .image = image,
-				      .module = image->module,
-				      .name = spelling,
-				      .symbol = symbol,
-				      .maxactive = request->maxactive,
+	struct kernel_place place = { .at = { .image = image,
+					      .module = image->module,
+					      .function = spelling,
+					      .symbol = symbol,
+					      .returns = request->returns,
+					      .maxactive = request->maxactive },
 				      .choice = request->choice };
 
 	if (strchr(spelling, '.'))
-		place.name = arena_strndup(u->arena, spelling, strcspn(spelling, "."));
+		place.at.function = arena_strndup(u->arena, spelling, strcspn(spelling, "."));
 	if (symbol->kind != SYMBOL_FUNCTION || (request->pattern.file && !code) ||
-	    !symbol_is_wanted(u, request, &image->symbols, spelling, place.name) ||
-	    !name_is_allowed(u, request, image, place.name) ||
+	    !symbol_is_wanted(u, request, &image->symbols, spelling, place.at.function) ||
+	    !name_is_allowed(u, request, image, place.at.function) ||
 	    g_hash_table_contains(request->taken, symbol))
 		return;
 	if (request->pattern.file)
 		spelling = code_point_text(u, code);
 	else if (!strchr(request->pattern.function, '.'))
-		spelling = place.name;
+		spelling = place.at.function;
 	if (kernel_site_add(u, request->out,
 			    kernel_point_text(u, request->point, image->module, spelling, NULL),
 			    &place) &&
@@ -228,18 +228,21 @@ static const char *function_missing(struct unit *u, const struct request *reques
 			    point_find(request->point, "function")->parameter->text, hint);
 }
 
-static int64_t maxactive_find(const struct unit *u, const struct point *point)
+/* False if what the point or -D gives is out of range. With neither, it leaves *out alone. */
+static bool maxactive_find(const struct unit *u, const struct point *point, int64_t *out)
 {
-	int64_t maxactive = TL_MAXACTIVE_DEFAULT;
+	bool given = point_find(point, "maxactive");
 
 	for (unsigned i = 0; i < u->options->defines->len; i++) {
 		const char *define = u->options->defines->pdata[i];
 
-		if (g_str_has_prefix(define, "KRETACTIVE="))
-			maxactive = MAX(g_ascii_strtoll(strchr(define, '=') + 1, NULL, 0), 0);
+		if (g_str_has_prefix(define, "KRETACTIVE=")) {
+			*out = g_ascii_strtoll(strchr(define, '=') + 1, NULL, 0);
+			given = true;
+		}
 	}
-	return point_find(point, "maxactive") ? MAX(point_number(point, "maxactive", 0), 0)
-					      : maxactive;
+	*out = point_number(point, "maxactive", *out);
+	return !given || (*out >= 1 && *out <= MOST_ACTIVE);
 }
 
 static const char *request_read(struct unit *u, const struct point *point, struct request *request)
@@ -255,12 +258,10 @@ static const char *request_read(struct unit *u, const struct point *point, struc
 			   (module && pattern_is_wild(module->parameter->text));
 	request->choice = code_choice_of(request->pattern.function);
 	request->wants_called = !point_find(point, "inline");
+	request->returns = point_find(point, "return");
 	request->wants_inlined =
-		!request->is_kprobe && !point_find(point, "call") && !point_find(point, "return");
-	if (!point_find(point, "return"))
-		return failure;
-	request->maxactive = maxactive_find(u, point);
-	if (!request->maxactive || request->maxactive > MOST_ACTIVE)
+		!request->is_kprobe && !point_find(point, "call") && !request->returns;
+	if (request->returns && !maxactive_find(u, point, &request->maxactive))
 		return arena_printf(u->arena, "maxactive must be from 1 to %d", MOST_ACTIVE);
 	return failure;
 }
@@ -268,13 +269,15 @@ static const char *request_read(struct unit *u, const struct point *point, struc
 /* A kprobe may name a function of a module that only the target has. */
 static void unknown_add(struct unit *u, const struct request *request, const char *module)
 {
-	struct kernel_place place = { .module = g_strdelimit(arena_strdup(u->arena, module), "-",
-							     '_'),
-				      .name = request->pattern.function,
-				      .maxactive = request->maxactive };
+	struct kernel_place place = { .at = { .module = g_strdelimit(arena_strdup(u->arena, module),
+								     "-", '_'),
+					      .function = request->pattern.function,
+					      .returns = request->returns,
+					      .maxactive = request->maxactive } };
 
 	kernel_site_add(u, request->out,
-			kernel_point_text(u, request->point, module, place.name, NULL), &place);
+			kernel_point_text(u, request->point, module, place.at.function, NULL),
+			&place);
 }
 
 static void images_search(struct unit *u, const struct request *request,

@@ -1,7 +1,6 @@
 /* Parameters come from BTF and the calling convention where that is sure, else from DWARF. */
 #include "translator/provider/kernel_site.h"
 
-#include "abi/target.h"
 #include "translator/call/convention.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/image/image_debug.h"
@@ -10,8 +9,7 @@
 #include <string.h>
 
 enum {
-	REGS_ARGUMENT,
-	DATA_ARGUMENT,
+	DATA_ARGUMENT = SITE_REGS_ARGUMENT + 1
 };
 
 struct kernel_scope {
@@ -19,26 +17,18 @@ struct kernel_scope {
 	struct kernel_place place;
 };
 
-static bool symbol_is_unique(const struct kernel_place *place)
-{
-	const struct symbols *symbols = &place->image->symbols;
-	size_t count;
-
-	symbols_find(symbols, symbol_name(symbols, place->symbol), &count);
-	return count == 1;
-}
-
 static const char *symbol_of(const struct kernel_place *place)
 {
-	return symbol_name(&place->image->symbols, place->symbol);
+	return symbol_name(&place->at.image->symbols, place->at.symbol);
 }
 
 static const struct code_point *code_find(struct unit *u, const struct kernel_place *place,
 					  enum effort effort)
 {
-	struct debug *debug = place->code ? NULL : image_debug(u, place->image, effort);
+	struct debug *debug = place->code ? NULL : image_debug(u, place->at.image, effort);
 	const struct debug_symbol *symbol =
-		debug ? debug_symbol_named(debug, symbol_of(place), place->symbol->address) : NULL;
+		debug ? debug_symbol_named(debug, symbol_of(place), place->at.symbol->address)
+		      : NULL;
 
 	return symbol ? debug_entry_at(debug, symbol->address) : place->code;
 }
@@ -49,7 +39,7 @@ static void result_add(struct unit *u, const struct kernel_place *place,
 	const char *symbol = symbol_of(place);
 	struct location location;
 
-	if (!place->maxactive || function->target->kind == CTYPE_VOID)
+	if (!place->at.returns || function->target->kind == CTYPE_VOID)
 		return;
 	out->result = function->target;
 	if (clone_may_lose_result(symbol))
@@ -57,24 +47,25 @@ static void result_add(struct unit *u, const struct kernel_place *place,
 			u, "the compiler may have left it out of %s; returnval() has the register",
 			symbol);
 	else
-		location = convention_result(u, ctype_complete(function->target), REGS_ARGUMENT);
+		location =
+			convention_result(u, ctype_complete(function->target), SITE_REGS_ARGUMENT);
 	scope_add(u, out, "return", ROLE_RESULT, function->target, location);
 }
 
 /* BTF may describe a clone under the plain name, which is sure if nothing else has that name. */
 static const struct ctype *clone_result(struct unit *u, const struct kernel_place *place)
 {
-	const struct symbols *symbols = &place->image->symbols;
-	struct btf_source *btf = image_btf(u, place->image);
-	const struct ctype *function = btf ? btf_source_function(btf, place->name) : NULL;
+	const struct symbols *symbols = &place->at.image->symbols;
+	struct btf_source *btf = image_btf(u, place->at.image);
+	const struct ctype *function = btf ? btf_source_function(btf, place->at.function) : NULL;
 	size_t count;
-	const struct symbol *clones =
-		symbols_starting(symbols, arena_printf(u->arena, "%s.", place->name), &count);
+	const struct symbol *clones = symbols_starting(
+		symbols, arena_printf(u->arena, "%s.", place->at.function), &count);
 
-	if (!function || symbols_find(symbols, place->name, NULL))
+	if (!function || symbols_find(symbols, place->at.function, NULL))
 		return NULL;
 	for (size_t i = 0; i < count; i++)
-		if (&clones[i] != place->symbol &&
+		if (&clones[i] != place->at.symbol &&
 		    !strstr(symbol_name(symbols, &clones[i]), ".cold"))
 			return NULL;
 	return function->target;
@@ -86,7 +77,7 @@ static const char *need_describe(struct unit *u, const struct kernel_place *plac
 	if (strchr(symbol_of(place), '.'))
 		return arena_printf(u->arena, "it is compiled as %s, whose parameters need",
 				    symbol_of(place));
-	if (!symbol_is_unique(place))
+	if (!symbol_is_unique(&place->at.image->symbols, place->at.symbol))
 		return "several functions have that name, so its parameters need";
 	return "BTF does not describe it, so its parameters need";
 }
@@ -95,29 +86,31 @@ static void variables_list(struct unit *u, const struct scope *scope, enum effor
 			   struct scope_variables *out)
 {
 	const struct kernel_place *place = &((const struct kernel_scope *)scope)->place;
-	struct debug_access access = image_access(place->image, REGS_ARGUMENT);
+	struct debug_access access = image_access(place->at.image, SITE_REGS_ARGUMENT);
 	bool follows_convention = !place->code && !strchr(symbol_of(place), '.');
-	bool wants_locals = place->code || (effort == EFFORT_EVERYTHING && !place->maxactive);
+	bool wants_locals = place->code || (effort == EFFORT_EVERYTHING && !place->at.returns);
 	struct btf_source *btf =
-		follows_convention && symbol_is_unique(place) ? image_btf(u, place->image) : NULL;
-	const struct ctype *function = btf ? btf_source_function(btf, place->name) : NULL;
+		follows_convention && symbol_is_unique(&place->at.image->symbols, place->at.symbol)
+			? image_btf(u, place->at.image)
+			: NULL;
+	const struct ctype *function = btf ? btf_source_function(btf, place->at.function) : NULL;
 	const struct code_point *code =
 		!function || wants_locals ? code_find(u, place, effort) : NULL;
 
-	if (!code && !place->image->debug && (!function || wants_locals))
+	if (!code && !place->at.image->debug && (!function || wants_locals))
 		out->lacking = image_debug_lacking(
-			u, place->image, function ? "its locals need" : need_describe(u, place));
+			u, place->at.image, function ? "its locals need" : need_describe(u, place));
 	else if (!code && !function)
 		out->lacking = "it is not written in C, so try int_arg() or register()";
 	if (!function && code)
 		function = debug_prototype(code);
-	if (!function && place->maxactive)
+	if (!function && place->at.returns)
 		out->result = clone_result(u, place);
 	if (!function)
 		return;
 	result_add(u, place, function, out);
 	if (follows_convention)
-		convention_parameters(u, function, REGS_ARGUMENT, out);
+		convention_parameters(u, function, SITE_REGS_ARGUMENT, out);
 	if (code)
 		debug_variables(code, &access,
 				!follows_convention << ROLE_PARAMETER | wants_locals << ROLE_LOCAL,
@@ -128,7 +121,7 @@ static bool outer_find(struct unit *u, const struct scope *scope, const char *na
 		       enum effort effort, struct location *out)
 {
 	const struct kernel_place *place = &((const struct kernel_scope *)scope)->place;
-	struct debug_access access = image_access(place->image, REGS_ARGUMENT);
+	struct debug_access access = image_access(place->at.image, SITE_REGS_ARGUMENT);
 	const struct code_point *code =
 		effort == EFFORT_EVERYTHING ? code_find(u, place, effort) : place->code;
 	const struct symbol *symbol;
@@ -137,9 +130,9 @@ static bool outer_find(struct unit *u, const struct scope *scope, const char *na
 	if (!code || !debug_file_variable(code, &access, name, out))
 		return false;
 	/* DWARF only declares what the linker defines, such as jiffies. */
-	symbol = symbols_find(&place->image->symbols, name, &count);
+	symbol = symbols_find(&place->at.image->symbols, name, &count);
 	if (!location_found(out) && out->type && count == 1 && symbol->kind == SYMBOL_DATA)
-		*out = image_locate(u, place->image, symbol, out->type);
+		*out = image_locate(u, place->at.image, symbol, out->type);
 	return true;
 }
 
@@ -149,65 +142,37 @@ static void nothing_list(struct unit *u G_GNUC_UNUSED, const struct scope *scope
 	out->lacking = "its code is not known here, so try int_arg(), returnval() or register()";
 }
 
-static void symbol_set(struct unit *u, struct site *site, const struct kernel_place *place)
-{
-	site->module = place->module;
-	site->parameters[TL_PROBE_OFFSET] = (int64_t)place->offset;
-	if (!place->symbol) {
-		site->symbol = place->name;
-	} else if (symbol_is_unique(place) && !place->offset) {
-		site->symbol = symbol_of(place);
-		site->parameters[TL_PROBE_FLAGS] |= TL_PROBE_UNIQUE;
-	} else {
-		site->symbol = image_symbol_names(u, place->image, place->symbol);
-	}
-	if (place->symbol)
-		site->parameters[TL_PROBE_LOCATOR] = image_locator(u, place->image, place->symbol);
-	if (strcmp(site->symbol, place->name) != 0)
-		site->symbol = arena_printf(u->arena, "%s:%s", place->name, site->symbol);
-}
-
 struct site *kernel_site_add(struct unit *u, struct resolution *out, const char *point,
 			     const struct kernel_place *place)
 {
 	struct code_verdict verdict = { 0 };
 	struct kernel_scope *scope;
-	struct site *site, *entry;
+	struct site *site;
 
-	if (place->symbol)
-		verdict =
-			code_judge(u, place->image, place->symbol, place->choice, place->maxactive);
+	if (place->at.symbol)
+		verdict = code_judge(u, place->at.image, place->at.symbol, place->choice,
+				     place->at.returns);
 	if (verdict.refusal && !out->refusal)
 		out->refusal = verdict.refusal;
 	if (verdict.refusal && place->choice == CHOSEN_BY_WILDCARD)
 		return NULL;
 	out->refused += !!verdict.refusal;
 	scope = arena_new(u->arena, struct kernel_scope);
-	site = site_add(u, out, point);
-	/* At the entry of an offered function it costs the runtime nothing to see for itself. */
-	if (verdict.known_safe && (place->offset || place->symbol->tracing != TRACING_OFFERED))
-		site->parameters[TL_PROBE_FLAGS] = TL_PROBE_VOUCHED;
+	site = site_add(u, out, SITE_KERNEL_CODE, point);
+	site->kernel_code = place->at;
+	site->kernel_code.known_safe = verdict.known_safe;
 	scope->place = *place;
 	scope->scope = (struct scope){
-		.name = *place->name ? place->name : point,
-		.places = place->image && *place->module ? place->image->path : place->module,
+		.name = *place->at.function ? place->at.function : point,
+		.places = place->at.image && *place->at.module ? place->at.image->path
+							       : place->at.module,
 		.partial_registers = true,
-		.list = place->symbol ? variables_list : nothing_list,
-		.find_outer = place->symbol ? outer_find : NULL,
+		.list = place->at.symbol ? variables_list : nothing_list,
+		.find_outer = place->at.symbol ? outer_find : NULL,
+		.returns = place->at.returns,
 		.data_argument = DATA_ARGUMENT,
 	};
-	symbol_set(u, site, place);
-	site->runtime = "kprobe";
-	site->preemption = place->maxactive ? PREEMPTION_OFF : PREEMPTION_ON;
-	site->argument_count = (place->maxactive ? DATA_ARGUMENT : REGS_ARGUMENT) + 1;
-	site->regs_argument = REGS_ARGUMENT;
-	site->parameters[TL_RETURN_MAXACTIVE] = place->maxactive;
 	site->scope = &scope->scope;
-	if (place->maxactive) {
-		entry = arena_new(u->arena, struct site);
-		*entry = *site;
-		scope->scope.entry = entry;
-	}
 	return site;
 }
 
@@ -215,15 +180,15 @@ struct site *kernel_site_add_code(struct unit *u, struct resolution *out, const 
 				  struct image *image, const struct code_point *code,
 				  enum code_choice choice)
 {
-	struct kernel_place place = { .image = image,
-				      .module = image->module,
-				      .name = code->name,
-				      .symbol = image_symbol_for(u, image, code->symbol),
-				      .offset = code->address - code->symbol->address,
+	struct kernel_place place = { .at = { .image = image,
+					      .module = image->module,
+					      .function = code->name,
+					      .symbol = image_symbol_for(u, image, code->symbol),
+					      .offset = code->address - code->symbol->address },
 				      .code = code,
 				      .choice = choice };
 
-	return place.symbol ? kernel_site_add(u, out, point, &place) : NULL;
+	return place.at.symbol ? kernel_site_add(u, out, point, &place) : NULL;
 }
 
 void kernel_sites_check(struct resolution *out)

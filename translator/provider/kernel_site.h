@@ -8,13 +8,8 @@
 struct code_point; /* dwarf/debug.h */
 
 struct kernel_place {
-	struct image *image; /* NULL if only the target can tell: then `name` is the symbol */
-	const char *module;  /* as struct image has it */
-	const char *name;    /* of the function, as its source spells it */
-	const struct symbol *symbol; /* NULL for an absolute address */
-	uint64_t offset;
+	struct kernel_code_site at;
 	const struct code_point *code; /* NULL for a function's entry */
-	int64_t maxactive;	       /* as TL_RETURN_MAXACTIVE */
 	enum code_choice choice;
 };
 

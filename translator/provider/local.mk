@@ -23,6 +23,8 @@ libtranslator_a_SOURCES += \
 	translator/provider/provider.c \
 	translator/provider/provider.h \
 	translator/provider/session.c \
+	translator/provider/site.c \
+	translator/provider/site.h \
 	translator/provider/statement.c \
 	translator/provider/syscall.c \
 	translator/provider/syscall_aliases.c \

@@ -5,7 +5,6 @@
 struct mark_scope {
 	struct scope scope;
 	const struct marker *marker;
-	int regs;
 };
 
 static const char *markers_missing(struct unit *u, const struct point *point, const char *title,
@@ -50,8 +49,8 @@ static void arguments_list(struct unit *u, const struct scope *base,
 {
 	const struct mark_scope *scope = (const struct mark_scope *)base;
 
-	marker_arguments(u, scope->marker, NULL, &(struct debug_access){ .regs = scope->regs },
-			 out);
+	marker_arguments(u, scope->marker, NULL,
+			 &(struct debug_access){ .regs = SITE_REGS_ARGUMENT }, out);
 }
 
 /* The last symbol that starts at or before the marker. */
@@ -74,20 +73,20 @@ static void kernel_marker_add(struct unit *u, const struct point *point, struct 
 			      const struct marker *marker, struct resolution *out)
 {
 	uint64_t address = *image->module ? marker->spot.offset : marker->address;
-	struct kernel_place place = { .image = image,
-				      .module = image->module,
-				      .symbol = symbol_around(image, marker, address),
+	struct kernel_place place = { .at = { .image = image,
+					      .module = image->module,
+					      .symbol = symbol_around(image, marker, address) },
 				      .choice = CHOSEN_BY_AUTHOR };
 	struct mark_scope *scope = arena_new(u->arena, struct mark_scope);
 	struct site *site;
 
-	if (!place.symbol)
+	if (!place.at.symbol)
 		return;
-	place.name = symbol_name(&image->symbols, place.symbol);
-	place.offset = address - place.symbol->address;
+	place.at.function = symbol_name(&image->symbols, place.at.symbol);
+	place.at.offset = address - place.at.symbol->address;
 	site = kernel_site_add(
 		u, out, kernel_point_text(u, point, image->module, marker->name, NULL), &place);
-	*scope = (struct mark_scope){ *site->scope, marker, site->regs_argument };
+	*scope = (struct mark_scope){ *site->scope, marker };
 	scope->scope.name = marker->name;
 	scope->scope.provider = marker->provider;
 	scope->scope.list = arguments_list;
@@ -115,6 +114,15 @@ static void kernel_mark_resolve(struct unit *u, const struct point *point, struc
 		out->failure = markers_missing(u, point, image->title, &markers);
 	}
 	kernel_sites_check(out);
+}
+
+const char *point_marker(const struct point *name)
+{
+	const struct component *mark = point_find(name, "mark");
+
+	return mark && mark->parameter && mark->parameter->kind == EXPR_STRING
+		       ? mark->parameter->text
+		       : NULL;
 }
 
 const struct provider mark_providers[] = {

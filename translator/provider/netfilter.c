@@ -179,13 +179,8 @@ static void netfilter_resolve(struct unit *u, const struct point *point, struct 
 		out->failure = arena_printf(u->arena, "the kernel lacks %s", family->option);
 	if (out->failure)
 		return;
-	site = site_add(u, out, point_text(u, point));
-	site->runtime = "netfilter";
-	site->preemption = PREEMPTION_ON;
-	site->argument_count = TL_NETFILTER_ARGUMENTS;
-	site->parameters[TL_NETFILTER_FAMILY] = family->number;
-	site->parameters[TL_NETFILTER_HOOK] = hook;
-	site->parameters[TL_NETFILTER_PRIORITY] = priority;
+	site = site_add(u, out, SITE_NETFILTER, point_text(u, point));
+	site->netfilter = (struct netfilter_site){ family->number, (int)hook, (int)priority };
 	site->scope = &hook_scope;
 }
 

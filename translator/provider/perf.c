@@ -1,5 +1,4 @@
 /* perf.type(N).config(N): the kernel's performance events, as samples or as counters for @perf. */
-#include "abi/perf.h"
 #include "translator/provider/provider.h"
 
 #include <string.h>
@@ -28,7 +27,7 @@ static const char *counter_check(struct unit *u, const char *name)
 {
 	if (!*name)
 		return "a counter needs a name, for @perf to read it by";
-	if (perf_counter_exists(u, name))
+	if (counter_exists(u, name))
 		return arena_printf(u->arena, "another counter is already named '%s'", name);
 	return NULL;
 }
@@ -50,7 +49,7 @@ static void perf_resolve(struct unit *u, const struct point *point, struct resol
 {
 	const struct component *process = point_find(point, "process");
 	const struct component *counter = point_find(point, "counter");
-	const char *program = "";
+	const char *program = NULL;
 	struct site *site;
 
 	out->failure = numbers_check(point);
@@ -60,27 +59,17 @@ static void perf_resolve(struct unit *u, const struct point *point, struct resol
 		program = program_find(u, process->parameter->text, out);
 	if (out->failure)
 		return;
-	site = site_add_sampler(u, out, point_text(u, point), "perf");
-	site->module = program;
-	site->parameters[TL_PERF_TYPE] = point_number(point, "type", 0);
-	site->parameters[TL_PERF_CONFIG] = point_number(point, "config", 0);
+	site = site_add(u, out, SITE_PERF, point_text(u, point));
+	site->perf = (struct perf_site){ .type = point_number(point, "type", 0),
+					 .config = point_number(point, "config", 0),
+					 .frequency = point_number(point, "hz", 0),
+					 .program = program };
 	if (counter)
-		site->symbol = counter->parameter->text;
-	else if (point_find(point, "hz"))
-		site->parameters[TL_PERF_PERIOD] = -point_number(point, "hz", 0);
-	else
-		site->parameters[TL_PERF_PERIOD] = point_number(point, "sample", DEFAULT_PERIOD);
+		site->counter = counter->parameter->text;
+	else if (!site->perf.frequency)
+		site->perf.period = point_number(point, "sample", DEFAULT_PERIOD);
 	if (process)
-		site->parameters[TL_PERF_TASKS] = *program ? TL_PERF_PROGRAM : TL_PERF_TARGET;
-}
-
-bool perf_counter_exists(const struct unit *u, const char *name)
-{
-	list_each(probe, &u->probes)
-		if (*name && !g_strcmp0(probe->site->runtime, "perf") &&
-		    !strcmp(probe->site->symbol, name))
-			return true;
-	return false;
+		site->perf.tasks = program ? TL_PERF_PROGRAM : TL_PERF_TARGET;
 }
 
 #define EVENT "perf.type(NUM).config(NUM)"

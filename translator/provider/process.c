@@ -88,19 +88,11 @@ const char *subject_point_text(struct unit *u, const struct subject *subject, co
 	return point_text(u, &exact);
 }
 
-struct site *subject_site_add(struct unit *u, struct resolution *out, const char *point,
-			      const struct subject *subject, const char *runtime, const char *name)
+struct site *subject_site_add(struct unit *u, struct resolution *out, enum site_kind kind,
+			      const char *point, const struct subject *subject)
 {
-	struct site *site = site_add(u, out, point);
+	struct site *site = site_add(u, out, kind, point);
 
-	site->runtime = runtime;
-	site->preemption = PREEMPTION_ON;
-	site->argument_count = TL_USER_WORDS;
-	site->regs_argument = TL_USER_REGS;
-	site->module = subject->file ? subject->file->path : "";
-	site->symbol = arena_printf(
-		u->arena, "%s:%d %s %s", g_strdelimit(arena_strdup(u->arena, name), ":", '.'),
-		subject->pid, subject->file ? program_identity(u, subject->file) : "0 0 0",
-		subject->owner && !subject->pid ? subject->owner->path : "");
+	site->processes = (struct process_choice){ subject->pid, subject->owner, subject->file };
 	return site;
 }

@@ -46,9 +46,9 @@ void subjects_search(struct unit *u, const struct point *point, subject_search_f
 /* The point with its files named exactly, and with these in place of its next two strings. */
 const char *subject_point_text(struct unit *u, const struct subject *subject, const char *first,
 			       const char *second);
-/* A site of this runtime provider, whose handler takes the words of abi/user_probe.h. */
-struct site *subject_site_add(struct unit *u, struct resolution *out, const char *point,
-			      const struct subject *subject, const char *runtime, const char *name);
+/* Its handler takes the words of abi/user_probe.h. */
+struct site *subject_site_add(struct unit *u, struct resolution *out, enum site_kind kind,
+			      const char *point, const struct subject *subject);
 
 /*
  * process_scope.c. At an entry the handler's registers and stack are as the caller left them, and

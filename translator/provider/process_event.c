@@ -56,12 +56,10 @@ static const char *event_add(struct unit *u, const struct subject *named, struct
 	/* Nothing is patched, so the program only says which processes count. */
 	struct subject subject = { named->point, named->pid, named->file, NULL };
 	enum tl_process_event event = point_event(named->point);
-	struct site *site = subject_site_add(u, out, subject_point_text(u, &subject, NULL, NULL),
-					     &subject, "process", "");
+	struct site *site = subject_site_add(u, out, SITE_PROCESS,
+					     subject_point_text(u, &subject, NULL, NULL), &subject);
 
-	site->parameters[0] = event;
-	site->visits = event == TL_PROCESS_BEGIN;
-	site->retry_argument = TL_USER_ATTEMPT;
+	site->process = event;
 	site->scope = scopes[event].list ? &scopes[event] : NULL;
 	return NULL;
 }
@@ -77,20 +75,15 @@ static void event_resolve(struct unit *u, const struct point *point, struct reso
 static const char *watch_add(struct unit *u, const struct subject *subject, uint64_t address,
 			     uint64_t size, struct resolution *out)
 {
-	const struct program *program = subject->file;
 	uint64_t bytes = point_number(subject->point, "length", (int64_t)size);
 	struct site *site;
 
 	if (!bytes || bytes > LONGEST_WATCH || bytes & (bytes - 1) || address % bytes)
 		return "the processor watches 1, 2, 4 or 8 bytes, at a multiple of that length; "
 		       "choose with .length()";
-	site = subject_site_add(u, out, point_text(u, subject->point), subject, "process_data", "");
-	site->parameters[TL_DATA_ADDRESS] = (int64_t)(address - (program ? program->code : 0));
-	site->parameters[TL_DATA_BYTES] = (int64_t)bytes;
-	site->parameters[TL_DATA_READS] = !!point_find(subject->point, "rw");
-	if (program)
-		site->parameters[TL_DATA_ENTRY] =
-			(int64_t)program_offset(program, program->entry, PF_X);
+	site = subject_site_add(u, out, SITE_USER_DATA, point_text(u, subject->point), subject);
+	site->user_data =
+		(struct user_data_site){ address, (int)bytes, point_find(subject->point, "rw") };
 	return NULL;
 }
 

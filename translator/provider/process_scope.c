@@ -224,6 +224,7 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 		.access = scope_access,
 		.arguments = arguments_find,
 		.goroutine_number = goroutine_number_find,
+		.returns = place->returns,
 		.data_argument = TL_USER_DATA,
 	};
 	return &scope->scope;

@@ -5,8 +5,6 @@
 #include "translator/program/variants.h"
 #include "translator/provider/process.h"
 
-#include <string.h>
-
 /* Each breakpoint slows every call of its function, whoever makes that. */
 enum {
 	MOST_FOLLOWED = 8
@@ -15,17 +13,18 @@ enum {
 struct itinerary {
 	struct unit *u;
 	struct program *program;
-	GArray *table;
+	struct waypoints *waypoints;
 	const struct route *routes[MOST_FOLLOWED];
 	int route_count;
 };
 
-static void word_add(struct itinerary *it, uint64_t address, enum tl_waypoint kind,
-		     unsigned operand)
+static void waypoint_add(struct itinerary *it, uint64_t address, enum tl_waypoint kind,
+			 unsigned operand)
 {
-	uint64_t word = TL_WAYPOINT(program_offset(it->program, address, PF_X), kind, operand);
+	struct waypoint *waypoint = arena_new(it->u->arena, struct waypoint);
 
-	g_array_append_val(it->table, word);
+	*waypoint = (struct waypoint){ .address = address, .kind = kind, .operand = operand };
+	list_add(it->u->arena, it->waypoints, waypoint);
 }
 
 static bool tail_follow(struct itinerary *it, uint64_t target)
@@ -44,13 +43,14 @@ static bool tail_follow(struct itinerary *it, uint64_t target)
 static void exits_add(struct itinerary *it)
 {
 	for (int i = 0; i < it->route_count; i++) {
-		word_add(it, it->routes[i]->head, TL_WAYPOINT_HEAD, 0);
+		waypoint_add(it, it->routes[i]->head, TL_WAYPOINT_HEAD, 0);
 		list_each(waypoint, &it->routes[i]->waypoints) {
 			bool escapes = waypoint->kind == TL_WAYPOINT_TAIL &&
 				       !tail_follow(it, waypoint->target);
 
-			word_add(it, waypoint->address,
-				 escapes ? TL_WAYPOINT_ESCAPE : waypoint->kind, waypoint->operand);
+			waypoint_add(it, waypoint->address,
+				     escapes ? TL_WAYPOINT_ESCAPE : waypoint->kind,
+				     waypoint->operand);
 		}
 	}
 }
@@ -59,7 +59,7 @@ static void loops_add(struct itinerary *it, const struct route *route)
 {
 	list_each(waypoint, &route->waypoints)
 		if (waypoint->kind == TL_WAYPOINT_LOOP)
-			word_add(it, waypoint->address, waypoint->kind, waypoint->operand);
+			waypoint_add(it, waypoint->address, waypoint->kind, waypoint->operand);
 }
 
 /* Then a trap at its jump would show nothing that is not known at its head. */
@@ -72,66 +72,52 @@ static bool route_only_escapes(const struct route *route)
 }
 
 /* A call of what cannot be followed escapes at once. NULL if there is nothing to list. */
-static const uint64_t *table_make(struct unit *u, struct program *program,
-				  const struct route *route, bool returns,
-				  const struct waypoints *relays)
+static const struct waypoints *waypoints_list(struct unit *u, struct program *program,
+					      const struct route *route, bool returns,
+					      struct waypoints relays)
 {
-	g_autoptr(GArray) table = g_array_new(true, false, sizeof(uint64_t));
-	struct itinerary it = { u, program, table, { route }, 1 };
-	size_t bytes;
+	struct itinerary it = { u, program, arena_new(u->arena, struct waypoints), { route }, 1 };
 
-	list_each(relay, relays)
-		word_add(&it, relay->address, relay->kind, relay->operand);
+	*it.waypoints = relays;
 	if (returns && route->is_whole && !route_only_escapes(route)) {
 		exits_add(&it);
 	} else {
 		loops_add(&it, route);
 		if (returns)
-			word_add(&it, route->head, TL_WAYPOINT_ESCAPE, TL_JUMP_ALWAYS);
-		if (!table->len)
+			waypoint_add(&it, route->head, TL_WAYPOINT_ESCAPE, TL_JUMP_ALWAYS);
+		if (!it.waypoints->count)
 			return NULL;
-		word_add(&it, route->head, TL_WAYPOINT_HEAD, 0);
+		waypoint_add(&it, route->head, TL_WAYPOINT_HEAD, 0);
 	}
-	bytes = (table->len + 1) * sizeof(uint64_t);
-	return memcpy(arena_alloc(u->arena, bytes), table->data, bytes);
+	return it.waypoints;
 }
 
-/* Returns the address for the breakpoint, or 0. */
-static uint64_t breakpoint_place(struct unit *u, struct program *program,
-				 const struct user_place *place, struct site *site)
+static void calls_follow(struct unit *u, struct program *program, const GArray *variants,
+			 struct user_code_site *code)
 {
+	const struct route *route = route_find(u, program, code->address);
 	struct waypoints relays = { 0 };
-	const struct route *route;
 
-	if (!place->is_call && !place->returns)
-		return route_foothold(u, program, place->address);
-	route = route_find(u, program, place->address);
 	if (!route->is_traceable)
-		return 0;
-	if (place->variants)
-		variants_relays(u, program, place->variants, place->address, &relays);
-	site->table = table_make(u, program, route, place->returns, &relays);
-	site->parameters[TL_UPROBE_FLAGS] |= TL_UPROBE_CALLS |
-					     (place->returns ? TL_UPROBE_RETURNS : 0) |
-					     (relays.count ? TL_UPROBE_VARIANT : 0);
-	return route->head;
+		return;
+	if (variants)
+		variants_relays(u, program, variants, code->address, &relays);
+	code->breakpoint = route->head;
+	code->is_relayed = relays.count;
+	code->waypoints = waypoints_list(u, program, route, code->returns, relays);
 }
 
 static void semaphore_add(struct unit *u, struct program *program, uint64_t semaphore,
-			  struct site *site)
+			  struct user_code_site *code)
 {
-	uint64_t start, *table;
+	uint64_t start;
 
-	site->parameters[TL_UPROBE_SEMAPHORE] = (int64_t)program_offset(program, semaphore, PF_W);
+	code->semaphore = semaphore;
 	if (!linkage_is_mapped_twice(program, semaphore))
 		return;
 	start = linkage_start(program);
-	table = arena_alloc(u->arena, (TL_SEMAPHORE_WORDS + 1) * sizeof(*table));
-	table[TL_SEMAPHORE_START] = program_offset(program, start, PF_X);
-	table[TL_SEMAPHORE_DISTANCE] = semaphore - start;
-	table[TL_SEMAPHORE_WORDS] = 0;
-	if (table[TL_SEMAPHORE_START])
-		site->table = table;
+	if (program_offset(program, start, PF_X))
+		code->start = start;
 	else
 		diag_warning(
 			u, (struct range){ 0 },
@@ -143,32 +129,26 @@ static void semaphore_add(struct unit *u, struct program *program, uint64_t sema
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place)
 {
-	const struct marker *marker = place->marker;
-	uint64_t offset = program_offset(subject->file, place->address, PF_X), address;
+	struct program *program = subject->file;
+	struct user_code_site code = { .function = place->name,
+				       .address = place->address,
+				       .is_call = place->is_call || place->returns,
+				       .returns = place->returns };
 	struct user_place scoped = *place;
-	struct scope *scope;
-	struct site *site, *entry;
+	struct site *site;
 
-	if (!offset)
+	if (!program_offset(program, code.address, PF_X))
 		return NULL;
-	site = subject_site_add(u, out, point, subject, "uprobe", place->name);
-	site->retry_argument = TL_USER_ATTEMPT;
-	site->parameters[TL_UPROBE_FLAGS] = subject->file->is_go ? TL_UPROBE_IN_GO : 0;
-	if (marker && marker->semaphore)
-		semaphore_add(u, subject->file, marker->semaphore, site);
-	address = breakpoint_place(u, subject->file, place, site);
-	if (address) {
-		site->parameters[TL_UPROBE_LEAD] = (int64_t)(address - place->address);
-		site->parameters[TL_UPROBE_OFFSET] = (int64_t)(offset + address - place->address);
-	}
-	scoped.has_spoiled_vectors = address != place->address && !subject->file->is_go;
-	site->scope = scope = user_scope_make(u, subject->file, &scoped);
-	if (place->returns) {
-		entry = arena_new(u->arena, struct site);
-		*entry = *site;
-		entry->table = NULL;
-		scope->entry = entry;
-	}
+	if (place->marker && place->marker->semaphore)
+		semaphore_add(u, program, place->marker->semaphore, &code);
+	if (code.is_call)
+		calls_follow(u, program, place->variants, &code);
+	else
+		code.breakpoint = route_foothold(u, program, code.address);
+	scoped.has_spoiled_vectors = code.breakpoint != code.address && !program->is_go;
+	site = subject_site_add(u, out, SITE_USER_CODE, point, subject);
+	site->user_code = code;
+	site->scope = user_scope_make(u, program, &scoped);
 	return site;
 }
 

@@ -13,7 +13,6 @@ static bool path_is_plain(const char *path)
 	return *path != '\0';
 }
 
-/* The parameters are the umask, or -1 if there is none, and the largest size, or 0. */
 static void procfs_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	const struct expr *name = point->components.items[0]->parameter;
@@ -27,15 +26,13 @@ static void procfs_resolve(struct unit *u, const struct point *point, struct res
 	} else if (point_number(point, "maxsize", 1) <= 0) {
 		out->failure = "maxsize must be at least 1";
 	} else {
-		struct site *site = site_add(u, out, point_text(u, point));
+		struct site *site = site_add(u, out, SITE_PROCFS, point_text(u, point));
 
 		site->trigger = point_find(point, "write") ? TL_TRIGGER_PROCFS_WRITE
 							   : TL_TRIGGER_PROCFS_READ;
-		site->needs_module = true;
 		site->value_name = "$value";
-		site->symbol = path;
-		site->parameters[0] = point_number(point, "umask", -1);
-		site->parameters[1] = point_number(point, "maxsize", 0);
+		site->procfs = (struct procfs_site){ path, (int)point_number(point, "umask", -1),
+						     point_number(point, "maxsize", 0) };
 	}
 }
 

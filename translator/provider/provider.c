@@ -133,25 +133,12 @@ int64_t point_number(const struct point *point, const char *name, int64_t absent
 	return component && component->parameter ? component->parameter->number : absent;
 }
 
-struct site *site_add(struct unit *u, struct resolution *out, const char *point)
+struct site *site_add(struct unit *u, struct resolution *out, enum site_kind kind,
+		      const char *point)
 {
 	struct site *site = arena_new(u->arena, struct site);
 
-	site->point = point;
-	site->module = site->symbol = "";
-	site->regs_argument = site->retry_argument = SITE_NO_ARGUMENT;
+	*site = (struct site){ .point = point, .kind = kind };
 	list_add(u->arena, &out->sites, site);
-	return site;
-}
-
-struct site *site_add_sampler(struct unit *u, struct resolution *out, const char *point,
-			      const char *runtime)
-{
-	struct site *site = site_add(u, out, point);
-
-	site->runtime = runtime;
-	site->preemption = PREEMPTION_OFF;
-	site->argument_count = 1;
-	site->regs_argument = 0;
 	return site;
 }

@@ -4,11 +4,11 @@
 static struct site *report_add(struct unit *u, const struct point *point, struct resolution *out,
 			       enum tl_trigger trigger)
 {
-	struct site *site = site_add(u, out, point_text(u, point));
+	struct site *site = site_add(u, out, SITE_SESSION, point_text(u, point));
 	const struct expr *order = point->components.items[0]->parameter;
 
 	site->trigger = trigger;
-	site->parameters[0] = order ? order->number : 0;
+	site->session.order = order ? order->number : 0;
 	return site;
 }
 

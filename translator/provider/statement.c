@@ -97,9 +97,9 @@ static void address_resolve(struct unit *u, const struct point *point, struct re
 
 static void absolute_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	struct kernel_place place = { .module = "",
-				      .name = "",
-				      .offset = point_number(point, "statement", 0) };
+	struct kernel_place place = { .at = { .module = "",
+					      .function = "",
+					      .offset = point_number(point, "statement", 0) } };
 
 	if (u->options->guru)
 		kernel_site_add(u, out, point_text(u, point), &place);

@@ -55,29 +55,20 @@ static void variables_list(struct unit *u, const struct scope *scope,
 	variable_add(u, out, "syscall_nr", ROLE_LOCAL, "int", offsetof(struct tl_syscall, number));
 	variable_add(u, out, "syscall_compat", ROLE_LOCAL, "unsigned int",
 		     offsetof(struct tl_syscall, is_compat));
-	if (!scope->entry)
+	if (!scope->returns)
 		return;
 	variable_add(u, out, "return", ROLE_RESULT, "long",
 		     register_offset(u->arch, u->arch->convention->output(LEAF_INTEGER, 0)));
 }
 
-static struct site *site_copy(struct unit *u, const struct site *site)
-{
-	struct site *copy = arena_new(u->arena, struct site);
-
-	*copy = *site;
-	return copy;
-}
-
-static const struct scope *scope_make(struct unit *u, const struct syscall *call,
-				      const struct site *entry)
+static const struct scope *scope_make(struct unit *u, const struct syscall *call, bool returns)
 {
 	struct syscall_scope *scope = arena_new(u->arena, struct syscall_scope);
 
 	scope->scope = (struct scope){ .name = call ? call->name : "syscall_any",
 				       .places = "",
 				       .list = variables_list,
-				       .entry = entry,
+				       .returns = returns,
 				       .data_argument = TL_SYSCALL_DATA,
 				       .keeps_parameters = true };
 	scope->call = call;
@@ -90,48 +81,21 @@ struct request {
 	bool returns, compat_only;
 };
 
-static void site_make(const struct request *request, const struct syscall *call,
-		      union tl_syscall_key key, const char *sources)
+static void site_make(const struct request *request, struct syscall_site syscall)
 {
 	struct unit *u = request->u;
-	bool is_compat = key.flags & TL_SYSCALL_COMPAT;
+	const struct syscall *call = syscall.call;
 	const char *name = call ? arena_printf(u->arena, "(\"%s\")", call->row->name) : "";
-	struct site *site = site_add(u, request->out,
+	struct site *site = site_add(u, request->out, SITE_SYSCALL,
 				     arena_printf(u->arena, "kernel.syscall%s%s%s", name,
-						  is_compat ? ".compat" : "",
+						  syscall.is_compat ? ".compat" : "",
 						  request->returns ? ".return" : ""));
 
-	site->runtime = "syscall";
-	site->preemption = PREEMPTION_TRACEPOINT;
-	site->argument_count = TL_SYSCALL_WORDS;
-	site->regs_argument = TL_SYSCALL_REGS;
-	site->retry_argument = TL_SYSCALL_ATTEMPT;
-	site->late_read_parameter = TL_SYSCALL_READS_LATE;
-	site->scope = scope_make(u, call, NULL);
-	if (call) {
-		site->symbol = call->name;
-		site->identity = arena_printf(u->arena, "%s %d", site->point, key.selector);
-		site->parameters[TL_SYSCALL_FORMATS] = syscall_formats(call, is_compat);
-		site->parameters[TL_SYSCALL_SOURCES] = syscall_sources(call, is_compat, sources);
-		key.name_length = strlen(call->name);
-		key.flags |= u->options->guru ? TL_SYSCALL_WRITES : 0;
-	}
-	site->parameters[TL_SYSCALL_KEY] = key.word;
-	if (!request->returns)
-		return;
-	site->scope = scope_make(u, call, site_copy(u, site));
-	key.flags |= TL_SYSCALL_RETURN;
-	site->parameters[TL_SYSCALL_KEY] = key.word;
-}
-
-static union tl_syscall_key key_make(int number, int selector, unsigned flags)
-{
-	union tl_syscall_key key = { 0 };
-
-	key.number = number;
-	key.selector = selector;
-	key.flags = flags;
-	return key;
+	site->syscall = syscall;
+	site->syscall.returns = request->returns;
+	site->scope = scope_make(u, call, request->returns);
+	if (call)
+		site->identity = arena_printf(u->arena, "%s %d", site->point, syscall.selector);
 }
 
 static void row_add(const struct request *request, const struct syscall_row *row)
@@ -139,17 +103,18 @@ static void row_add(const struct request *request, const struct syscall_row *row
 	const struct syscall *call = syscall_parse(request->u, row);
 
 	if (row->native != TL_SYSCALL_NONE && !request->compat_only)
-		site_make(request, call, key_make(row->native, 0, 0), NULL);
+		site_make(request, (struct syscall_site){ call, .number = row->native });
 	if (row->compat != TL_SYSCALL_NONE)
-		site_make(request, call, key_make(row->compat, 0, TL_SYSCALL_COMPAT),
-			  call->sources);
+		site_make(request, (struct syscall_site){ call, row->compat, 0, call->sources,
+							  .is_compat = true });
 	for (const struct syscall_detour *detour = request->u->arch->kernel->detours; detour->name;
 	     detour++)
 		if (!strcmp(detour->name, row->name))
-			site_make(request, call,
-				  key_make(syscall_row_find(request->u, detour->through)->compat,
-					   detour->selector, TL_SYSCALL_COMPAT),
-				  detour->sources);
+			site_make(request,
+				  (struct syscall_site){
+					  call,
+					  syscall_row_find(request->u, detour->through)->compat,
+					  detour->selector, detour->sources, .is_compat = true });
 }
 
 static void named_resolve(struct unit *u, const struct point *point, struct resolution *out)
@@ -179,7 +144,7 @@ static void any_resolve(struct unit *u, const struct point *point, struct resolu
 {
 	struct request request = { u, out, point_find(point, "return"), false };
 
-	site_make(&request, NULL, key_make(TL_SYSCALL_NONE, 0, TL_SYSCALL_ANY), NULL);
+	site_make(&request, (struct syscall_site){ 0 });
 }
 
 const struct provider syscall_providers[] = {

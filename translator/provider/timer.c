@@ -12,15 +12,6 @@ enum {
 	SHORTEST_PERIOD = 10 * MICROSECOND,
 };
 
-static struct site *sampler_add(struct unit *u, const struct point *point, struct resolution *out,
-				const char *runtime, int64_t period)
-{
-	struct site *site = site_add_sampler(u, out, point_text(u, point), runtime);
-
-	site->parameters[0] = period;
-	return site;
-}
-
 static void periodic_add(struct unit *u, const struct point *point, struct resolution *out,
 			 int64_t count, int64_t unit)
 {
@@ -33,10 +24,10 @@ static void periodic_add(struct unit *u, const struct point *point, struct resol
 	} else if (spread < 0 || spread > count) {
 		out->failure = "randomize takes a number from 0 to the timer's period";
 	} else {
-		struct site *site = sampler_add(u, point, out, "timer", count * unit);
+		struct site *site = site_add(u, out, SITE_TIMER, point_text(u, point));
 
 		site->trigger = TL_TRIGGER_TIMER;
-		site->parameters[1] = spread * unit;
+		site->timer = (struct timer_site){ count * unit, spread * unit };
 	}
 }
 
@@ -96,13 +87,12 @@ static void hertz_resolve(struct unit *u, const struct point *point, struct reso
 		periodic_add(u, point, out, period, 1);
 }
 
-/* A period of 0 stands for the kernel's own tick. */
 static void profile_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	int64_t period = point_find(point, "hz") ? frequency_period(point, out) : 0;
 
 	if (!out->failure)
-		sampler_add(u, point, out, "profile", period);
+		site_add(u, out, SITE_PROFILE, point_text(u, point))->timer.period = period;
 }
 
 const struct provider timer_providers[] = {

@@ -53,16 +53,12 @@ static void tracepoint_add(struct unit *u, struct request *request,
 				       .places = tracepoint->module,
 				       .list = arguments_list };
 	scope->prototype = ctype_parts(prototype);
-	site = site_add(u, request->out,
+	site = site_add(u, request->out, SITE_TRACEPOINT,
 			arena_printf(u->arena, "kernel.%s(\"%s%s%s\")", request->word,
 				     tracepoint->system, *tracepoint->system ? ":" : "",
 				     tracepoint->name));
-	site->runtime = "tracepoint";
-	site->binds_handler = true;
-	site->preemption = PREEMPTION_TRACEPOINT;
-	site->argument_count = scope->prototype->parts.count - 1;
-	site->module = tracepoint->module;
-	site->symbol = tracepoint->name;
+	site->tracepoint = (struct tracepoint_site){ tracepoint->module, tracepoint->name,
+						     scope->prototype->parts.count - 1 };
 	site->optional = pattern_is_wild(request->name);
 	site->scope = &scope->scope;
 }

@@ -1,5 +1,4 @@
 /* kernel.data(ADDRESS) and kernel.data("VARIABLE"): accesses that a debug register catches. */
-#include "abi/perf.h"
 #include "translator/image/image.h"
 #include "translator/provider/provider.h"
 
@@ -71,13 +70,9 @@ static void watchpoint_add(struct unit *u, const struct point *point, const stru
 
 	if (!bytes)
 		return;
-	site = site_add_sampler(u, out, point_text(u, point), "watchpoint");
-	site->parameters[TL_WATCH_PLACE] =
-		symbol ? image_locator(u, image_kernel(u), symbol) : address;
-	site->parameters[TL_WATCH_BYTES] = bytes;
-	site->parameters[TL_WATCH_READS] = !!point_find(point, "rw");
-	if (symbol)
-		site->symbol = image_symbol_names(u, image_kernel(u), symbol);
+	site = site_add(u, out, SITE_WATCHPOINT, point_text(u, point));
+	site->watchpoint =
+		(struct watchpoint_site){ symbol, address, (int)bytes, point_find(point, "rw") };
 }
 
 static void variable_resolve(struct unit *u, const struct point *point, struct resolution *out)

@@ -7,7 +7,7 @@
 #include "translator/tree/diag.h"
 
 struct ctype; /* a type of the traced program: ctype/ctype.h */
-struct site;  /* provider/provider.h */
+struct site;  /* provider/site.h */
 
 enum type {
 	TYPE_UNKNOWN,
@@ -296,6 +296,13 @@ struct mentions {
 	LIST(struct mention) list;
 };
 
+/* The two handlers of a return probe that keeps values from the entry. They share its site. */
+struct probe_pair {
+	struct probe *at_entry, *at_return;
+	int64_t bytes; /* of their data for each call, whose first word says that the entry has
+			  ended */
+};
+
 /* A handler at one site, with its own copy of the body, aliases and condition included. */
 struct probe {
 	struct site *site;
@@ -309,8 +316,10 @@ struct probe {
 		*value;	    /* a string local that staprun sets before and reads after, or NULL */
 	const char *marker; /* that an alias makes of this tracepoint, or NULL */
 	struct mentions mentions;
+	const struct probe_pair *pair; /* or NULL */
 
-	struct routine *plan; /* place/plan.h */
+	struct routine *plan;	       /* place/plan.h */
+	struct attachment *attachment; /* emit/attach.h */
 };
 
 #endif

@@ -4,7 +4,7 @@
  * array, under the data's address, which no other call in progress has.
  */
 #include "abi/target.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
 struct hoist {
@@ -90,8 +90,7 @@ static void entry_append(struct hoist *h, struct expr *e)
 
 	if (!h->entry) {
 		h->entry = arena_new(h->u->arena, struct probe);
-		h->entry->site = arena_new(h->u->arena, struct site);
-		*h->entry->site = *h->probe->site->scope->entry;
+		h->entry->site = h->probe->site;
 		h->entry->name = h->probe->name;
 		h->entry->range = h->probe->range;
 		h->entry->body = stmt_new(h->u, STMT_BLOCK, h->probe->range);
@@ -145,7 +144,7 @@ static void operand_hoist(struct expr *e, void *data)
 static struct probe *probe_split(struct hoist *h, struct probe *probe)
 {
 	struct unit *u = h->u;
-	struct site *site;
+	struct probe_pair *pair;
 
 	*h = (struct hoist){
 		.u = u, .probe = probe, .bytes = sizeof(int64_t), .arrays = h->arrays
@@ -160,11 +159,9 @@ static struct probe *probe_split(struct hoist *h, struct probe *probe)
 			"into a variable once");
 	entry_append(h, data_access(h, probe->range, 0,
 				    typed(expr_number(u, probe->range, 1), TYPE_LONG)));
-	site = arena_new(u->arena, struct site);
-	*site = *probe->site;
-	site->parameters[TL_ENTRY_BYTES] = h->entry->site->parameters[TL_ENTRY_BYTES] = h->bytes;
-	h->entry->site->optional = site->optional;
-	probe->site = site;
+	pair = arena_new(u->arena, struct probe_pair);
+	*pair = (struct probe_pair){ h->entry, probe, h->bytes };
+	probe->pair = h->entry->pair = pair;
 	return h->entry;
 }
 
@@ -175,7 +172,7 @@ void hoist_entries(struct unit *u)
 
 	list_each(probe, &u->probes) {
 		const struct scope *scope = probe->site->scope;
-		struct probe *entry = scope && scope->entry ? probe_split(&h, probe) : NULL;
+		struct probe *entry = scope && scope->returns ? probe_split(&h, probe) : NULL;
 
 		if (entry)
 			list_add(u->arena, &probes, entry);

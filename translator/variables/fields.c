@@ -2,7 +2,7 @@
 #include "translator/variables/fields.h"
 
 #include "translator/location/scope.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/tree/tree.h"
 #include "translator/variables/reduction.h"
 
@@ -27,10 +27,10 @@ struct gathering {
 	struct probe *probe;
 };
 
-bool site_is_event(const struct site *site)
+bool site_has_fields(const struct site *site)
 {
 	return site->scope && (site->scope->system || site->scope->provider) &&
-	       site->argument_count <= TL_EVENT_WORDS;
+	       (site->kind != SITE_TRACEPOINT || site->tracepoint.argument_count <= TL_EVENT_WORDS);
 }
 
 /* "a.b[2]" for `$a->b[2]`, or NULL if there is more to the expression than that. */

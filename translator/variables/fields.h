@@ -18,7 +18,7 @@ struct field_groups {
 };
 
 /* Whether the site is a tracepoint or a marker. */
-bool site_is_event(const struct site *site);
+bool site_has_fields(const struct site *site);
 /* Before reducing: notes each `$a->b` in the probe's body. */
 void mentions_gather(struct unit *u, struct probe *probe);
 /* Notes `@bind $name = value`, if the value is no more than `$a->b`. */

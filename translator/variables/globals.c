@@ -5,7 +5,7 @@
 #include "translator/lookup/headers.h"
 #include "translator/lookup/sources.h"
 #include "translator/program/binding.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* @cast, @defined, @entry and the other operators that ask about the traced program. */
 #include "translator/lookup/sources.h"
 #include "translator/program/spelling.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
 #include <string.h>
@@ -169,7 +169,7 @@ static struct expr *entry_reduce(struct reduction *r, const struct operands *ope
 	struct expr *e = operands->e, *value = operands->values[0];
 	bool was_in_entry = r->in_entry;
 
-	if (!r->scope || !r->scope->entry)
+	if (!r->scope || !r->scope->returns)
 		return expr_invalid(r->u, e->range, "only a .return probe has @entry");
 	expr_walk(value, &(struct visitor){ .after_expr = local_refuse, .data = r->u });
 	r->in_entry = true;
@@ -270,7 +270,7 @@ static struct expr *perf_reduce(struct reduction *r, const struct operands *oper
 {
 	struct range range = operands->e->range;
 
-	if (!perf_counter_exists(r->u, operands->name))
+	if (!counter_exists(r->u, operands->name))
 		return expr_invalid(r->u, range,
 				    "there is no such counter; make one with a probe like "
 				    "perf.sw.page_faults.counter(\"%s\") {}",

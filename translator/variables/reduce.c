@@ -2,7 +2,7 @@
  * The walk that reduces target expressions. A pointer's type can come from anywhere in the script,
  * so the walk is repeated until it learns nothing new.
  */
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
 #include <string.h>

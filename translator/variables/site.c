@@ -1,7 +1,7 @@
 /* What the scope of a site tells the passes. */
 #include "translator/location/scope.h"
 #include "translator/program/go_layout.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduce.h"
 
 void site_variables(struct unit *u, const struct site *site,

@@ -1,7 +1,7 @@
 /* What a name after a dollar sign means in the handler in hand. */
 #include "translator/arch/arch.h"
 #include "translator/lookup/sources.h"
-#include "translator/provider/provider.h"
+#include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ static struct scope_variables variables_list(struct reduction *r, enum effort ef
 
 static bool in_return(const struct reduction *r)
 {
-	return r->scope && r->scope->entry && !r->in_entry;
+	return r->scope && r->scope->returns && !r->in_entry;
 }
 
 bool target_needs_entry(struct reduction *r, const struct expr *target)
@@ -43,17 +43,17 @@ const char *member_name(struct unit *u, const struct expr *whole, const char *na
 
 static struct location registers_locate(struct reduction *r, struct range range)
 {
-	int argument = r->probe ? r->probe->site->regs_argument : SITE_NO_ARGUMENT;
 	const char *failure;
 	const struct ctype *type = type_find(r->u, "struct pt_regs *", "kernel", &failure);
 	struct location location;
 
 	if (!type)
 		return location_invalid(r->u, "%s", failure);
-	if (argument == SITE_NO_ARGUMENT || (r->scope && r->scope->partial_registers))
+	if (!r->probe || !site_has_registers(r->probe->site) ||
+	    (r->scope && r->scope->partial_registers))
 		return location_value(type, r->binder->call(r->u, range, "__ptregs", NULL));
 	/* An ordinary pointer, since a timer may find that there are no registers. */
-	location = location_value(type, expr_argument(r->u, argument));
+	location = location_value(type, expr_argument(r->u, SITE_REGS_ARGUMENT));
 	return location_clone(r->u, &location, range);
 }
 
@@ -111,9 +111,9 @@ static struct location target_missing(struct reduction *r, const struct scope_va
 	if (!r->probe)
 		return location_invalid(r->u, "no probe calls this function, so it has no '$%s'",
 					name);
-	if (!strcmp(name, "return") && r->scope && r->scope->entry && !variables->lacking)
+	if (!strcmp(name, "return") && r->scope && r->scope->returns && !variables->lacking)
 		return location_invalid(r->u, "%s returns no value", r->scope->name);
-	if (!strcmp(name, "return") && !(r->scope && r->scope->entry))
+	if (!strcmp(name, "return") && !(r->scope && r->scope->returns))
 		return location_invalid(r->u, "only a .return probe has '$return'");
 	return location_invalid(r->u, "%s has no variable '$%s'%s",
 				r->scope ? r->scope->name : r->probe->site->point, name,
