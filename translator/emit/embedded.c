@@ -1,8 +1,6 @@
 /* C that a script brings along. abi/embedded.h gives it the names that it expects. */
 #include "translator/emit/emit.h"
 
-#include <string.h>
-
 static void append_users_c(struct unit *u, GString *out, const char *text, struct range range)
 {
 	if (range.source)
@@ -42,9 +40,9 @@ static void embedded_begin(struct frame *f)
 	code_line(f, "TL_EMBEDDED_BEGIN;");
 }
 
-static void embedded_end(struct frame *f, const char *code)
+static void embedded_end(struct frame *f, unsigned words)
 {
-	if (!strstr(code, "deref_fault:"))
+	if (!(words & C_WORD_FAULT_LABEL))
 		code_line(f, "deref_fault:;");
 	code_line(f, "TL_EMBEDDED_END;");
 	code_close(f);
@@ -53,7 +51,7 @@ static void embedded_end(struct frame *f, const char *code)
 /* Scripts from before STAP_ARG_ reach their arguments as the members of THIS. */
 static void define_arguments(struct frame *f, const struct function *function)
 {
-	bool old_style = strstr(function->embedded, "THIS->");
+	bool old_style = function->c_words & C_WORD_THIS;
 
 	code_open(f, "struct");
 	list_each(v, &function->parameters)
@@ -113,7 +111,7 @@ static void emit_declining(struct frame *f, const struct function *function)
 void emit_embedded_function(struct frame *f, const struct function *function)
 {
 	const char *form = function->type == TYPE_STRING ? "STRING" : "NUMBER";
-	bool declines = strstr(function->embedded, "STAP_NEXT");
+	bool declines = function->c_words & C_WORD_NEXT;
 
 	if (declines)
 		code_line(f, "bool tl_declined = false;");
@@ -127,7 +125,7 @@ void emit_embedded_function(struct frame *f, const struct function *function)
 	code_open(f, "%s", "");
 	append_users_c(f->u, f->out, function->embedded, function->embedded_range);
 	code_close(f);
-	embedded_end(f, function->embedded);
+	embedded_end(f, function->c_words);
 	g_string_append(f->out, "#undef STAP_RETVALUE\n#undef STAP_RETURN\n");
 	list_each(v, &function->parameters)
 		g_string_append_printf(f->out, "#undef STAP_ARG_%s\n", v->name);
@@ -150,7 +148,7 @@ struct value emit_embedded_expr(struct frame *f, const struct expr *e)
 	code_line(f, form == FORM_STRING ? "%s = tl_c_copy(c, (" : "%s = (s64)((", result.code);
 	append_users_c(f->u, f->out, e->text, e->range);
 	code_line(f, "));");
-	embedded_end(f, e->text);
+	embedded_end(f, e->c_words);
 	code_check(f, e->range);
 	return result;
 }

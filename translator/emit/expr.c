@@ -248,8 +248,7 @@ static struct value emit_string(struct frame *f, const struct expr *e)
 {
 	struct routine *r = f->routine;
 
-	if (r->kind != HANDLER_EVENT || !e->range.source ||
-	    strncmp(e->range.source->text + e->range.begin, "$$", 2) != 0)
+	if (r->kind != HANDLER_EVENT || !e->of_site)
 		return value_literal(f, e->text);
 	list_add(f->u->arena, &r->texts, e->text);
 	return (struct value){ .code = code_printf(f, "probe->texts[%d]", r->texts.count - 1),

@@ -1,4 +1,5 @@
 /* The grammar's actions for declarations and probe points. */
+#include "translator/front/c_words.h"
 #include "translator/front/nodes.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
@@ -98,12 +99,13 @@ void function_add_embedded(struct parser *p, struct function *f, struct range ra
 {
 	f->embedded = code;
 	f->embedded_range = range;
+	f->c_words = c_words_scan(p->u, code, range, &f->pragmas);
 	f->traits = TRAIT_KERNEL | TRAIT_FAILS;
-	if (embedded_has(code, "pure"))
+	if (f->c_words & C_WORD_PURE)
 		f->traits |= TRAIT_PURE;
-	if (embedded_has(code, "stable"))
+	if (f->c_words & C_WORD_STABLE)
 		f->traits |= TRAIT_FIXED;
-	if (embedded_has(code, "guru"))
+	if (f->c_words & C_WORD_GURU)
 		f->traits |= TRAIT_GURU;
 	function_add(p, f, NULL);
 }

@@ -1,4 +1,6 @@
 libtranslator_a_SOURCES += \
+	translator/front/c_words.c \
+	translator/front/c_words.h \
 	translator/front/check.c \
 	translator/front/condition.c \
 	translator/front/declare.c \

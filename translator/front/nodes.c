@@ -1,5 +1,6 @@
 /* The grammar's actions for expressions and statements. */
 #include "translator/front/nodes.h"
+#include "translator/front/c_words.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
 
@@ -93,13 +94,6 @@ struct expr *target_new(struct parser *p, struct range range, struct expr *base,
 	return *end ? pretty_new(p, range, e, end) : e;
 }
 
-bool embedded_has(const char *code, const char *annotation)
-{
-	g_autofree char *comment = g_strdup_printf("/* %s */", annotation);
-
-	return strstr(code, comment);
-}
-
 /* Only a function can have accessors, so an expression that asks for them becomes one. */
 static struct expr *embedded_lift(struct parser *p, const struct expr *e)
 {
@@ -108,18 +102,19 @@ static struct expr *embedded_lift(struct parser *p, const struct expr *e)
 	struct function *f = arena_new(arena, struct function);
 
 	function_add_embedded(p, function_name(f, e->range, name, e->type, true, 0), e->range,
-			      arena_printf(arena, "STAP_RETURN((%s\n));", e->text));
+			      e->text);
+	f->embedded = arena_printf(arena, "STAP_RETURN((%s\n));", e->text);
 	return expr_named(p, EXPR_CALL, e->range, name);
 }
 
 struct expr *embedded_new(struct parser *p, struct range range, const char *code)
 {
 	struct expr *e = expr_named(p, EXPR_EMBEDDED, range, code);
+	struct pragmas pragmas = { 0 };
 
-	e->type = embedded_has(code, "string") ? TYPE_STRING : TYPE_LONG;
-	if (strstr(code, "pragma:read:") || strstr(code, "pragma:write:"))
-		return embedded_lift(p, e);
-	return e;
+	e->c_words = c_words_scan(p->u, code, range, &pragmas);
+	e->type = e->c_words & C_WORD_STRING ? TYPE_STRING : TYPE_LONG;
+	return pragmas.list.count ? embedded_lift(p, e) : e;
 }
 
 struct expr *unary_new(struct parser *p, struct range range, enum op op, struct expr *operand)

@@ -41,8 +41,6 @@ struct stmt *foreach_key(struct parser *p, struct stmt *loop, const struct loop_
 struct stmt *foreach_value(struct parser *p, struct stmt *loop, const struct loop_variable *value);
 struct stmt *foreach_sort(struct parser *p, struct stmt *loop, struct expr *array,
 			  struct range range, const char *extractor, bool descending);
-/* Whether embedded C has this word as a comment. */
-bool embedded_has(const char *code, const char *annotation);
 
 /* check.c: what a grammar cannot say. Both accept NULL. */
 void stmt_check(struct parser *p, struct stmt *s);

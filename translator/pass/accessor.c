@@ -26,18 +26,6 @@ static struct function *accessor_new(struct unit *u, const char *macro, struct e
 	return accessor;
 }
 
-static struct range pragma_range(struct range code, const char *pragma)
-{
-	const char *text = code.source->text;
-	const char *at = memmem(text + code.begin, code.end - code.begin, pragma, strlen(pragma));
-
-	if (at) {
-		code.begin = at - text;
-		code.end = code.begin + strlen(pragma);
-	}
-	return code;
-}
-
 static void global_report(struct unit *u, struct range range, const char *name)
 {
 	struct suggestion suggestion = { .wanted = name };
@@ -49,12 +37,12 @@ static void global_report(struct unit *u, struct range range, const char *name)
 		   suggestion.best ? suggestion_hint(u, &suggestion, "") : "; declare it");
 }
 
-static void pragma_take(struct unit *u, struct function *function, const char *pragma)
+static void pragma_take(struct unit *u, struct function *function, const struct pragma *pragma)
 {
-	const char *name = strrchr(pragma, ':') + 1;
-	bool sets = g_str_has_prefix(pragma, "pragma:write:");
+	const char *name = pragma->name;
+	bool sets = pragma->writes;
 	const char *macro = arena_printf(u->arena, "STAP_GLOBAL_%s_%s", sets ? "SET" : "GET", name);
-	struct range range = pragma_range(function->embedded_range, pragma);
+	struct range range = pragma->range;
 	struct variable *global = names_global(u, name, range, false);
 
 	list_each(call, &function->accesses)
@@ -77,18 +65,8 @@ static void pragma_take(struct unit *u, struct function *function, const char *p
 
 void accessors_make(struct unit *u, struct function *function)
 {
-	g_autoptr(GRegex) pragma = g_regex_new("/\\*\\s*(pragma:(?:read|write):[\\w$]+)\\s*\\*/",
-					       G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	for (g_regex_match(pragma, function->embedded, 0, &match); g_match_info_matches(match);
-	     g_match_info_next(match, NULL)) {
-		int begin, end;
-
-		g_match_info_fetch_pos(match, 1, &begin, &end);
-		pragma_take(u, function,
-			    arena_strndup(u->arena, function->embedded + begin, end - begin));
-	}
+	list_each(pragma, &function->pragmas.list)
+		pragma_take(u, function, pragma);
 }
 
 void accessor_add_keys(struct unit *u, struct function *accessor)

@@ -57,9 +57,10 @@ static void function_bind_call(struct block *b, struct expr *e)
 			   e->text);
 }
 
-void call_bind(struct unit *u, struct expr *call)
+struct expr *call_bind(struct unit *u, struct expr *call)
 {
 	call->function = names_function(u, call, NULL, true);
+	return call;
 }
 
 static bool expr_is_target(const struct expr *e)

@@ -11,8 +11,8 @@
 void code_bind(struct unit *u, struct probe *probe, struct function *function, struct stmt *s);
 struct variable *local_add(struct unit *u, struct probe *probe, struct function *function,
 			   const char *name, struct range range);
-/* A call of the library's function, on a pass's behalf. The arguments are the caller's to add. */
-void call_bind(struct unit *u, struct expr *call);
+/* Binds a call of the library's function that a pass has made, and returns it. */
+struct expr *call_bind(struct unit *u, struct expr *call);
 
 /* Expands and binds everything that has joined the program, and reduces its target variables. */
 void program_bind(struct unit *u);

@@ -7,8 +7,6 @@
 #include "translator/pass/use.h"
 #include "translator/provider/site.h"
 
-#include <string.h>
-
 struct item {
 	struct stmt *stmt;
 	struct item *parent;
@@ -35,7 +33,7 @@ static bool expr_has_effect(const struct marking *m, const struct expr *e)
 	case EXPR_PRINT:
 		return e->type == TYPE_VOID;
 	case EXPR_EMBEDDED:
-		return !strstr(e->text, "/* pure */");
+		return !(e->c_words & C_WORD_PURE);
 	case EXPR_ASSIGN:
 		return e->args.items[0]->kind != EXPR_VARIABLE;
 	default:

@@ -249,7 +249,7 @@ static bool next_note(struct stmt *s, void *found)
 
 static bool function_may_decline(const struct function *function)
 {
-	bool found = function->embedded && strstr(function->embedded, "STAP_NEXT");
+	bool found = function->c_words & C_WORD_NEXT;
 
 	stmt_walk(function->body, &(struct visitor){ .before_stmt = next_note, .data = &found });
 	return found;

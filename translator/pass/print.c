@@ -1,6 +1,7 @@
 #include "translator/pass/print.h"
 #include "abi/text.h"
 #include "translator/pass/bind.h"
+#include "translator/tree/known.h"
 #include "translator/tree/tree.h"
 
 #include <string.h>
@@ -181,9 +182,8 @@ static void memory_read(struct print *p, const struct format_piece *piece, struc
 	struct expr *count = size == FORMAT_STAR ? argument_keep(p, address - 1)
 						 : expr_number(p->u, range, size < 0 ? 1 : size);
 
-	*address = expr_make(p->u, EXPR_CALL, range, *address, count, NULL);
-	(*address)->text = "__memory_bytes";
-	call_bind(p->u, *address);
+	*address =
+		call_bind(p->u, known_call(p->u, range, KNOWN_MEMORY_BYTES, *address, count, NULL));
 }
 
 static void format_reduce(struct print *p)

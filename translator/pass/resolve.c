@@ -6,7 +6,6 @@
 #include "translator/pass/result.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
-#include "translator/tree/tree.h"
 #include "translator/variables/reduce.h"
 
 static void pending_bind(struct unit *u)
@@ -24,8 +23,7 @@ static void pending_bind(struct unit *u)
 			unsigned errors = u->errors;
 
 			code_bind(u, NULL, function, function->body);
-			if (function->embedded)
-				accessors_make(u, function);
+			accessors_make(u, function);
 			function_blame(u, function, errors);
 		} else {
 			return;
@@ -33,35 +31,20 @@ static void pending_bind(struct unit *u)
 	}
 }
 
-static void binder_bind(struct unit *u, struct expr *call)
+static struct expr *call_pull(struct unit *u, struct expr *call)
 {
 	call_bind(u, call);
 	pending_bind(u);
-}
-
-static struct expr *binder_call(struct unit *u, struct range range, const char *name, ...)
-{
-	struct expr *call = expr_new(u, EXPR_CALL, range), *argument;
-	va_list args;
-
-	va_start(args, name);
-	while ((argument = va_arg(args, struct expr *)))
-		list_add(u->arena, &call->args, argument);
-	va_end(args);
-	call->text = name;
-	binder_bind(u, call);
 	return call;
 }
 
 void program_bind(struct unit *u)
 {
-	static const struct binder binder = { binder_call, binder_bind };
-
 	pending_bind(u);
 	if (u->errors)
 		return;
-	reduce_targets(u, &binder);
-	results_narrow(u, &binder);
+	reduce_targets(u, call_pull);
+	results_narrow(u, call_pull);
 }
 
 static bool script_has_probe(const struct unit *u)

@@ -4,33 +4,31 @@
  * a wildcard's thousands.
  */
 #include "translator/pass/result.h"
-#include "translator/pass/names.h"
 #include "translator/pass/use.h"
-
-#include <string.h>
+#include "translator/tree/known.h"
 
 /* A primitive that needs a form. */
 struct need {
-	const char *name;
+	enum known primitive;
 	int (*form)(struct unit *u, const struct site *site);
-	const char *wrapper; /* takes its result and the form; if NULL, it takes the form itself */
+	enum known wrapper; /* takes its result and the form; with none, it takes the form itself */
 };
 
 struct narrowing {
 	const struct need *need;
 	bool is_passed; /* false if every site's form is 0 */
 	struct unit *u;
-	const struct binder *binder;
+	call_bind_fn *bind;
 	struct function *primitive;
 	GHashTable *users; /* it, and the functions that lead to it */
 	const struct probe *probe;
 	const struct function *function; /* whose body is in hand, or NULL for the probe's */
 };
 
-static struct function *primitive_find(const struct unit *u, const char *name)
+static struct function *primitive_find(const struct unit *u, enum known known)
 {
 	list_each(function, &u->functions)
-		if (!strcmp(function->name, name) && range_is_trusted(function->range))
+		if (function_is(function, known))
 			return function;
 	return NULL;
 }
@@ -71,8 +69,8 @@ static void call_rewrite(struct expr *e, void *data)
 	if (e->function != n->primitive || !n->need->wrapper)
 		list_add(n->u->arena, &e->args, form);
 	else if (form->kind != EXPR_NUMBER || form->number)
-		*e = *n->binder->call(n->u, e->range, n->need->wrapper, expr_clone(n->u, e, NULL),
-				      form, NULL);
+		*e = *n->bind(n->u, known_call(n->u, e->range, n->need->wrapper,
+					       expr_clone(n->u, e, NULL), form, NULL));
 }
 
 static bool forms_vary(struct unit *u, const struct need *need)
@@ -83,13 +81,13 @@ static bool forms_vary(struct unit *u, const struct need *need)
 	return false;
 }
 
-static void need_meet(struct unit *u, const struct binder *binder, const struct need *need)
+static void need_meet(struct unit *u, call_bind_fn *bind, const struct need *need)
 {
 	g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
 	struct narrowing n = { .need = need,
 			       .u = u,
-			       .binder = binder,
-			       .primitive = primitive_find(u, need->name),
+			       .bind = bind,
+			       .primitive = primitive_find(u, need->primitive),
 			       .users = users };
 	const struct visitor calls = { .after_expr = call_rewrite, .data = &n };
 
@@ -107,23 +105,23 @@ static void need_meet(struct unit *u, const struct binder *binder, const struct 
 		bool is_user = g_hash_table_contains(users, function);
 
 		if (function == n.primitive ? !need->wrapper : is_user)
-			function_add_parameter(u, function,
-					       arena_printf(u->arena, "__%s_form", need->name))
+			function_add_parameter(
+				u, function, arena_printf(u->arena, "__%s_form", n.primitive->name))
 				->type = TYPE_LONG;
 		n.function = function;
 		stmt_walk(function->body, &calls);
 	}
 }
 
-void results_narrow(struct unit *u, const struct binder *binder)
+void results_narrow(struct unit *u, call_bind_fn *bind)
 {
 	static const struct need needs[] = {
-		{ "returnval", site_result_form, "__result_narrow" },
-		{ "__register_argument", site_argument_form, NULL },
-		{ "__goid", site_goroutine_form, NULL },
-		{ "__set_argument", site_argument_form, NULL },
+		{ KNOWN_RETURNVAL, site_result_form, KNOWN_RESULT_NARROW },
+		{ KNOWN_REGISTER_ARGUMENT, site_argument_form, KNOWN_NONE },
+		{ KNOWN_GOID, site_goroutine_form, KNOWN_NONE },
+		{ KNOWN_SET_ARGUMENT, site_argument_form, KNOWN_NONE },
 	};
 
 	for (unsigned i = 0; i < G_N_ELEMENTS(needs); i++)
-		need_meet(u, binder, &needs[i]);
+		need_meet(u, bind, &needs[i]);
 }

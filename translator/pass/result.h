@@ -5,6 +5,6 @@
 #include "translator/variables/reduce.h"
 
 /* The program has been reduced. */
-void results_narrow(struct unit *u, const struct binder *binder);
+void results_narrow(struct unit *u, call_bind_fn *bind);
 
 #endif

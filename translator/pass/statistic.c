@@ -1,7 +1,8 @@
 #include "translator/pass/statistic.h"
-#include "translator/arch/arch.h"
 #include "translator/pass/bind.h"
+#include "translator/tree/known.h"
 #include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 #include <string.h>
 
@@ -141,26 +142,15 @@ static bool aggregation_declare(struct unit *u, const struct operation *operatio
 	return true;
 }
 
-static bool expr_is_instruction_pointer(struct unit *u, const struct expr *e)
-{
-	const struct arch_registers *registers = u->arch->registers;
-	const struct expr *whole = e->kind == EXPR_MEMBER ? e->args.items[0] : NULL;
-
-	return whole && whole->kind == EXPR_TARGET && !strcmp(whole->text, "ptregs") &&
-	       !strcmp(registers->member_name(e->text), registers->instruction_member);
-}
-
 /* As a number it would mean nothing to the reader, and differ from one process to the next. */
 static void keys_name_code(struct unit *u, struct expr *target)
 {
 	for (int i = 0; i < target->args.count; i++) {
 		struct expr **key = &target->args.items[i];
 
-		if (!expr_is_instruction_pointer(u, *key))
-			continue;
-		*key = expr_make(u, EXPR_CALL, (*key)->range, *key, NULL);
-		(*key)->text = "__code_name";
-		call_bind(u, *key);
+		if (target_is_instruction_pointer(u, *key))
+			*key = call_bind(u,
+					 known_call(u, (*key)->range, KNOWN_CODE_NAME, *key, NULL));
 	}
 }
 

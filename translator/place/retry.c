@@ -1,8 +1,7 @@
 /* Which handlers may be abandoned at an absent user page, and run again once it is in. */
 #include "translator/place/plan.h"
+#include "translator/tree/known.h"
 #include "translator/tree/tree.h"
-
-#include <string.h>
 
 struct course {
 	bool reads, has_effect, reads_late;
@@ -41,8 +40,8 @@ static struct course function_course(GHashTable *functions, struct function *fun
 		return *course;
 	}
 	/* A system call's arguments are never in memory. */
-	course->reads = function->traits & TRAIT_PAGES &&
-			strcmp(function->name, "__register_argument") != 0;
+	course->reads =
+		function->traits & TRAIT_PAGES && !function_is(function, KNOWN_REGISTER_ARGUMENT);
 	course->has_effect = !(function->traits & TRAIT_PURE);
 	return *course;
 }

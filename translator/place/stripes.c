@@ -104,7 +104,7 @@ static struct expr *sole_result(const struct stmt *s)
 	return s->kind == STMT_RETURN ? s->expr : NULL;
 }
 
-static struct expr *known_call(struct scan *scan, struct expr *e)
+static struct expr *known_result(struct scan *scan, struct expr *e)
 {
 	const struct function *f = e->function;
 
@@ -138,7 +138,7 @@ static struct expr *known_value(struct scan *scan, struct expr *e)
 	case EXPR_VARIABLE:
 		return known_variable(scan, e);
 	case EXPR_CALL:
-		return known_call(scan, e);
+		return known_result(scan, e);
 	case EXPR_LOAD:
 		if (e->access.space != SPACE_FRAME || scan->handler->deeds & DOES_STORE)
 			return NULL;

@@ -2,8 +2,6 @@
 #include "translator/place/plan.h"
 #include "translator/tree/tree.h"
 
-#include <string.h>
-
 /* The traits that a caller takes over from what it calls. */
 enum {
 	INHERITED = TRAIT_KERNEL | TRAIT_TASK | TRAIT_PROBE | TRAIT_STATE | TRAIT_PAGES |
@@ -73,11 +71,11 @@ static unsigned access_deeds(const struct expr *e)
 	return TRAIT_KERNEL | DOES_FAIL | (e->access.space == SPACE_USER ? TRAIT_PAGES : 0);
 }
 
-static unsigned embedded_deeds(const char *code, bool is_pure)
+static unsigned embedded_deeds(unsigned words, bool is_pure)
 {
 	/* C can do anything; looking at the task has to be guessed, or every timer would sample. */
 	return TRAIT_KERNEL | TRAIT_PROBE | DOES_PRINT | DOES_FAIL |
-	       (is_pure ? 0 : DOES_CHANGE_KERNEL) | (strstr(code, "current") ? TRAIT_TASK : 0);
+	       (is_pure ? 0 : DOES_CHANGE_KERNEL) | (words & C_WORD_CURRENT ? TRAIT_TASK : 0);
 }
 
 static unsigned function_own_deeds(const struct function *f)
@@ -85,7 +83,7 @@ static unsigned function_own_deeds(const struct function *f)
 	unsigned deeds = (f->traits & INHERITED) | (f->traits & TRAIT_FAILS ? DOES_FAIL : 0);
 
 	if (f->embedded)
-		return deeds | embedded_deeds(f->embedded, f->traits & TRAIT_PURE);
+		return deeds | embedded_deeds(f->c_words, f->traits & TRAIT_PURE);
 	if (f->traits & TRAIT_SNAPSHOT)
 		return deeds | TRAIT_SNAPSHOT | DOES_PRINT;
 	if (f->traits & TRAIT_USER)
@@ -136,7 +134,7 @@ unsigned expr_own_deeds(const struct expr *e)
 	case EXPR_STORE:
 		return access_deeds(e) | DOES_STORE | DOES_CHANGE_KERNEL;
 	case EXPR_EMBEDDED:
-		return embedded_deeds(e->text, strstr(e->text, "/* pure */"));
+		return embedded_deeds(e->c_words, e->c_words & C_WORD_PURE);
 	default:
 		return 0;
 	}

@@ -4,9 +4,8 @@
  * and looking at that of a user token cannot be done there at all.
  */
 #include "translator/place/plan.h"
+#include "translator/tree/known.h"
 #include "translator/tree/tree.h"
-
-#include <string.h>
 
 struct tracer {
 	struct unit *u;
@@ -170,7 +169,7 @@ static bool is_frame_mark(const struct expr *e)
 {
 	const struct expr *depth = e->args.count ? e->args.items[0] : NULL;
 
-	return call_does(e, TRAIT_SNAPSHOT) && !strcmp(e->function->name, "ustack") && depth &&
+	return call_does(e, TRAIT_SNAPSHOT) && function_is(e->function, KNOWN_USTACK) && depth &&
 	       (depth->kind != EXPR_NUMBER || depth->number);
 }
 

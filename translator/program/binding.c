@@ -10,17 +10,11 @@
 
 #include <string.h>
 
-struct expr *binding_call_name(struct expr *call, const char *name)
-{
-	call->text = name;
-	return call;
-}
-
 struct expr *binding_bias(struct unit *u, const struct program *program)
 {
 	const struct range none = { 0 };
 
-	return binding_call(u, "__user_bias", expr_string(u, none, program->name),
+	return binding_call(u, KNOWN_USER_BIAS, expr_string(u, none, program->name),
 			    expr_number(u, none, (int64_t)g_bytes_get_size(program->binary->bytes)),
 			    expr_number(u, none, (int64_t)program->first),
 			    expr_number(u, none, (int64_t)program->code), NULL);
@@ -76,7 +70,7 @@ struct location binding_defined(const struct binding *b, uint64_t address)
 	}
 	/* The library never uses it, so it is the program's to have a copy or not. */
 	if (name && !is_used_in_place(b, address))
-		own = binding_call(b->u, "__executable_symbol",
+		own = binding_call(b->u, KNOWN_EXECUTABLE_SYMBOL,
 				   expr_string(b->u, (struct range){ 0 }, name), own, NULL);
 	return location_memory(NULL, SPACE_USER, own);
 }

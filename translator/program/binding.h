@@ -4,6 +4,7 @@
 
 #include "translator/location/scope.h"
 #include "translator/program/program.h"
+#include "translator/tree/known.h"
 
 #define LINKER_REMOVED "the linker has removed it, since nothing uses it"
 
@@ -25,9 +26,7 @@ struct expr *binding_word(const struct binding *b, struct expr *address);
 /* How far a file has moved in the handler's process, by a search of its mappings. */
 struct expr *binding_bias(struct unit *u, const struct program *program);
 /* A call of a library function, which global_resolve() binds. The arguments end at a NULL. */
-#define binding_call(u, name, ...) \
-	binding_call_name(expr_make(u, EXPR_CALL, (struct range){ 0 }, __VA_ARGS__), name)
-struct expr *binding_call_name(struct expr *call, const char *name);
+#define binding_call(u, ...) known_call(u, (struct range){ 0 }, __VA_ARGS__)
 
 /* binding_thread.c */
 /* The running thread's copy of what is at an offset in the file's block. */

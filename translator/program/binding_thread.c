@@ -26,7 +26,7 @@ static struct expr *number(const struct binding *b, int64_t value)
 
 static struct expr *thread_address(const struct binding *b, int64_t offset)
 {
-	return expr_with(b->u, OP_ADD, binding_call(b->u, "__thread_pointer", NULL), offset);
+	return expr_with(b->u, OP_ADD, binding_call(b->u, KNOWN_THREAD_POINTER, NULL), offset);
 }
 
 static struct location thread_location(const struct binding *b, struct expr *address, int64_t more)
@@ -98,7 +98,7 @@ static struct expr *libc_address(const struct binding *b, struct program *libc, 
 
 		if (!known)
 			continue;
-		bias->text = "__user_bias_near";
+		bias->text = known_name(KNOWN_USER_BIAS_NEAR);
 		list_add(b->u->arena, &bias->args,
 			 expr_with(b->u, OP_SUBTRACT,
 				   binding_word(b, binding_address(b, slot->address)),
@@ -129,7 +129,7 @@ static struct expr *modules_locate(const struct binding *b)
 						     sizeof(uint32_t))));
 }
 
-static struct expr *loader_ask(const struct binding *b, const char *function, struct expr *question)
+static struct expr *loader_ask(const struct binding *b, enum known function, struct expr *question)
 {
 	return binding_call(
 		b->u, function, question,
@@ -145,12 +145,12 @@ static struct expr *slot_target(const struct binding *b, const struct slot *slot
 	struct expr *address = binding_address(b, slot->address);
 
 	if (slot->kind == SLOT_THREAD_MODULE)
-		return *slot->name ? loader_ask(b, "__thread_indexed", address)
-				   : loader_ask(b, "__thread_block", binding_word(b, address));
+		return *slot->name ? loader_ask(b, KNOWN_THREAD_INDEXED, address)
+				   : loader_ask(b, KNOWN_THREAD_BLOCK, binding_word(b, address));
 	return expr_with(b->u, OP_SUBTRACT,
 			 slot->kind == SLOT_THREAD_OFFSET
-				 ? binding_call(b->u, "__thread_fixed", address, NULL)
-				 : loader_ask(b, "__thread_described", address),
+				 ? binding_call(b->u, KNOWN_THREAD_FIXED, address, NULL)
+				 : loader_ask(b, KNOWN_THREAD_DESCRIBED, address),
 			 slot->addend);
 }
 
@@ -199,7 +199,7 @@ struct location binding_thread_local(const struct binding *b, uint64_t offset)
 					"%s never uses it, so nothing there tells where a thread's "
 					"copy is; read it in a file that does",
 					b->program->path);
-	return thread_location(b, loader_ask(b, "__thread_block_of", binding_address(b, 0)),
+	return thread_location(b, loader_ask(b, KNOWN_THREAD_BLOCK_OF, binding_address(b, 0)),
 			       (int64_t)offset);
 }
 
@@ -223,7 +223,7 @@ static struct location errno_decode(const struct binding *b)
 					libc->path);
 	return thread_location(b,
 			       result->slot
-				       ? binding_call(b->u, "__thread_fixed",
+				       ? binding_call(b->u, KNOWN_THREAD_FIXED,
 						      libc_address(b, libc, result->slot), NULL)
 				       : thread_address(b, 0),
 			       (int32_t)result->constant);

@@ -120,6 +120,29 @@ struct format {
 	LIST(struct format_piece) pieces;
 };
 
+/* What the parser has found in embedded C, so that no pass has to read it. */
+enum c_word {
+	C_WORD_CURRENT = 1 << 0,     /* in any name, as in get_current() */
+	C_WORD_NEXT = 1 << 1,	     /* STAP_NEXT */
+	C_WORD_THIS = 1 << 2,	     /* THIS-> */
+	C_WORD_FAULT_LABEL = 1 << 3, /* deref_fault: */
+	C_WORD_PURE = 1 << 4,	     /* the annotations, each a comment of that one word */
+	C_WORD_STABLE = 1 << 5,
+	C_WORD_GURU = 1 << 6,
+	C_WORD_STRING = 1 << 7,
+};
+
+/* A comment by which embedded C asks for a global: pragma:read:NAME or pragma:write:NAME. */
+struct pragma {
+	const char *name;
+	bool writes;
+	struct range range;
+};
+
+struct pragmas {
+	LIST(struct pragma) list;
+};
+
 struct expr {
 	enum expr_kind kind;
 	enum type type;
@@ -134,6 +157,10 @@ struct expr {
 	struct format *format;
 	enum tl_extractor extractor;
 	bool lenient; /* EXPR_EXTRACT gives 0 for an empty statistic, as aggregations do */
+	bool of_site; /* EXPR_STRING such as $$name, kept with the probe so that sites share code */
+	bool is_verdict;  /* EXPR_NUMBER that answers @defined */
+	bool at_entry;	  /* EXPR_SEQUENCE of one, the operand of @entry, until hoist_entries() */
+	unsigned c_words; /* of EXPR_EMBEDDED */
 	struct access access;
 	const struct ctype *ctype; /* the traced program's type of this value, if known */
 	unsigned tokens; /* TRAIT_SYMBOL and TRAIT_USER_SYMBOL, if in the kernel it may hold such */
@@ -235,6 +262,8 @@ struct function {
 	struct stmt *body;	      /* NULL for a primitive and for embedded C */
 	const char *embedded;	      /* the C, whose place is embedded_range */
 	struct range embedded_range;
+	unsigned c_words;
+	struct pragmas pragmas;
 	LIST(struct expr) accesses; /* the C's calls of accessors, whose operands only it knows */
 	struct expr *accessed;	    /* the global, if this is an accessor: pass/accessor.h */
 	unsigned traits;

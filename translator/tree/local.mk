@@ -2,6 +2,8 @@ libtranslator_a_SOURCES += \
 	translator/tree/ast.h \
 	translator/tree/diag.c \
 	translator/tree/diag.h \
+	translator/tree/known.c \
+	translator/tree/known.h \
 	translator/tree/position.c \
 	translator/tree/print.c \
 	translator/tree/print.h \

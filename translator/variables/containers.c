@@ -148,9 +148,9 @@ static struct expr *span_text(struct reduction *r, struct span span, bool quoted
 {
 	if (span_failure(span))
 		return span_failure(span);
-	return r->binder->call(r->u, span.data->range,
-			       quoted ? "__pretty_counted" : "user_string_counted", span.data,
-			       span.length, NULL);
+	return library_call(r, span.data->range,
+			    quoted ? KNOWN_PRETTY_COUNTED : KNOWN_USER_STRING_COUNTED, span.data,
+			    span.length, NULL);
 }
 
 /*
@@ -202,10 +202,11 @@ static struct expr *fixed_text(struct reduction *r, const struct location *whole
 		if (g_str_has_prefix(name, scopes[i]) &&
 		    g_pattern_match_simple("*,std::*allocator<char>>", name) &&
 		    !strstr(name, "pmr::"))
-			return r->binder->call(
-				u, range, quoted ? "__pretty_std_string" : "__std_string", address,
-				expr_number(u, range, i),
-				expr_number(u, range, whole->type->body->word), NULL);
+			return library_call(r, range,
+					    quoted ? KNOWN_PRETTY_STD_STRING
+						   : KNOWN_STD_STRING_LAID_OUT,
+					    address, expr_number(u, range, i),
+					    expr_number(u, range, whole->type->body->word), NULL);
 	return expr_invalid(
 		u, range, "the DWARF does not give the layout of %s; build with -fstandalone-debug",
 		name);
@@ -238,10 +239,10 @@ struct expr *string_object_read(struct reduction *r, struct location whole, bool
 
 bool takes_string_object(const struct expr *e)
 {
-	const struct source *source = e->function ? e->function->range.source : NULL;
-
-	return e->kind == EXPR_CALL && e->args.count && source && source->trusted &&
-	       (g_str_has_prefix(e->text, "user_string") || !strcmp(e->text, "std_string"));
+	return e->kind == EXPR_CALL && e->args.count && e->function &&
+	       range_is_trusted(e->function->range) &&
+	       (g_str_has_prefix(e->text, known_name(KNOWN_USER_STRING)) ||
+		function_is(e->function, KNOWN_STD_STRING));
 }
 
 struct expr *string_call_reduce(struct reduction *r, struct expr *call)
@@ -252,8 +253,8 @@ struct expr *string_call_reduce(struct reduction *r, struct expr *call)
 
 	if (!type || (!is_string_object(type) && !points_to_string_object(type)))
 		return NULL;
-	if (strcmp(call->text, "std_string") != 0 &&
-	    (strcmp(call->text, "user_string") != 0 || call->args.count > 1))
+	if (!function_is(call->function, KNOWN_STD_STRING) &&
+	    (!function_is(call->function, KNOWN_USER_STRING) || call->args.count > 1))
 		return expr_invalid(r->u, argument->range,
 				    "%s is not a string of C's; give it alone to user_string(), or "
 				    "print it with $",
@@ -298,7 +299,7 @@ struct location slice_element(struct reduction *r, struct location slice, struct
 					 : span.data->ctype,
 				 span.data);
 	element = location_element(
-		u, pointer, r->binder->call(u, range, "__index_check", index, span.length, NULL));
+		u, pointer, library_call(r, range, KNOWN_INDEX_CHECK, index, span.length, NULL));
 	if (location_found(&element))
 		element.expr = sequence_end(r, steps, element.expr);
 	return element;

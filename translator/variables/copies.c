@@ -164,7 +164,7 @@ static int value_index(struct supply *s, const struct expr *e)
 
 static bool value_lift(struct expr *e, void *s)
 {
-	if (e->kind != EXPR_ARGUMENT && !entry_is_reduced(e))
+	if (e->kind != EXPR_ARGUMENT && !e->at_entry)
 		return true;
 	*e = *supplied(s, value_index(s, e), e->range);
 	return false;

@@ -15,22 +15,6 @@ struct hoist {
 	LIST(struct variable) arrays; /* every handler's Nth string goes in the Nth of these */
 };
 
-/* To pruning and typing, a sequence of one is just its operand. */
-static const char mark[] = "@entry";
-
-struct expr *entry_mark(struct unit *u, struct expr *value, struct range range)
-{
-	struct expr *e = expr_make(u, EXPR_SEQUENCE, range, value, NULL);
-
-	e->text = mark;
-	return e;
-}
-
-bool entry_is_reduced(const struct expr *e)
-{
-	return e->kind == EXPR_SEQUENCE && e->text == mark;
-}
-
 static struct expr *typed(struct expr *e, enum type type)
 {
 	e->type = type;
@@ -122,7 +106,7 @@ static void operand_hoist(struct expr *e, void *data)
 	struct range range = e->range;
 	struct expr *value;
 
-	if (!entry_is_reduced(e))
+	if (!e->at_entry)
 		return;
 	value = e->args.items[0];
 	if (value->type == TYPE_STRING) {

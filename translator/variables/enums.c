@@ -73,9 +73,8 @@ struct expr *enumerator_name(struct reduction *r, const struct ctype *type, stru
 			   expr_string(r->u, value->range, enumerator->name));
 	value = temporary_add(r, steps, value);
 	name = choices_select(r->u, names, value, expr_string(r->u, value->range, ""));
-	return sequence_end(
-		r, steps,
-		r->binder->call(r->u, value->range, "__name_or_number", name, value, NULL));
+	return sequence_end(r, steps,
+			    library_call(r, value->range, KNOWN_NAME_OR_NUMBER, name, value, NULL));
 }
 
 bool has_variants(const struct ctype *type)
@@ -222,10 +221,10 @@ struct location variant_enter(struct reduction *r, struct location whole,
 		wanted++;
 	check = sequence_end(
 		r, check,
-		r->binder->call(u, range, "__variant_check",
-				expr_binary(u, OP_EQUAL, index, expr_number(u, range, wanted)),
-				expr_string(u, range, whole.type->name),
-				expr_string(u, range, variant->name), NULL));
+		library_call(r, range, KNOWN_VARIANT_CHECK,
+			     expr_binary(u, OP_EQUAL, index, expr_number(u, range, wanted)),
+			     expr_string(u, range, whole.type->name),
+			     expr_string(u, range, variant->name), NULL));
 	if (whole.expr)
 		whole.expr = check_prepend(r, check, whole.expr);
 	list_each(piece, &whole.pieces)

@@ -146,7 +146,7 @@ static void call_bind(struct expr *e, void *data)
 	struct reduction *r = data;
 
 	if (e->kind == EXPR_CALL && !e->function)
-		r->binder->bind(r->u, e);
+		r->bind(r->u, e);
 }
 
 struct location global_resolve(struct reduction *r, struct location location, struct range range)
@@ -163,15 +163,15 @@ struct location global_resolve(struct reduction *r, struct location location, st
 		if (slot >= TL_SYMBOL_SLOTS)
 			return location_invalid(u, "a script can use at most %d kernel variables",
 						TL_SYMBOL_SLOTS);
-		address = r->binder->call(u, range, "__symbol_address", expr_number(u, range, slot),
-					  expr_string(u, range, symbol->module),
-					  expr_string(u, range, symbol->name),
-					  expr_number(u, range, symbol->locator), NULL);
+		address = library_call(r, range, KNOWN_SYMBOL_ADDRESS, expr_number(u, range, slot),
+				       expr_string(u, range, symbol->module),
+				       expr_string(u, range, symbol->name),
+				       expr_number(u, range, symbol->locator), NULL);
 		location.expr = expr_with(u, OP_ADD, address, location.expr->number);
 	}
 	if (symbol && symbol->per_cpu)
 		location.expr = expr_binary(u, OP_ADD, location.expr,
-					    r->binder->call(u, range, "__cpu_offset", NULL));
+					    library_call(r, range, KNOWN_CPU_OFFSET, NULL));
 	return location;
 }
 

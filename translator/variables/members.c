@@ -94,12 +94,12 @@ struct location virtual_base_locate(struct reduction *r, struct location whole,
 		return location_invalid(u, "%s", address->text);
 	return location_memory(
 		ctype_complete(base->type), whole.space,
-		r->binder->call(u, range, or_null ? "__virtual_base_or_null" : "__virtual_base",
-				address, expr_number(u, range, base->value),
-				expr_number(u, range, whole.type->body->word), NULL));
+		library_call(r, range, or_null ? KNOWN_VIRTUAL_BASE_OR_NULL : KNOWN_VIRTUAL_BASE,
+			     address, expr_number(u, range, base->value),
+			     expr_number(u, range, whole.type->body->word), NULL));
 }
 
-/* Without a binder, nothing can be called. */
+/* Without `bind`, nothing can be called. */
 static struct location step_take(struct reduction *r, struct location whole,
 				 const struct ctype_part *step, struct range range)
 {
@@ -107,7 +107,7 @@ static struct location step_take(struct reduction *r, struct location whole,
 		whole = location_follow(r->u, whole);
 	if (!location_found(&whole) || step->kind < PART_VIRTUAL_BASE)
 		return location_part(r->u, whole, step);
-	if (!r->binder)
+	if (!r->bind)
 		return location_invalid(r->u, "'%s' has no fixed place in %s",
 					ctype_part_name(step), whole.type->name);
 	if (step->kind == PART_VARIANT)
@@ -133,7 +133,7 @@ struct location member_reach(struct reduction *r, struct location whole, const c
 					whole.type->name, path_spell(u, found.path),
 					path_spell(u, found.rival));
 	last = found.path->steps.items[found.path->steps.count - 1];
-	if (last->kind == PART_STATIC && r->binder)
+	if (last->kind == PART_STATIC && r->bind)
 		return static_member_locate(r, found.path->owner, last, range);
 	list_each(step, &found.path->steps)
 		whole = step_take(r, whole, step, range);

@@ -82,7 +82,7 @@ static struct location member_of_null(struct reduction *r, const struct operands
 
 static struct expr *offsetof_reduce(struct reduction *r, const struct operands *operands)
 {
-	/* With no binder, only a member that has a fixed place is found. */
+	/* With no `bind`, only a member that has a fixed place is found. */
 	struct location member = member_of_null(&(struct reduction){ .u = r->u }, operands);
 	struct expr *offset =
 		location_read(r->u, location_address(r->u, member), operands->e->range);
@@ -179,7 +179,10 @@ static struct expr *entry_reduce(struct reduction *r, const struct operands *ope
 		return NULL;
 	if (r->in_entry || value->kind == EXPR_INVALID || value->kind == EXPR_NUMBER)
 		return value;
-	return entry_mark(r->u, value, e->range);
+	/* To pruning and typing, a sequence of one is just its operand. */
+	value = expr_make(r->u, EXPR_SEQUENCE, e->range, value, NULL);
+	value->at_entry = true;
+	return value;
 }
 
 static struct location var_locate(struct reduction *r, const struct operands *operands)
@@ -275,8 +278,8 @@ static struct expr *perf_reduce(struct reduction *r, const struct operands *oper
 				    "there is no such counter; make one with a probe like "
 				    "perf.sw.page_faults.counter(\"%s\") {}",
 				    operands->name);
-	return r->binder->call(r->u, range, "__perf_read", expr_string(r->u, range, operands->name),
-			       NULL);
+	return library_call(r, range, KNOWN_PERF_READ, expr_string(r->u, range, operands->name),
+			    NULL);
 }
 
 static const struct target_operator operators[] = {

@@ -135,10 +135,10 @@ static void put_string(struct printer *p, const struct location *location)
 	struct unit *u = p->r->u;
 
 	if (address->kind != EXPR_INVALID)
-		address = p->r->binder->call(
-			u, range, "__pretty_string", address,
-			expr_number(u, range, (int64_t)location->type->count),
-			expr_number(u, range, location->type->space == SPACE_USER), NULL);
+		address = library_call(p->r, range, KNOWN_PRETTY_STRING, address,
+				       expr_number(u, range, (int64_t)location->type->count),
+				       expr_number(u, range, location->type->space == SPACE_USER),
+				       NULL);
 	put_value(p, 's', address);
 }
 
@@ -164,8 +164,8 @@ static const char *path_extend(struct printer *p, const char *path, const struct
 static struct expr *readable_test(struct reduction *r, const struct location *location,
 				  struct range range)
 {
-	return r->binder->call(r->u, range, "__readable", expr_clone(r->u, location->expr, NULL),
-			       expr_number(r->u, range, location->space == SPACE_USER), NULL);
+	return library_call(r, range, KNOWN_READABLE, expr_clone(r->u, location->expr, NULL),
+			    expr_number(r->u, range, location->space == SPACE_USER), NULL);
 }
 
 /* An object that has not been constructed yet has no vtable. */
@@ -291,9 +291,8 @@ static void put_wide(struct printer *p, const struct location *location)
 		put_text(p, "?");
 	else
 		put_value(p, 's',
-			  p->r->binder->call(u, range, "__pretty_wide", high, low,
-					     expr_number(u, range, location->type->is_signed),
-					     NULL));
+			  library_call(p->r, range, KNOWN_PRETTY_WIDE, high, low,
+				       expr_number(u, range, location->type->is_signed), NULL));
 }
 
 static void put_array(struct printer *p, const struct location *location)
@@ -319,8 +318,7 @@ static void put_scalar(struct printer *p, const struct location *location)
 	} else if (type->kind == CTYPE_INTEGER && type->size > 1 && !strcmp(type->name, "char") &&
 		   value->kind != EXPR_INVALID) {
 		put_value(p, 's',
-			  p->r->binder->call(p->r->u, value->range, "__pretty_character", value,
-					     NULL));
+			  library_call(p->r, value->range, KNOWN_PRETTY_CHARACTER, value, NULL));
 	} else if (type->is_character && !location->bit_size) {
 		put_text(p, "'");
 		put_value(p, 'c', value);
@@ -403,7 +401,7 @@ static struct function *printer_make(struct reduction *r, struct location locati
 	struct unit *u = r->u;
 	struct function *function = arena_new(u->arena, struct function);
 	struct reduction inside = {
-		.u = u, .binder = r->binder, .function = function, .printers = r->printers
+		.u = u, .bind = r->bind, .function = function, .printers = r->printers
 	};
 	struct variable *address;
 

@@ -8,7 +8,7 @@ enum {
 
 /* A call of a library function on the object's first word and `rest` bytes more, if any. */
 static struct expr *words_pass(struct reduction *r, struct location location, unsigned rest,
-			       const char *function, struct range range)
+			       enum known function, struct range range)
 {
 	struct expr *steps = expr_new(r->u, EXPR_SEQUENCE, range), *low, *high = NULL;
 
@@ -21,7 +21,7 @@ static struct expr *words_pass(struct reduction *r, struct location location, un
 		return high;
 	if (low->kind == EXPR_INVALID || !function)
 		return low;
-	return sequence_end(r, steps, r->binder->call(r->u, range, function, low, high, NULL));
+	return sequence_end(r, steps, library_call(r, range, function, low, high, NULL));
 }
 
 struct expr *scalar_read(struct reduction *r, struct location location, struct range range)
@@ -29,11 +29,11 @@ struct expr *scalar_read(struct reduction *r, struct location location, struct r
 	location = location_unalias(r->u, location);
 	switch (location_found(&location) ? location.type->real : REAL_OTHER) {
 	case REAL_SINGLE:
-		return words_pass(r, location, 0, "fp32_to_fp64", range);
+		return words_pass(r, location, 0, KNOWN_FP32_TO_FP64, range);
 	case REAL_DOUBLE:
-		return words_pass(r, location, 0, NULL, range);
+		return words_pass(r, location, 0, KNOWN_NONE, range);
 	case REAL_EXTENDED:
-		return words_pass(r, location, sizeof(uint16_t), "__fp80_to_fp64", range);
+		return words_pass(r, location, sizeof(uint16_t), KNOWN_FP80_TO_FP64, range);
 	default:
 		return location_read(r->u, location, range);
 	}
@@ -45,6 +45,6 @@ struct expr *real_text(struct reduction *r, const struct location *location, str
 
 	if (value->kind == EXPR_INVALID)
 		return value;
-	return r->binder->call(r->u, range, "__fp_text", value,
-			       expr_number(r->u, range, location->type->real == REAL_SINGLE), NULL);
+	return library_call(r, range, KNOWN_FP_TEXT, value,
+			    expr_number(r->u, range, location->type->real == REAL_SINGLE), NULL);
 }

@@ -354,19 +354,12 @@ enum verdict {
 };
 
 /* A test of a plain number is left to pruning, so that both of its branches are checked. */
-static const char verdict_mark[] = "@defined";
-
 struct expr *verdict_make(struct reduction *r, struct range range, bool truth)
 {
 	struct expr *e = expr_number(r->u, range, truth);
 
-	e->text = verdict_mark;
+	e->is_verdict = true;
 	return e;
-}
-
-static bool is_verdict(const struct expr *e)
-{
-	return e->kind == EXPR_NUMBER && e->text == verdict_mark;
 }
 
 /* Reduces a test, but not what it does not reach. */
@@ -388,7 +381,7 @@ static enum verdict test_reduce(struct reduction *r, struct expr *e)
 		return first == VERDICT_OPEN && second != VERDICT_PENDING ? first : second;
 	}
 	reduce_expr(r, e);
-	if (is_verdict(e))
+	if (e->is_verdict)
 		return e->number ? VERDICT_TRUE : VERDICT_FALSE;
 	return e->kind == EXPR_OPERATOR && !strcmp(e->text, "defined") ? VERDICT_PENDING
 								       : VERDICT_OPEN;
@@ -443,7 +436,7 @@ void reduce_expr(struct reduction *r, struct expr *e)
 		test_reduce(r, e);
 	} else if (takes_string_object(e)) {
 		string_call_visit(r, e);
-	} else if (!entry_is_reduced(e)) {
+	} else if (!e->at_entry) {
 		list_each(arg, &e->args)
 			reduce_expr(r, arg);
 		flow_note_expr(r, e);
@@ -501,13 +494,13 @@ static bool round_run(struct reduction *r)
 	return r->changes != changes;
 }
 
-void reduce_targets(struct unit *u, const struct binder *binder)
+void reduce_targets(struct unit *u, call_bind_fn *bind)
 {
 	g_autoptr(GPtrArray) constants = g_ptr_array_new();
 	g_autoptr(GHashTable) printers =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct reduction r = { .u = u,
-			       .binder = binder,
+			       .bind = bind,
 			       .constants = constants,
 			       .printers = printers,
 			       .flow = flow_create() };

@@ -4,13 +4,8 @@
 
 #include "translator/tree/unit.h"
 
-/* What reducing needs from name binding, for the code and the variables that it adds. */
-struct binder {
-	/* A call of a library function, which this pulls in. The arguments end at a NULL. */
-	struct expr *(*call)(struct unit *u, struct range range, const char *name, ...);
-	/* The same for a call that has been made without it. */
-	void (*bind)(struct unit *u, struct expr *call);
-};
+/* Binds a call that reducing has made, with all that it pulls in, and returns it. */
+typedef struct expr *call_bind_fn(struct unit *u, struct expr *call);
 
 /*
  * Rewrites every EXPR_TARGET, EXPR_MEMBER, EXPR_ADDRESS and EXPR_PRETTY in u->probes and
@@ -18,11 +13,13 @@ struct binder {
  * and assignments to any of these. What cannot be found becomes an EXPR_INVALID.
  * Names have been bound and each @bind substituted. It may add probes, locals and globals.
  */
-void reduce_targets(struct unit *u, const struct binder *binder);
+void reduce_targets(struct unit *u, call_bind_fn *bind);
 /* Whether @name( is one of ours: cast, defined, entry and the rest. */
 bool target_operator(const char *name);
 /* Reports one of ours that has too few operands or too many. */
 void target_operator_check(struct unit *u, const struct expr *e);
+/* Whether it is `$ptregs->ip`, by any of its names, before reducing. */
+bool target_is_instruction_pointer(struct unit *u, const struct expr *e);
 /* Whether argument `index` of this operator is the name of a member, not of a variable. */
 bool target_member_argument(const struct expr *e, int index);
 /*

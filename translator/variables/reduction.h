@@ -3,6 +3,7 @@
 #define TRANSLATOR_VARIABLES_REDUCTION_H
 
 #include "translator/location/scope.h"
+#include "translator/tree/known.h"
 #include "translator/tree/tree.h"
 #include "translator/variables/reduce.h"
 
@@ -10,7 +11,7 @@
 
 struct reduction {
 	struct unit *u;
-	const struct binder *binder;
+	call_bind_fn *bind;
 	struct flow *flow;
 
 	/* The body in hand. */
@@ -27,6 +28,9 @@ struct reduction {
 	unsigned changes;			     /* counts what has been reduced or learnt */
 	bool last_round; /* nothing more will be learnt, so nothing may stay pending */
 };
+
+/* A bound call of a known function. The arguments end at a NULL. */
+#define library_call(r, range, ...) (r)->bind((r)->u, known_call((r)->u, range, __VA_ARGS__))
 
 /* reduce.c. What is pending stays as it is, for a later round. */
 void reduce_expr(struct reduction *r, struct expr *e);
@@ -93,10 +97,6 @@ struct location operator_locate(struct reduction *r, struct expr *e);
 struct location operator_address(struct reduction *r, struct expr *e);
 /* NULL while it is pending. */
 struct expr *operator_reduce(struct reduction *r, struct expr *e);
-
-/* entry.c: a reduced @entry, which waits for hoist_entries(). */
-struct expr *entry_mark(struct unit *u, struct expr *value, struct range range);
-bool entry_is_reduced(const struct expr *e);
 
 /* real.c */
 /* As location_read(), but floating point gives the bits of a double. */

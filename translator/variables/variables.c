@@ -34,11 +34,21 @@ bool target_needs_entry(struct reduction *r, const struct expr *target)
 	return variable && variable->role == ROLE_PARAMETER;
 }
 
+static bool is_registers(const struct expr *e)
+{
+	return e->kind == EXPR_TARGET && !strcmp(e->text, "ptregs");
+}
+
 const char *member_name(struct unit *u, const struct expr *whole, const char *name)
 {
-	if (whole->kind != EXPR_TARGET || strcmp(whole->text, "ptregs") != 0)
-		return name;
-	return u->arch->registers->member_name(name);
+	return is_registers(whole) ? u->arch->registers->member_name(name) : name;
+}
+
+bool target_is_instruction_pointer(struct unit *u, const struct expr *e)
+{
+	return e->kind == EXPR_MEMBER && is_registers(e->args.items[0]) &&
+	       !strcmp(member_name(u, e->args.items[0], e->text),
+		       u->arch->registers->instruction_member);
 }
 
 static struct location registers_locate(struct reduction *r, struct range range)
@@ -51,7 +61,7 @@ static struct location registers_locate(struct reduction *r, struct range range)
 		return location_invalid(r->u, "%s", failure);
 	if (!r->probe || !site_has_registers(r->probe->site) ||
 	    (r->scope && r->scope->partial_registers))
-		return location_value(type, r->binder->call(r->u, range, "__ptregs", NULL));
+		return location_value(type, library_call(r, range, KNOWN_PTREGS, NULL));
 	/* An ordinary pointer, since a timer may find that there are no registers. */
 	location = location_value(type, expr_argument(r->u, SITE_REGS_ARGUMENT));
 	return location_clone(r->u, &location, range);
@@ -63,18 +73,18 @@ static struct expr *text_read(struct reduction *r, const struct expr *target)
 
 	if (address->kind == EXPR_INVALID)
 		return address;
-	return r->binder->call(r->u, target->range,
-			       r->scope->in_user_space ? "user_string" : "kernel_string", address,
-			       NULL);
+	return library_call(r, target->range,
+			    r->scope->in_user_space ? KNOWN_USER_STRING : KNOWN_KERNEL_STRING,
+			    address, NULL);
 }
 
 struct expr *target_string(struct reduction *r, const struct expr *target)
 {
 	struct scope_variables variables;
 	const struct scope_variable *variable;
-	const char *function = !strcmp(target->text, "process_name") ? "execname"
-			       : !strcmp(target->text, "image_name") ? "__image_name"
-								     : NULL;
+	enum known function = !strcmp(target->text, "process_name") ? KNOWN_EXECNAME
+			      : !strcmp(target->text, "image_name") ? KNOWN_IMAGE_NAME
+								    : KNOWN_NONE;
 
 	if (!function && !g_str_has_prefix(target->text, "arg"))
 		return NULL;
@@ -82,7 +92,7 @@ struct expr *target_string(struct reduction *r, const struct expr *target)
 	variable = scope_find(&variables, target->text);
 	if (variable)
 		return variable->is_text ? text_read(r, target) : NULL;
-	return function ? r->binder->call(r->u, target->range, function, NULL) : NULL;
+	return function ? library_call(r, target->range, function, NULL) : NULL;
 }
 
 static const char *variables_hint(struct unit *u, const struct scope_variables *variables,
@@ -137,7 +147,7 @@ struct location target_locate(struct reduction *r, const struct expr *target)
 	const struct scope_variable *variable = scope_find(&variables, target->text);
 	struct location outer;
 
-	if (!variable && !strcmp(target->text, "ptregs"))
+	if (!variable && is_registers(target))
 		return registers_locate(r, target->range);
 	/* Libraries try several names for a parameter, which must not cost a search of DWARF. */
 	if (!variable && !r->in_defined) {
@@ -171,7 +181,7 @@ static unsigned summary_roles(const char *name)
 	return 0;
 }
 
-struct expr *target_summary(struct reduction *r, const struct expr *target, int depth)
+static struct expr *summary_make(struct reduction *r, const struct expr *target, int depth)
 {
 	const char *name = target->text + 1;
 	unsigned roles = summary_roles(name);
@@ -197,4 +207,17 @@ struct expr *target_summary(struct reduction *r, const struct expr *target, int 
 	if (roles == 1 << ROLE_LOCAL && variables.lacking)
 		return expr_invalid(r->u, target->range, "%s", variables.lacking);
 	return pretty_list(r, &variables, roles, depth, target->range);
+}
+
+static void string_mark(struct expr *e, void *unused G_GNUC_UNUSED)
+{
+	e->of_site = e->kind == EXPR_STRING;
+}
+
+struct expr *target_summary(struct reduction *r, const struct expr *target, int depth)
+{
+	struct expr *summary = summary_make(r, target, depth);
+
+	expr_walk(summary, &(struct visitor){ .after_expr = string_mark });
+	return summary;
 }

@@ -83,7 +83,7 @@ static struct expr *symbol_parse(struct reader *r, const char *text)
 	if (!location_found(&location))
 		return location_read(r->u, location, (struct range){ 0 });
 	return expr_binary(r->u, OP_SUBTRACT, location.expr,
-			   binding_call(r->u, "__thread_pointer", NULL));
+			   binding_call(r->u, KNOWN_THREAD_POINTER, NULL));
 }
 
 /* Numbers and symbols, with signs between them: "16+table". */
@@ -136,7 +136,7 @@ static struct location operand_parse(struct reader *r, const char *text)
 		return operand_refuse(r, text);
 	if (from_thread)
 		e = sum_add(r, address_parse(r, strchr(text, ':') + 1),
-			    binding_call(r->u, "__thread_pointer", NULL));
+			    binding_call(r->u, KNOWN_THREAD_POINTER, NULL));
 	else if (*text == '%')
 		return register_parse(r, text);
 	else
