@@ -3,9 +3,9 @@
  * `name` and `argstr` have the same text on the same line in all of them, so a wildcard's sites
  * can share one handler.
  */
-#include "translator/pass/use.h"
 #include "translator/provider/provider.h"
 #include "translator/provider/syscall_table.h"
+#include "translator/tree/use.h"
 
 #include <string.h>
 

@@ -13,4 +13,6 @@ libtranslator_a_SOURCES += \
 	translator/tree/suggest.c \
 	translator/tree/tree.c \
 	translator/tree/tree.h \
-	translator/tree/unit.h
+	translator/tree/unit.h \
+	translator/tree/use.c \
+	translator/tree/use.h
