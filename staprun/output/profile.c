@@ -7,14 +7,14 @@
 #include "core/put.h"
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
-#include "staprun/symbols/frames.h"
+#include "staprun/symbols/stack.h"
 
 /* The path of one row, as it is put together. */
 struct gatherer {
 	struct profile *profile;
 	struct profile_path path;
 	u64 capacity;
-	enum profile_kind kind;
+	enum profile_kind kind; /* of the key */
 	struct tl_text name;
 };
 
@@ -64,60 +64,51 @@ static struct profile_frame *frame_find(struct profile *p, const char *name, enu
 }
 
 /* Adds the frame whose name has been put in the gatherer's text. */
-static void frame_add(struct gatherer *g)
+static void frame_add(struct gatherer *g, enum profile_kind kind)
 {
 	struct profile *p = g->profile;
 
 	tl_put_bytes(&g->name, "", 1);
 	p->failed |= g->name.cut;
 	if (array_grow(p, &g->path.frames, g->path.depth, &g->capacity, sizeof(void *)))
-		g->path.frames[g->path.depth++] = frame_find(p, g->name.start, g->kind);
+		g->path.frames[g->path.depth++] = frame_find(p, g->name.start, kind);
 	g->name.next = g->name.start;
 }
 
-static void name_add(struct gatherer *g, struct tl_str name)
+static void name_add(struct gatherer *g, struct tl_str name, enum profile_kind kind)
 {
 	if (name.length)
 		escape_put(&g->name, name,
-			   g->profile->escapes | (g->kind == PROFILE_LABEL ? ESCAPE_NO_NAME : 0));
+			   g->profile->escapes | (kind == PROFILE_LABEL ? ESCAPE_NO_NAME : 0));
 	else
 		tl_put_c_string(&g->name, ESCAPE_NO_NAME_TEXT);
-	frame_add(g);
+	frame_add(g, kind);
 }
 
-static void function_add(void *data, const struct key_frame *frame)
+static enum profile_kind realm_kind(enum realm realm, enum profile_kind otherwise)
 {
-	name_add(data, frame->function);
+	if (realm == REALM_NONE)
+		return otherwise;
+	return realm == REALM_USER ? PROFILE_USER : PROFILE_KERNEL;
 }
 
-static void stack_add(struct gatherer *g, struct tl_str stack)
+static void function_add(void *data, const struct frame *frame)
 {
-	u64 first = g->path.depth;
+	struct gatherer *g = data;
 
-	key_frames_each(stack, function_add, g);
-	for (u64 end = g->path.depth; first + 1 < end; first++, end--) {
-		struct profile_frame *inner = g->path.frames[first];
-
-		g->path.frames[first] = g->path.frames[end - 1];
-		g->path.frames[end - 1] = inner;
-	}
+	name_add(g, frame->function, realm_kind(frame->realm, g->kind));
 }
 
 static enum profile_kind key_profile_kind(const struct table_key *key)
 {
-	enum stack_kind kind = key->is_string ? key_stack_kind(key->string) : STACK_NONE;
-
-	if (kind == STACK_NONE)
-		return PROFILE_LABEL;
-	return kind == STACK_USER ? PROFILE_USER : PROFILE_KERNEL;
+	return realm_kind(key->is_string ? stack_realm(key->string) : REALM_NONE, PROFILE_LABEL);
 }
 
 /* The keys that are a stack in some row. In other rows they are "", for a task that had none. */
 static u32 table_stack_columns(const struct table *table)
 {
 	const struct tl_global *g = table->global;
-	/* What reports put in a table of their own may have come from anywhere. */
-	bool possible = g->string_columns && (g->flags & TL_GLOBAL_TOKENS || g->place == TL_LOCAL);
+	bool possible = global_may_have_stacks(g);
 	struct table_row row;
 	u32 columns = 0;
 
@@ -136,12 +127,12 @@ bool table_has_stacks(const struct table *table)
 static void key_add(struct gatherer *g, const struct table_key *key)
 {
 	if (g->kind != PROFILE_LABEL) {
-		stack_add(g, key->string);
+		g->profile->failed |= !stack_visit(key->string, function_add, g);
 	} else if (key->is_string) {
-		name_add(g, key->string);
+		name_add(g, key->string, PROFILE_LABEL);
 	} else {
 		tl_put_decimal(&g->name, key->number);
-		frame_add(g);
+		frame_add(g, PROFILE_LABEL);
 	}
 }
 
@@ -160,9 +151,8 @@ static void row_gather(struct gatherer *g, const struct table *table, const stru
 				key_add(g, key);
 		}
 	}
-	g->kind = PROFILE_LABEL;
 	if (!g->path.depth)
-		name_add(g, TL_STR(""));
+		name_add(g, TL_STR(""), PROFILE_LABEL);
 }
 
 static void path_keep(struct profile *p, struct profile_path path)
@@ -194,7 +184,7 @@ void profile_add(struct profile *p, const struct table *table, const char *root)
 		if (g.path.weight <= 0)
 			continue;
 		if (root)
-			name_add(&g, (struct tl_str){ root, strlen(root) });
+			name_add(&g, (struct tl_str){ root, strlen(root) }, PROFILE_LABEL);
 		row_gather(&g, table, &row, stack_columns);
 		path_keep(p, g.path);
 	}

@@ -93,11 +93,8 @@ const struct tl_row *row_of_value(const u64 *value)
 	return (const struct tl_row *)((const char *)value - offsetof(struct tl_row, words));
 }
 
-static void row_unpack(struct table_row *row, const struct tl_global *g, const u64 *value)
+void row_unpack_keys(struct table_row *row, const struct tl_global *g, const u64 *key)
 {
-	const u64 *key = g->key_count ? tl_row_key(g, row_of_value(value)) : NULL;
-
-	row->value = value;
 	for (u32 i = 0; i < g->key_count; i++) {
 		row->keys[i].is_string = g->string_columns >> i & 1;
 		if (row->keys[i].is_string)
@@ -105,6 +102,13 @@ static void row_unpack(struct table_row *row, const struct tl_global *g, const u
 		else
 			row->keys[i].number = (s64)*key++;
 	}
+}
+
+static void row_unpack(struct table_row *row, const struct tl_global *g, const u64 *value)
+{
+	row->value = value;
+	if (g->key_count)
+		row_unpack_keys(row, g, tl_row_key(g, row_of_value(value)));
 }
 
 void tl_print_histogram(struct tl_context *c, const struct tl_global *g, const u64 *value,

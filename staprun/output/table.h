@@ -57,6 +57,8 @@ const char *table_plain_name(const struct tl_global *g);
 /* "count", "stat" and so on, or for an ordinary global "number", "string" or "stat". */
 const char *table_kind(const struct tl_global *g);
 enum tl_extractor table_sort_figure(const struct tl_global *g);
+/* Sets the keys of a row from their packed form. */
+void row_unpack_keys(struct table_row *row, const struct tl_global *g, const u64 *key);
 /* The row of an array that holds this value. */
 const struct tl_row *row_of_value(const u64 *value);
 

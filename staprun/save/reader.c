@@ -1,13 +1,17 @@
 #include "staprun/save/reader.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "core/bytes.h"
 #include "staprun/base/array.h"
 #include "staprun/base/message.h"
 #include "staprun/output/escape.h"
+#include "staprun/output/table.h"
 #include "staprun/save/format.h"
 #include "staprun/save/shape.h"
+#include "staprun/save/version_1.h"
+#include "staprun/symbols/stack.h"
 
 struct reader {
 	struct totals *totals;
@@ -18,6 +22,7 @@ struct reader {
 	u64 record_words;	  /* that it has room for */
 	struct tl_store **stores; /* by their numbers in this file */
 	u32 store_count;
+	u64 version;
 	bool in_run;
 };
 
@@ -101,6 +106,39 @@ static bool table_take(struct reader *r, struct cursor *cursor)
 	return ok;
 }
 
+static bool frames_take(struct reader *r, struct cursor *cursor)
+{
+	while (cursor->left) {
+		struct tl_str text = cursor_string(cursor);
+		struct frame frame;
+
+		frame.kind = cursor_number(cursor, FRAME_TEXT);
+		frame.realm = cursor_number(cursor, REALM_KERNEL);
+		frame.function = cursor_string(cursor);
+		frame.module = cursor_string(cursor);
+		frame.file = cursor_string(cursor);
+		frame.line = cursor_number(cursor, UINT32_MAX);
+		if (cursor->failed)
+			return malformed(r);
+		if (!catalog_add(text, &frame))
+			return memory_short(r);
+	}
+	return true;
+}
+
+static bool keys_migrate(const struct reader *r, const struct tl_global *g, const u64 *key)
+{
+	struct table_row row;
+
+	if (r->version > 1 || !global_may_have_stacks(g))
+		return true;
+	row_unpack_keys(&row, g, key);
+	for (u32 i = 0; i < g->key_count; i++)
+		if (row.keys[i].is_string && !version_1_list_frames(row.keys[i].string))
+			return false;
+	return true;
+}
+
 static bool rows_take(struct reader *r, struct cursor *cursor)
 {
 	u64 time = cursor_word(cursor);
@@ -115,7 +153,8 @@ static bool rows_take(struct reader *r, struct cursor *cursor)
 
 		if (!entry)
 			return malformed(r);
-		if (!totals_add_entry(r->totals, s, entry, time))
+		if (!totals_add_entry(r->totals, s, entry, time) ||
+		    !keys_migrate(r, s->global, entry->data))
 			return memory_short(r);
 		cursor->next += entry->words;
 		cursor->left -= entry->words;
@@ -149,6 +188,8 @@ static bool record_take(struct reader *r)
 		return table_take(r, &cursor);
 	case SAVED_ROWS:
 		return rows_take(r, &cursor);
+	case SAVED_FRAMES:
+		return frames_take(r, &cursor);
 	case SAVED_LOSS:
 		return loss_take(r, &cursor);
 	case SAVED_END:
@@ -203,12 +244,13 @@ static enum saved_state header_read(struct reader *r)
 	}
 	if (length < sizeof(header))
 		return SAVED_CUT;
-	if (header.version != SAVED_VERSION) {
-		message_error("%s is in version %llu of the format, and this staprun reads version "
+	if (!header.version || header.version > SAVED_VERSION) {
+		message_error("%s is in version %llu of the format, and this staprun reads up to "
 			      "%u; upgrade it",
 			      r->path, header.version, SAVED_VERSION);
 		return SAVED_REFUSED;
 	}
+	r->version = header.version;
 	r->result.bytes = length;
 	return SAVED_WHOLE;
 }
@@ -217,6 +259,7 @@ struct saved_result saved_read(struct totals *totals, FILE *file, const char *pa
 {
 	struct reader r = { .totals = totals, .file = file, .path = path };
 
+	catalog_open();
 	r.result.state = header_read(&r);
 	while (r.result.state == SAVED_WHOLE && !(r.record && r.record->kind == SAVED_END))
 		r.result.state = record_read(&r);

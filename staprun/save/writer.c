@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -12,7 +13,9 @@
 #include "staprun/base/buffer.h"
 #include "staprun/base/signals.h"
 #include "staprun/output/patience.h"
+#include "staprun/output/table.h"
 #include "staprun/save/format.h"
+#include "staprun/symbols/stack.h"
 
 /* Rows go in records of about this size, which bounds what one torn write can cost. */
 #define RECORD_BYTES (64 << 10)
@@ -45,13 +48,17 @@ static void number_add(struct writer *w, u64 number)
 		*word = number;
 }
 
-static void string_add(struct writer *w, const char *text)
+static void text_add(struct writer *w, struct tl_str s)
 {
-	struct tl_str s = tl_c_string(text);
 	u64 *words = words_add(w, tl_string_words(s));
 
 	if (words)
 		tl_pack_string(words, s);
+}
+
+static void string_add(struct writer *w, const char *text)
+{
+	text_add(w, tl_c_string(text));
 }
 
 static u64 record_length(const struct writer *w)
@@ -165,8 +172,51 @@ static void array_put(struct writer *w, u16 table, const struct tl_store *s, u64
 	}
 }
 
+static void frames_add(struct writer *w, struct tl_str key)
+{
+	if (!memchr(key.bytes, '\n', key.length))
+		return;
+	for (struct tl_str rest; key.length;) {
+		struct listing *l = catalog_take_line(&key, &rest);
+
+		if (!l || l->is_saved)
+			continue;
+		l->is_saved = true;
+		text_add(w, l->text);
+		number_add(w, l->frame.kind);
+		number_add(w, l->frame.realm);
+		text_add(w, l->frame.function);
+		text_add(w, l->frame.module);
+		text_add(w, l->frame.file);
+		number_add(w, l->frame.line);
+	}
+}
+
+/* Those that the keys have, and the file has not. */
+static void frames_put(struct writer *w, const struct tl_store *s)
+{
+	const struct tl_global *g = s->global;
+	struct tl_scan scan = tl_scan_begin(s);
+	struct tl_row *row = tl_scan_next(&scan);
+	struct table_row unpacked;
+
+	while (row && !w->error) {
+		record_begin(w);
+		for (; row && record_length(w) < RECORD_BYTES; row = tl_scan_next(&scan)) {
+			row_unpack_keys(&unpacked, g, tl_row_key(g, row));
+			for (u32 i = 0; i < g->key_count; i++)
+				if (unpacked.keys[i].is_string)
+					frames_add(w, unpacked.keys[i].string);
+		}
+		if (record_length(w) > sizeof(struct saved_record))
+			record_write(w, SAVED_FRAMES, 0);
+	}
+}
+
 void writer_put_rows(struct writer *w, u16 table, const struct tl_store *s, u64 time)
 {
+	if (global_may_have_stacks(s->global))
+		frames_put(w, s);
 	if (s->table)
 		array_put(w, table, s, time);
 	else

@@ -184,6 +184,8 @@ static void loop_turn(struct loop *loop)
 		save_serve(loop);
 	if (now >= loop->release_due && !run_is_over(run))
 		loop->release_due = release_tick(run);
+	if (!run_is_over(run))
+		release_frames(run);
 	if (now >= loop->accounts_due)
 		accounts_serve(loop, now);
 	if (now >= loop->end_due)

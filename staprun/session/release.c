@@ -8,6 +8,7 @@
 #include "staprun/run/events.h"
 #include "staprun/run/step.h"
 #include "staprun/symbols/binary/download.h"
+#include "staprun/symbols/catalog.h"
 #include "staprun/symbols/common/quota.h"
 #include "staprun/symbols/names.h"
 #include "staprun/symbols/process/tracker.h"
@@ -35,10 +36,12 @@ struct effort {
 
 static struct {
 	struct effort pull, scan; /* for tokens in the kernel, and for numbers in any table */
+	struct effort frames;
 	u64 unmeasured;
 	u64 rows;
 	u32 untrimmed;
 	bool scanning, pressed;
+	bool keeps_frames;  /* and nothing else */
 	bool keeps_numbers; /* it is scanning, and the script may name stored numbers */
 } rounds;
 
@@ -70,6 +73,10 @@ static bool global_has_addresses(const struct tl_global *g)
 
 static void string_keep(struct run *run, const struct tl_global *g, struct tl_str s)
 {
+	if (rounds.keeps_frames) {
+		catalog_keep(s);
+		return;
+	}
 	if (g->flags & TL_GLOBAL_TOKENS)
 		sweep_keep_tokens(&run->context, s);
 	if (global_has_addresses(g))
@@ -230,4 +237,42 @@ u64 release_tick(struct run *run)
 	}
 	return clock_monotonic_ns() +
 	       (tracker_take_exits() > QUICK_EXITS ? QUICK_TICK_NS : TICK_NS);
+}
+
+static bool global_has_strings(const struct tl_global *g)
+{
+	return g->string_columns || g->type == TL_STRING;
+}
+
+/* Text gets into the kernel only from staprun's copies, which stand in for the other arrays. */
+static bool global_shows_strings(const struct tl_global *g)
+{
+	return global_is_in_kernel(g) && global_has_strings(g) &&
+	       (!g->key_count || g->flags & TL_GLOBAL_FREEZES);
+}
+
+static void strings_keep(struct run *run, struct tl_store *const *stores)
+{
+	for (u32 id = 0; stores && id < run->script->store_count; id++)
+		if (stores[id] && global_has_strings(stores[id]->global))
+			store_keep(run, stores[id]);
+}
+
+void release_frames(struct run *run)
+{
+	u64 start;
+
+	if (!catalog_has_doubled() || !effort_is_due(&rounds.frames, SCAN_REST))
+		return;
+	start = cpu_time();
+	rounds.keeps_frames = true;
+	rounds.keeps_numbers = false;
+	if (!run->link || step_inspect(run, global_shows_strings, entry_keep, pending_take)) {
+		strings_keep(run, run->script->stores);
+		strings_keep(run, run->save.stores);
+		sweep_frames();
+	}
+	rounds.keeps_frames = false;
+	rounds.frames.cost = cpu_time() - start;
+	rounds.frames.end = clock_monotonic_ns();
 }

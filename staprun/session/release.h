@@ -7,5 +7,7 @@
 /* These two return the time of the next tick. */
 u64 release_start(const struct tl_script *script, u64 now);
 u64 release_tick(struct run *run);
+/* Lets go of the frames that no string has any more, if many have piled up. */
+void release_frames(struct run *run);
 
 #endif

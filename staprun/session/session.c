@@ -29,6 +29,7 @@
 #include "staprun/symbols/binary/download.h"
 #include "staprun/symbols/kernel/kallsyms.h"
 #include "staprun/symbols/process/tracker.h"
+#include "staprun/symbols/stack.h"
 #include "staprun/symbols/sweep.h"
 #include "user/context.h"
 #include "user/growth.h"
@@ -181,6 +182,18 @@ static void module_unload(struct run *run)
 	message_progress("removed the module");
 }
 
+/* A terminal gets a table of functions, and one may be attached to a recorded run later. */
+static void frames_prepare(const struct options *options, const struct tl_script *script)
+{
+	bool is_wanted = options->flamegraph || options->pprof || options->save ||
+			 options->format == FORMAT_FOLDED || output_is_terminal() ||
+			 output_is_recorded();
+
+	for (u32 id = 0; is_wanted && id < script->store_count; id++)
+		if (global_may_have_stacks(script->stores[id]->global))
+			catalog_open();
+}
+
 static bool session_open(struct session *s, const struct image *image)
 {
 	struct run *run = &s->run;
@@ -218,9 +231,11 @@ int session_run(const struct options *options, const struct image *image, const 
 	s.run = (struct run){ .options = options, .script = image->script, .name = name };
 	s.run.plain_printers = image->plain_printers;
 	s.accounts.run = &s.run;
-	if (session_open(&s, image))
+	if (session_open(&s, image)) {
+		frames_prepare(options, image->script);
 		script_run(&s);
-	else
+	} else {
 		s.run.failed = true;
+	}
 	return session_close(&s) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

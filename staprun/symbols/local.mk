@@ -1,9 +1,11 @@
 SYMBOLS_FILES = \
+	staprun/symbols/catalog.c \
+	staprun/symbols/catalog.h \
 	staprun/symbols/expand.c \
-	staprun/symbols/frames.c \
-	staprun/symbols/frames.h \
 	staprun/symbols/names.c \
 	staprun/symbols/names.h \
+	staprun/symbols/stack.c \
+	staprun/symbols/stack.h \
 	staprun/symbols/sweep.c \
 	staprun/symbols/sweep.h \
 	staprun/symbols/binary/binary.c \

@@ -1,9 +1,12 @@
 #include "staprun/symbols/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/bytes.h"
 #include "core/frame.h"
 #include "staprun/base/buffer.h"
+#include "staprun/symbols/catalog.h"
 #include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/kernel/lines.h"
 #include "staprun/symbols/process/tracker.h"
@@ -16,13 +19,67 @@ enum age token_age = AGE_PENDING;
 static bool labels_written;
 static u64 shortages; /* frames that were written with less than their names */
 
-static void frame_put(struct tl_text *t, const struct tl_frame *frame, u8 flags,
-		      enum position position)
+static void shortage_count(enum shortage shortage)
 {
+	quota_lose(shortage);
+	lexicon_limit(LIFETIME_NONE);
+	shortages++;
+}
+
+static struct tl_str module_shown(const char *path, u8 flags)
+{
+	return tl_c_string(flags & TL_SYMBOL_PATH ? path : basename(path));
+}
+
+static bool frame_list(struct tl_str text, const struct tl_frame *written, u8 flags,
+		       enum realm realm)
+{
+	struct frame frame = { written->inlined ? FRAME_INLINED : FRAME_NATIVE,
+			       realm,
+			       TL_STR(TL_FRAME_CUT_TEXT),
+			       TL_STR(""),
+			       TL_STR(""),
+			       0 };
+	struct tl_text place = buffer_new();
+	bool listed;
+
+	if (written->address == TL_STACK_CUT) {
+		frame.realm = REALM_NONE;
+	} else if (written->name) {
+		frame.function = tl_c_string(written->name);
+	} else {
+		tl_put_frame(&place, written, BY_FUNCTION | (flags & TL_SYMBOL_PATH));
+		frame.function = (struct tl_str){ place.start, place.next - place.start };
+	}
+	if (written->module && (flags & TL_SYMBOL_MODULE || !written->name))
+		frame.module = module_shown(written->module, flags);
+	if (written->name && written->file && flags & TL_SYMBOL_FILE) {
+		frame.file = tl_c_string(written->file);
+		frame.line = flags & TL_SYMBOL_LINE ? written->line : 0;
+	}
+	listed = !place.cut && catalog_add(text, &frame);
+	buffer_free(&place);
+	return listed;
+}
+
+/* A script may make a stack of single addresses, so those are listed too. A bare name is not. */
+static void frame_put(struct tl_text *t, const struct tl_frame *frame, u8 flags,
+		      enum position position, enum realm realm)
+{
+	size_t start = t->next - t->start;
+	struct tl_str text;
+
 	if (position == POSITION_ALONE)
 		tl_put_frame(t, frame, flags);
 	else
 		tl_put_stack_frame(t, frame, flags, position == POSITION_FIRST);
+	if (!catalog_is_open() || !(flags & TL_SYMBOL_NAME) || flags == TL_SYMBOL_NAME || t->cut ||
+	    t->ended)
+		return;
+	text = (struct tl_str){ t->start + start,
+				t->next - t->start - start - (position != POSITION_ALONE) };
+	if (!catalog_has(text) && !frame_list(text, frame, flags, realm))
+		shortage_count(SHORTAGE_MEMORY);
 }
 
 static void frame_set_line(struct tl_frame *frame, struct source_line line)
@@ -48,7 +105,7 @@ void kernel_address_put(struct tl_text *t, u64 address, enum age age, u8 flags,
 	}
 	if (symbol && flags & WANTS_SOURCE)
 		frame_set_line(&frame, source_find_in_kernel(code));
-	frame_put(t, &frame, flags, position);
+	frame_put(t, &frame, flags, position, REALM_KERNEL);
 }
 
 /* Writes the calls that were inlined at the spot, and leaves the line of the outermost. */
@@ -58,7 +115,7 @@ static void inlined_calls_put(struct tl_text *t, const struct source *source,
 	frame->inlined = true;
 	for (size_t i = source->call_count; i--;) {
 		frame->name = source->calls[i].name;
-		tl_put_stack_frame(t, frame, flags, false);
+		frame_put(t, frame, flags, POSITION_CALLER, REALM_USER);
 		frame_set_line(frame, source->calls[i].from);
 	}
 	frame->inlined = false;
@@ -92,13 +149,10 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 		if (!(flags & TL_SYMBOL_OFFSET) && spot->function.start)
 			frame.module_offset = spot->function.start;
 	}
-	if (spot && spot->shortage) {
-		quota_lose(spot->shortage);
-		lexicon_limit(LIFETIME_NONE);
-		shortages++;
-	}
+	if (spot && spot->shortage)
+		shortage_count(spot->shortage);
 	labels_written |= spot && (!flags || (flags == TL_SYMBOL_NAME && !frame.name));
-	frame_put(t, &frame, flags, position);
+	frame_put(t, &frame, flags, position, REALM_USER);
 }
 
 bool labels_were_written(void)
@@ -130,7 +184,7 @@ void user_data_put(struct tl_text *t, const struct tl_space *space, u64 address,
 
 	if ((anchor && !*anchor) || !(space ? tracker_find(*space, address, SOUGHT_DATA, &mapping)
 					    : tracker_guess(address, &mapping))) {
-		tl_put_frame(t, &frame, flags);
+		frame_put(t, &frame, flags, POSITION_ALONE, REALM_USER);
 		return;
 	}
 	bias = mapping_bias(&mapping);
@@ -144,11 +198,9 @@ void user_data_put(struct tl_text *t, const struct tl_space *space, u64 address,
 		frame.offset = frame.module_offset - variable.start;
 		frame.size = variable.size;
 	}
-	if (!frame.name && mapping.binary->shortage) {
-		quota_lose(mapping.binary->shortage);
-		lexicon_limit(LIFETIME_NONE);
-	}
-	tl_put_frame(t, &frame, flags);
+	if (!frame.name && mapping.binary->shortage)
+		shortage_count(mapping.binary->shortage);
+	frame_put(t, &frame, flags, POSITION_ALONE, REALM_USER);
 	free((char *)variable.name);
 }
 

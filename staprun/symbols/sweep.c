@@ -4,6 +4,8 @@
 
 #include "core/bytes.h"
 #include "staprun/symbols/binary/download.h"
+#include "staprun/symbols/catalog.h"
+#include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/process/heap.h"
 #include "staprun/symbols/process/numbers.h"
 #include "staprun/symbols/process/tracker.h"
@@ -83,6 +85,14 @@ void sweep_finish(unsigned kinds)
 	}
 	numbers_clear();
 	heap_empty_cache();
+}
+
+/* Text that is kept to be written again would not be listed again. */
+void sweep_frames(void)
+{
+	catalog_sweep();
+	lexicon_clear();
+	spots_edition++;
 }
 
 void sweep_refresh(void)

@@ -25,6 +25,8 @@ void sweep_keep_tokens(struct tl_context *c, struct tl_str s);
 void sweep_keep_number(u64 number);
 void sweep_keep_text(struct tl_str s);
 void sweep_finish(unsigned kinds);
+/* Apart from the rounds: drops the frames that catalog_keep() has not been shown. */
+void sweep_frames(void);
 /* Has files read again whose debug data has come, or for which there may be room by now. */
 void sweep_refresh(void);
 

@@ -8,6 +8,7 @@
 #include "staprun/save/format.h"
 #include "staprun/save/reader.h"
 #include "staprun/base/signals.h"
+#include "staprun/symbols/catalog.h"
 #include "testsuite/fuzz/fuzz.h"
 #include "user/context.h"
 
@@ -72,6 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	saved_read(&totals, file, "input");
 	totals_write(&totals);
 	totals_clear(&totals);
+	catalog_sweep();
 	fclose(file);
 	free(bytes);
 	return 0;

@@ -19,6 +19,7 @@
 #define PAGE_BYTES ((u64)getpagesize())
 #define RECHECK_NS (100 * NS_PER_MS)
 #define LONG_AGO 1
+#define HINTS 4096
 
 static const char kernel[] = "kernel";
 
@@ -130,9 +131,22 @@ static u64 symbol_reach(const struct symbol *symbol)
 	return symbol->size ?: 2ULL * PAGE_BYTES - symbol->address % PAGE_BYTES;
 }
 
+/* Stacks have the same few addresses over and over. A hint is checked, so none has to be dropped.
+ */
+static size_t list_rank(u64 address)
+{
+	static u32 hints[HINTS];
+	u32 *hint = &hints[address % HINTS];
+
+	if (!*hint || *hint >= list.count || list.symbols[*hint - 1].address > address ||
+	    list.symbols[*hint].address <= address)
+		*hint = array_rank(list.symbols, list.count, address, address);
+	return *hint;
+}
+
 static const struct symbol *list_search(u64 address)
 {
-	size_t rank = array_rank(list.symbols, list.count, address, address);
+	size_t rank = list_rank(address);
 	const struct symbol *symbol = rank ? &list.symbols[rank - 1] : NULL;
 
 	return symbol && address - symbol->address < symbol_reach(symbol) ? symbol : NULL;
