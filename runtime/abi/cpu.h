@@ -14,7 +14,8 @@ TL_INLINE u64 tl_cycles(void);
 #include "machine/cycles.h"
 
 #ifdef TL_KERNEL
-/* The first returns how they were, for the second. */
+/* The first two return how they were, as the kernel's local_irq_save() does. */
+TL_INLINE u64 tl_interrupts_read(void);
 TL_INLINE u64 tl_interrupts_off(void);
 TL_INLINE void tl_interrupts_restore(u64 flags);
 /* Whether a fault there would be taken for the kernel's own. */

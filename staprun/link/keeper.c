@@ -2,7 +2,8 @@
  * The keeper is a small process that loads the module, waits for staprun to let go of a socket, and
  * removes the module. Since it does the loading, there is no moment at which staprun's death leaves
  * a module that nobody knows of. It has a session of its own, out of reach of signals to staprun's
- * process group. runtime/kernel/orphan.c sees to the module if the keeper is killed all the same.
+ * process group. runtime/kernel/device/orphan.c sees to the module if the keeper is killed all the
+ * same.
  */
 #include "staprun/link/private.h"
 

@@ -79,11 +79,19 @@ register u64 tl_stack_pointer __asm__("rsp");
 		result_;                                                 \
 	})
 
-TL_INLINE u64 tl_interrupts_off(void)
+TL_INLINE u64 tl_interrupts_read(void)
 {
 	u64 flags;
 
-	__asm__ volatile("pushf; pop %0; cli" : "=r"(flags)::"memory");
+	__asm__ volatile("pushf; pop %0" : "=r"(flags)::"memory");
+	return flags;
+}
+
+TL_INLINE u64 tl_interrupts_off(void)
+{
+	u64 flags = tl_interrupts_read();
+
+	__asm__ volatile("cli" ::: "memory");
 	return flags;
 }
 
