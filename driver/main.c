@@ -38,7 +38,8 @@ static bool pass_elaborate(struct driver *d)
 {
 	struct unit *u = d->u;
 
-	return resolve_program(u) && prune_program(u) && type_program(u) && place_program(u);
+	return resolve_program(u) && prune_program(u) && type_program(u) &&
+	       prune_typed_program(u) && hoist_entries(u) && place_program(u);
 }
 
 static void show_program(struct driver *d)

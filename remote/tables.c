@@ -1,11 +1,13 @@
 /* What a script does with the aggregations that are to be merged. */
 #include "remote/remote.h"
-#include "translator/pass/use.h"
+#include "translator/tree/use.h"
 
 /* The merged table would be printed in place of each host's, and would have those rows again. */
-static void deletion_refuse(struct expr *e, unsigned use, void *u)
+static void deletion_refuse(const struct use *use, void *u)
 {
-	if (e->kind == EXPR_VARIABLE && use & USE_DELETE && e->variable->aggregate &&
+	const struct expr *e = use->at;
+
+	if (e->kind == EXPR_VARIABLE && use->how & USE_DELETE && e->variable->aggregate &&
 	    e->variable->displayed)
 		diag_error(
 			u, e->range,

@@ -8,12 +8,22 @@
 
 /* Reads, preprocesses and parses the user's scripts into u->files. */
 bool parse_scripts(struct unit *u);
-/* Expands aliases, finds sites, binds names, reduces target variables and pulls in libraries. */
+/*
+ * Expands aliases, finds sites, binds names and reduces target variables. Each of those may pull in
+ * library code that needs the others, so reducing calls back into binding until nothing is new.
+ */
 bool resolve_program(struct unit *u);
-/* Drops what has no effect and what nothing reaches, and warns about what the user left unused. */
+/*
+ * Checks the script's names and uses, while it still has all of its code. Then drops what has no
+ * effect and what nothing reaches, and reports the target variables that are left and not found.
+ */
 bool prune_program(struct unit *u);
 /* Gives every expression a type, and leaves only nodes that the code generator understands. */
 bool type_program(struct unit *u);
+/* Drops the code that cannot run, but was kept for what it says of types. */
+bool prune_typed_program(struct unit *u);
+/* Moves the operands of each return probe's @entry into a new probe, at the function's entry. */
+bool hoist_entries(struct unit *u);
 /* Decides where each handler runs and each global lives, in u->plan. */
 bool place_program(struct unit *u);
 void place_explain(struct unit *u, FILE *out);

@@ -7,7 +7,8 @@ static bool passes_run(struct unit *u)
 	struct generated code;
 
 	return parse_scripts(u) && resolve_program(u) && prune_program(u) && type_program(u) &&
-	       place_program(u) && emit_program(u, &code);
+	       prune_typed_program(u) && hoist_entries(u) && place_program(u) &&
+	       emit_program(u, &code);
 }
 
 void fuzz_translate(const char *script, void (*inspect)(struct unit *u))

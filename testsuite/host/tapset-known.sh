@@ -5,5 +5,5 @@
 
 grep -oP '^\tX\(\w+, "\K\w+' "$SRCDIR/../translator/tree/known.h" | sort > known
 (($(wc -l < known) > 30)) || fail "only $(wc -l < known) names were found"
-stap -v --dump-functions | grep -oP '^\w+' | sort -u > defined
+"$STAP" -v --dump-functions | grep -oP '^\w+' | sort -u > defined
 same "the functions that no library defines" "$(comm -23 known defined | xargs)" ''

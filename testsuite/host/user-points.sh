@@ -60,3 +60,13 @@ refuses 'process("./bare").function("main")' 'int_arg' "\$argc"
 refuses 'process("libc.so.6").function("longjmp").return' 'does not go back'
 refuses 'process("libc.so.6").function("gettimeofday").call' 'probe its calls with \.plt'
 refuses 'process.data(3).length(2).write' 'multiple of that length'
+
+# Each block of this function has a symbol, and only the first is called.
+cat > blocks.c <<'END'
+#include <stdio.h>
+__attribute__((noinline)) int say(int n) { while (n--) puts(""); return puts("."); }
+int main(int argc, char **argv) { return say(argc) + 1; }
+END
+clang -O1 -g -fbasic-block-sections=all blocks.c -o blocks || fail "cannot build"
+runs 0 "$STAP" -l 'process("./blocks").function("say").call'
+same "the entries of a function in fragments" "$(wc -l < out)" 1

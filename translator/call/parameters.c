@@ -15,8 +15,7 @@
 
 bool point_is_entry(const struct code_point *point)
 {
-	return !point->inlined && point->address == point->symbol->address &&
-	       !strstr(point->symbol->name, ".cold");
+	return !point->inlined && point_starts_function(point);
 }
 
 struct parameter *call_add_parameter(struct call *call, Dwarf_Die *die)

@@ -107,6 +107,15 @@ enum fidelity function_fidelity(const struct code_point *function)
 									  : FIDELITY_PRIVATE;
 }
 
+bool point_starts_function(const struct code_point *point)
+{
+	Dwarf_Die die = point->function;
+
+	return point->address == point->symbol->address &&
+	       (!symbol_fragment(point->symbol->name) ||
+		die_compiler(&die).language == LANGUAGE_GO);
+}
+
 bool clone_may_lose_result(const char *symbol)
 {
 	return strstr(symbol, ".isra") || strstr(symbol, ".part");

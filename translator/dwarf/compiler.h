@@ -23,6 +23,8 @@ struct compiler {
 /* That of the unit which holds the entry. */
 struct compiler die_compiler(Dwarf_Die *die);
 
+/* Whether it is at the start of its symbol, and that is no fragment. */
+bool point_starts_function(const struct code_point *point);
 /* Whether it is known not to be optimized, which Rust's DWARF does not tell. */
 bool function_is_plain(const struct code_point *function);
 

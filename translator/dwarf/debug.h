@@ -73,9 +73,10 @@ void debug_labels(const struct code_point *function, const char *pattern, struct
 /* The function that starts at an address, or the statement that does. NULL if there is none. */
 struct code_point *debug_entry_at(struct debug *debug, uint64_t address);
 struct code_point *debug_statement_at(struct debug *debug, uint64_t address);
-/* The function that a symbol is, if its DWARF was left with no code when it was folded. Or NULL. */
-struct code_point *debug_folded(struct debug *debug, const char *name,
-				const struct program_symbol *symbol);
+/* The function that a symbol is, if its DWARF was left with no code for being like another. Or
+ * NULL. */
+struct code_point *debug_twin(struct debug *debug, const char *name,
+			      const struct program_symbol *symbol);
 bool debug_is_external(const struct code_point *function);
 
 /* variables.c */

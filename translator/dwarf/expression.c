@@ -202,8 +202,7 @@ static void program_push(struct machine *m, const Dwarf_Op *ops, size_t count)
 
 static bool at_entry(const struct machine *m)
 {
-	return m->point && m->point->address == m->point->symbol->address &&
-	       !strstr(m->point->symbol->name, ".cold");
+	return m->point && point_starts_function(m->point);
 }
 
 static void call_frame_push(struct machine *m)

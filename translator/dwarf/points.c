@@ -460,8 +460,8 @@ struct code_point *debug_statement_at(struct debug *debug, uint64_t address)
 }
 
 /* Of several files' static functions of one name, nothing tells which this is. */
-struct code_point *debug_folded(struct debug *debug, const char *name,
-				const struct program_symbol *symbol)
+struct code_point *debug_twin(struct debug *debug, const char *name,
+			      const struct program_symbol *symbol)
 {
 	uint64_t address = symbol->address;
 	size_t count;

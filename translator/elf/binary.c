@@ -186,3 +186,12 @@ const char *binary_string(const struct binary *binary, struct spot spot)
 
 	return bytes && memchr(bytes, 0, size) ? bytes : NULL;
 }
+
+const char *symbol_fragment(const char *name)
+{
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+		if (!strcmp(dot, ".cold") || g_str_has_prefix(dot, ".cold.") ||
+		    g_str_has_prefix(dot, ".__part.") || !strcmp(dot, ".eh"))
+			return dot;
+	return NULL;
+}

@@ -37,4 +37,10 @@ const char *binary_bytes(const struct binary *binary, struct spot spot, size_t *
 /* NULL unless a whole string is there. */
 const char *binary_string(const struct binary *binary, struct spot spot);
 
+/*
+ * A fragment, such as f.cold, is code that a compiler has put apart from its function, and is only
+ * jumped to. Returns where that suffix starts, or NULL. Go's names have dots for another reason.
+ */
+const char *symbol_fragment(const char *name);
+
 #endif

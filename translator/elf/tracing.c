@@ -1,7 +1,7 @@
 /*
- * The compiler gives a function a call site for ftrace unless the kernel's authors have said that
+ * The compiler gives a function a call of ftrace unless the kernel's authors have said that
  * tracing it is not safe. Assembly, trampolines and templates never have one. The kernel lists the
- * sites, and also the functions that kprobes have to keep out of.
+ * calls, and also the functions that kprobes have to keep out of.
  */
 #include "translator/elf/tracing.h"
 
@@ -10,7 +10,7 @@
 #define OFFERED_FUNCTIONS "/sys/kernel/tracing/available_filter_functions"
 
 enum {
-	LANDING_PAD_BYTES = 4 /* the call site comes first in a function, or after this */
+	LANDING_PAD_BYTES = 4 /* the call comes first in a function, or after this */
 };
 
 static int spot_compare(const void *a, const void *b)
@@ -85,7 +85,7 @@ static void kernel_mark_special(struct symbol_list *list)
 }
 
 /*
- * The kernel builds lib/ with no call sites, only to keep its traces short. Its files are linked
+ * The kernel builds lib/ with no such calls, only to keep its traces short. Its files are linked
  * in a few stretches between folders that have them, and these functions tell which.
  */
 static bool is_landmark_of_library(const char *name)
@@ -115,7 +115,7 @@ static void kernel_mark_library(struct symbol_list *list)
 
 void tracing_mark(struct symbol_list *list, const struct binary *binary)
 {
-	g_autoptr(GArray) sites =
+	g_autoptr(GArray) calls =
 		table_read(list, binary, "__mcount_loc", "__start_mcount_loc", "__stop_mcount_loc");
 	g_autoptr(GArray) barred =
 		table_read(list, binary, "_kprobe_blacklist", "__start_kprobe_blacklist",
@@ -131,7 +131,7 @@ void tracing_mark(struct symbol_list *list, const struct binary *binary)
 			spot = binary_spot(binary, symbol->address);
 		if (table_has(barred, spot, 0) || is_boundary(list->names->str + symbol->name))
 			symbol->tracing = TRACING_SPECIAL;
-		else if (table_has(sites, spot, 0) || table_has(sites, spot, LANDING_PAD_BYTES))
+		else if (table_has(calls, spot, 0) || table_has(calls, spot, LANDING_PAD_BYTES))
 			symbol->tracing = TRACING_OFFERED;
 		else if (!binary->relocatable)
 			symbol->tracing = TRACING_WITHHELD;

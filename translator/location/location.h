@@ -70,7 +70,7 @@ struct expr *location_write(struct unit *u, struct location location, struct exp
 struct expr *expr_invalid(struct unit *u, struct range range, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 struct expr *expr_argument(struct unit *u, int index);
-/* `e op number`, folded where that is easy. */
+/* `e op number`, worked out where that is easy. */
 struct expr *expr_with(struct unit *u, enum op op, struct expr *e, int64_t number);
 
 #endif

@@ -4,8 +4,10 @@
  */
 #include "translator/pass/names.h"
 #include "translator/pass/prune.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
 #include "translator/provider/site.h"
+#include "translator/tree/calls.h"
+#include "translator/tree/use.h"
 
 struct item {
 	struct stmt *stmt;
@@ -27,42 +29,30 @@ struct marking {
 /* Other than on variables. Reading memory counts as no effect, although it can fail. */
 static bool expr_has_effect(const struct marking *m, const struct expr *e)
 {
-	switch (e->kind) {
-	case EXPR_CALL:
-		return !e->function || g_hash_table_contains(m->impure, e->function);
-	case EXPR_PRINT:
-		return e->type == TYPE_VOID;
-	case EXPR_EMBEDDED:
-		return !(e->c_words & C_WORD_PURE);
-	case EXPR_ASSIGN:
-		return e->args.items[0]->kind != EXPR_VARIABLE;
-	default:
-		return e->kind == EXPR_STORE || e->kind == EXPR_MATCH;
-	}
+	enum effect effect = expr_own_effect(e);
+
+	return effect == EFFECT_OTHER ||
+	       (effect == EFFECT_CALLEE && g_hash_table_contains(m->impure, e->function));
 }
 
-static void escape_note(struct expr *e, unsigned use, void *data)
+static void escape_note(const struct use *use, void *data)
 {
 	struct marking *m = data;
+	const struct variable *written = use_written(use);
 
-	if (e->kind == EXPR_VARIABLE)
-		m->escapes |= (use & USE_CHANGE) && e->variable->is_global;
-	else
-		m->escapes |= expr_has_effect(m, e);
+	m->escapes |= written ? written->is_global : expr_has_effect(m, use->at);
 }
 
 static void impure_find(struct marking *m)
 {
-	struct callers *callers = callers_find(m->u);
-
 	list_each(function, &m->u->functions) {
 		m->escapes = !function->body && !(function->traits & TRAIT_PURE);
 		stmt_uses(function->body, escape_note, m);
 		if (m->escapes)
 			g_hash_table_add(m->impure, function);
 	}
-	callers_spread(callers, m->impure);
-	callers_free(callers);
+	callers_find(m->u);
+	callers_spread(m->impure);
 }
 
 static bool variable_is_live(const struct marking *m, const struct variable *variable)
@@ -73,9 +63,7 @@ static bool variable_is_live(const struct marking *m, const struct variable *var
 /* The variable that the expression assigns or samples, or NULL. */
 static struct expr *expr_target(const struct expr *e)
 {
-	bool sets = e->kind == EXPR_ASSIGN || e->kind == EXPR_SAMPLE;
-
-	return sets && e->args.items[0]->kind == EXPR_VARIABLE ? e->args.items[0] : NULL;
+	return expr_own_effect(e) == EFFECT_VARIABLE ? e->args.items[0] : NULL;
 }
 
 static void item_wait(struct marking *m, struct variable *variable)
@@ -98,16 +86,16 @@ static bool is_stray_error(const struct marking *m, const struct expr *e)
 	       !expr_target(s->expr);
 }
 
-static void effect_note(struct expr *e, unsigned use, void *data)
+static void effect_note(const struct use *use, void *data)
 {
 	struct marking *m = data;
-	bool changed = e->kind == EXPR_VARIABLE && (use & USE_CHANGE);
+	struct variable *written = use_written(use);
 
-	if (changed ? variable_is_live(m, e->variable)
-		    : expr_has_effect(m, e) || is_stray_error(m, e))
+	if (written ? variable_is_live(m, written)
+		    : expr_has_effect(m, use->at) || is_stray_error(m, use->at))
 		g_ptr_array_add(m->pending, m->item);
-	else if (changed)
-		item_wait(m, e->variable);
+	else if (written)
+		item_wait(m, written);
 }
 
 static bool stmt_may_go(const struct stmt *s)
@@ -142,15 +130,16 @@ static void body_enter(struct marking *m, struct stmt *body)
 	stmt_walk(body, &(struct visitor){ stmt_enter, stmt_leave, NULL, NULL, m });
 }
 
-static void use_mark(struct expr *e, unsigned use, void *data)
+static void use_mark(const struct use *use, void *data)
 {
 	struct marking *m = data;
+	const struct expr *e = use->at;
 
 	if (e->kind == EXPR_CALL) {
 		for (struct function *f = e->function; f && g_hash_table_add(m->live, f);
 		     f = f->next_overload)
 			g_ptr_array_add(m->functions, f);
-	} else if (e->kind == EXPR_VARIABLE && (use & USE_READ) &&
+	} else if (e->kind == EXPR_VARIABLE && use->is_consulted &&
 		   g_hash_table_add(m->live, e->variable)) {
 		GPtrArray *items = g_hash_table_lookup(m->waiting, e->variable);
 
@@ -168,7 +157,7 @@ static void function_enter(struct marking *m, struct function *function)
 {
 	body_enter(m, function->body);
 	list_each(call, &function->accesses)
-		use_mark(call, USE_READ, m);
+		use_mark(&(struct use){ .at = call }, m);
 }
 
 static void live_mark(struct marking *m)

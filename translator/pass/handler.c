@@ -3,7 +3,7 @@
 #include "translator/pass/catalog.h"
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
-#include "translator/pass/use.h"
+#include "translator/tree/use.h"
 #include "translator/variables/fields.h"
 
 #include <string.h>
@@ -46,12 +46,12 @@ struct write_search {
 	bool found;
 };
 
-static void write_note(struct expr *e, unsigned use, void *data)
+static void write_note(const struct use *use, void *data)
 {
 	struct write_search *search = data;
 
-	if ((use & USE_CHANGE) && e->kind == search->wanted->kind &&
-	    !strcmp(e->text, search->wanted->text))
+	if (use->how & USE_WRITES && use->at->kind == search->wanted->kind &&
+	    !strcmp(use->at->text, search->wanted->text))
 		search->found = true;
 }
 

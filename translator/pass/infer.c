@@ -3,8 +3,9 @@
 #include "translator/pass/print.h"
 #include "translator/pass/term.h"
 #include "translator/pass/type.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
 #include "translator/tree/spelling.h"
+#include "translator/tree/use.h"
 
 #include <string.h>
 
@@ -376,14 +377,15 @@ static void print_finish(struct expr *e)
 	}
 }
 
-static void expr_finish(struct expr *e, unsigned use, void *data)
+static void expr_finish(const struct use *use, void *data)
 {
 	struct inference *in = data;
+	struct expr *e = use->at;
 
 	switch (e->kind) {
 	case EXPR_VARIABLE:
 		e->type = e->variable->type;
-		if ((use & USE_READ) && !g_hash_table_contains(in->searched, e) &&
+		if (use->is_consulted && !g_hash_table_contains(in->searched, e) &&
 		    term_is_blamed(variable_term(in, e->variable), e))
 			diag_error(
 				in->u, e->range,

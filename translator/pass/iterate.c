@@ -1,6 +1,8 @@
 /* An array must not change while a foreach walks it, in the loop or in what the loop calls. */
 #include "translator/pass/type.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
+#include "translator/tree/calls.h"
+#include "translator/tree/use.h"
 
 struct changers {
 	GHashTable *functions;
@@ -9,7 +11,6 @@ struct changers {
 
 struct iteration {
 	struct unit *u;
-	struct callers *callers;
 	GHashTable *changers; /* by array */
 	GPtrArray *loops;     /* around the code in hand */
 	struct function *function;
@@ -23,19 +24,20 @@ static void changers_free(void *data)
 	g_free(changers);
 }
 
-static void change_note(struct expr *e, unsigned use, void *data)
+static void change_note(const struct use *use, void *data)
 {
 	struct iteration *it = data;
+	struct variable *array = use_written(use);
 
-	if (e->kind != EXPR_VARIABLE || !(use & USE_CHANGE) || !e->variable->key_count)
+	if (!array || !array->key_count)
 		return;
 
-	struct changers *changers = g_hash_table_lookup(it->changers, e->variable);
+	struct changers *changers = g_hash_table_lookup(it->changers, array);
 
 	if (!changers) {
 		changers = g_new0(struct changers, 1);
 		changers->functions = g_hash_table_new(NULL, NULL);
-		g_hash_table_insert(it->changers, e->variable, changers);
+		g_hash_table_insert(it->changers, array, changers);
 	}
 	g_hash_table_add(changers->functions, it->function);
 }
@@ -48,20 +50,20 @@ static bool function_changes(struct iteration *it, const struct function *functi
 	if (!changers)
 		return false;
 	if (!changers->spread)
-		callers_spread(it->callers, changers->functions);
+		callers_spread(changers->functions);
 	changers->spread = true;
 	return g_hash_table_contains(changers->functions, function);
 }
 
-static void use_check(struct expr *e, unsigned use, void *data)
+static void use_check(const struct use *use, void *data)
 {
 	struct iteration *it = data;
+	const struct expr *e = use->at;
 
 	for (unsigned i = 0; i < it->loops->len; i++) {
 		const struct expr *array = it->loops->pdata[i];
 
-		if (e->kind == EXPR_VARIABLE && (use & USE_CHANGE) &&
-		    e->variable == array->variable)
+		if (use_written(use) == array->variable)
 			diag_error(
 				it->u, e->range,
 				"'%s' cannot change while it is walked; note the keys in another array",
@@ -104,12 +106,12 @@ void iterations_check(struct unit *u)
 {
 	g_autoptr(GHashTable) changers = g_hash_table_new_full(NULL, NULL, NULL, changers_free);
 	g_autoptr(GPtrArray) loops = g_ptr_array_new();
-	struct iteration it = { u, callers_find(u), changers, loops, NULL };
+	struct iteration it = { u, changers, loops, NULL };
 
+	callers_find(u);
 	list_each(function, &u->functions) {
 		it.function = function;
 		stmt_uses(function->body, change_note, &it);
 	}
 	program_walk(u, &(struct visitor){ stmt_enter, stmt_leave, NULL, NULL, &it });
-	callers_free(it.callers);
 }

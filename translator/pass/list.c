@@ -57,7 +57,7 @@ static bool probes_type(struct unit *u)
 	list_each(probe, &u->probes)
 		stmt_walk(probe->body, &(struct visitor){ .after_expr = assignment_note });
 
-	bool typed = !u->errors && prune_program(u) && type_program(u);
+	bool typed = !u->errors && prune_program(u) && type_program(u) && prune_typed_program(u);
 
 	u->options = given;
 	return typed;

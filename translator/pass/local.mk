@@ -8,7 +8,6 @@ libtranslator_a_SOURCES += \
 	translator/pass/dead.c \
 	translator/pass/expand.c \
 	translator/pass/expand.h \
-	translator/pass/fold.c \
 	translator/pass/handler.c \
 	translator/pass/infer.c \
 	translator/pass/iterate.c \
@@ -26,6 +25,7 @@ libtranslator_a_SOURCES += \
 	translator/pass/shape.c \
 	translator/pass/show.c \
 	translator/pass/show.h \
+	translator/pass/simplify.c \
 	translator/pass/statistic.c \
 	translator/pass/statistic.h \
 	translator/pass/term.c \
@@ -33,7 +33,7 @@ libtranslator_a_SOURCES += \
 	translator/pass/type.c \
 	translator/pass/type.h \
 	translator/pass/usage.c \
-	translator/pass/use.c \
-	translator/pass/use.h \
+	translator/pass/walk.c \
+	translator/pass/walk.h \
 	translator/pass/written.c \
 	translator/pass/written.h

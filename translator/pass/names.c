@@ -289,12 +289,6 @@ static struct range call_path(struct unit *u, const struct expr *call,
 	return range;
 }
 
-void function_blame(struct unit *u, const struct function *function, unsigned errors)
-{
-	if (u->errors > errors && function->first_use.source && !range_is_users(function->range))
-		diag_note(u, function->first_use, "in function '%s', used here", function->name);
-}
-
 struct function *names_function(struct unit *u, const struct expr *call,
 				const struct function *caller, bool for_library)
 {

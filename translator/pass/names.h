@@ -35,8 +35,6 @@ struct function *names_function(struct unit *u, const struct expr *call,
 /* These two only ask, and add nothing to the program. */
 bool names_has_function(struct unit *u, const struct expr *call);
 bool names_has_aggregation(struct unit *u, const char *name);
-/* If a library's function has had errors since there were `errors`, shows who wanted it. */
-void function_blame(struct unit *u, const struct function *function, unsigned errors);
 /* Says why names_function() found nothing. */
 void names_report_call(struct unit *u, const struct expr *call);
 

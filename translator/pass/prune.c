@@ -1,7 +1,7 @@
 /* Pruning: names are checked first. Then only what is left has to suit this kernel. */
 #include "translator/pass/prune.h"
 #include "translator/pass/names.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
 
@@ -30,7 +30,8 @@ static void expr_reach(struct expr *e, void *data)
 		(list)->count = kept;                         \
 	} while (0)
 
-void unreached_drop(struct unit *u)
+/* Leaves in the unit's lists only the functions and variables that the probes can reach. */
+static void unreached_drop(struct unit *u)
 {
 	g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) pending = g_ptr_array_new();
@@ -96,9 +97,9 @@ static GHashTable *outputs_find(const struct unit *u)
 
 bool prune_program(struct unit *u)
 {
-	usage_survey(u);
+	usage_review(u);
 	written_check(u);
-	constants_fold(u, false);
+	constants_simplify(u, false);
 	if (!u->options->unoptimized) {
 		g_autoptr(GHashTable) kept = outputs_find(u);
 
@@ -106,5 +107,12 @@ bool prune_program(struct unit *u)
 	}
 	unreached_drop(u);
 	program_walk(u, &(struct visitor){ .before_expr = expr_check, .data = u });
+	return !u->errors;
+}
+
+bool prune_typed_program(struct unit *u)
+{
+	constants_simplify(u, true);
+	unreached_drop(u);
 	return !u->errors;
 }

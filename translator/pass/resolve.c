@@ -4,6 +4,7 @@
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
 #include "translator/pass/result.h"
+#include "translator/pass/walk.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
 #include "translator/variables/reduce.h"

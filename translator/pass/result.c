@@ -4,8 +4,9 @@
  * a wildcard's thousands.
  */
 #include "translator/pass/result.h"
-#include "translator/pass/use.h"
+#include "translator/tree/calls.h"
 #include "translator/tree/known.h"
+#include "translator/tree/tree.h"
 
 /* A primitive that needs a form. */
 struct need {
@@ -36,16 +37,14 @@ static struct function *primitive_find(const struct unit *u, enum known known)
 /* Overloads hand their parameters on, so all of them must take the further one. */
 static void users_find(struct narrowing *n)
 {
-	struct callers *callers = callers_find(n->u);
-
+	callers_find(n->u);
 	for (bool grew = true; grew;) {
 		grew = false;
-		callers_spread(callers, n->users);
+		callers_spread(n->users);
 		list_each(function, &n->u->functions)
 			if (function->next_overload && g_hash_table_contains(n->users, function))
 				grew |= g_hash_table_add(n->users, function->next_overload);
 	}
-	callers_free(callers);
 }
 
 static struct expr *form_get(const struct narrowing *n, struct range range)

@@ -4,7 +4,7 @@
 #include "translator/pass/print.h"
 #include "translator/pass/statistic.h"
 #include "translator/pass/type.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
 
 struct shape {
 	const struct range *keyed;   /* the use that fixed its number of keys */
@@ -79,7 +79,7 @@ static void statistic_settle(struct shaping *s, const struct expr *e)
 }
 
 /* Statistics, and the keys of what is not a bare name, are known before anything is checked. */
-static void expr_survey(struct expr *e, void *data)
+static void expr_classify(struct expr *e, void *data)
 {
 	struct shaping *s = data;
 
@@ -335,7 +335,7 @@ void shapes_settle(struct unit *u)
 	g_autoptr(GHashTable) shapes = g_hash_table_new(NULL, NULL);
 	struct shaping s = { u, shapes };
 
-	program_walk(u, &(struct visitor){ .after_expr = expr_survey, .data = &s });
+	program_walk(u, &(struct visitor){ .after_expr = expr_classify, .data = &s });
 	program_check(&s);
 	list_each(global, &u->globals) {
 		if (global->displayed && global->type == TYPE_STAT && !global->aggregate)

@@ -1,7 +1,5 @@
 #include "translator/pass/type.h"
-#include "translator/pass/prune.h"
 #include "translator/passes.h"
-#include "translator/variables/reduce.h"
 
 bool type_program(struct unit *u)
 {
@@ -10,10 +8,5 @@ bool type_program(struct unit *u)
 		return false;
 	types_infer(u);
 	iterations_check(u);
-	if (u->errors)
-		return false;
-	constants_fold(u, true);
-	unreached_drop(u);
-	hoist_entries(u);
 	return !u->errors;
 }

@@ -3,6 +3,7 @@
 #include "translator/pass/print.h"
 #include "translator/pass/statistic.h"
 #include "translator/tree/tree.h"
+#include "translator/tree/use.h"
 #include "translator/variables/reduce.h"
 
 #include <string.h>
@@ -65,10 +66,7 @@ static bool test_is_guard(struct expr *test)
 
 static bool expr_is_guard(const struct expr *e)
 {
-	bool chooses = e->kind == EXPR_TERNARY ||
-		       (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR));
-
-	return is_question(e) || (chooses && test_is_guard(e->args.items[0]));
+	return is_question(e) || (expr_is_choice(e) && test_is_guard(e->args.items[0]));
 }
 
 static void operator_review(struct unit *u, const struct expr *e)

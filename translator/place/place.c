@@ -40,8 +40,10 @@ static void classify_handler(struct routine *handler)
 			       routine_deed_range(handler, DOES_CALL_BACK));
 }
 
-static void enter_kernel(struct unit *u, struct routine *r)
+static void enter_kernel(struct routine *r, void *data)
 {
+	struct unit *u = data;
+
 	if (r->in_kernel)
 		return;
 	r->in_kernel = true;
@@ -51,17 +53,11 @@ static void enter_kernel(struct unit *u, struct routine *r)
 		plan->kernel_how |= use->how;
 		list_add(u->arena, &plan->kernel_uses, use);
 	}
-	list_each(call, &r->calls)
-		enter_kernel(u, call->function->plan);
 }
 
-static void enter_user(struct routine *r)
+static void enter_user(struct routine *r, void *unused G_GNUC_UNUSED)
 {
-	if (r->in_user)
-		return;
 	r->in_user = true;
-	list_each(call, &r->calls)
-		enter_user(call->function->plan);
 }
 
 /* The first use in the kernel that does one of these things. */
@@ -150,11 +146,11 @@ static void classify_global(struct variable *global, bool in_kernel)
 			      kernel_use_range(global, how & USE_CHANGE ? USE_CHANGE : USE_STORE));
 }
 
-static void note_live_uses(struct unit *u, struct routine *r)
+static void note_live_uses(struct routine *r)
 {
 	list_each(use, &r->uses)
 		if (global_place(use->at->variable) != TL_CONSTANT)
-			routine_add_deeds(u, r, DOES_USE_LIVE_GLOBAL);
+			r->deeds |= DOES_USE_LIVE_GLOBAL;
 }
 
 static unsigned stripe_candidates(const struct variable *global)
@@ -198,7 +194,8 @@ static void place_globals(struct unit *u, bool in_kernel)
 			classify_global(global, in_kernel);
 	} while (steps_plan(u));
 	list_each(r, &u->plan->functions)
-		note_live_uses(u, r);
+		note_live_uses(r);
+	deeds_spread(u);
 	list_each(global, &u->globals) {
 		global->plan->stripe_columns = stripe_candidates(global);
 		global->plan->unknown_key = NULL;
@@ -270,7 +267,7 @@ bool place_program(struct unit *u)
 	list_each(handler, &u->plan->handlers) {
 		classify_handler(handler);
 		if (handler_is_in_kernel(handler))
-			enter_kernel(u, handler);
+			routine_search(u, handler, 0, enter_kernel, u);
 		else if (handler->kind == HANDLER_REPORT && report_runs_while_armed(handler))
 			note_late_writes(handler);
 	}
@@ -298,9 +295,9 @@ bool place_program(struct unit *u)
 	steps_build(u);
 	list_each(handler, &u->plan->handlers) {
 		if (handler->kind == HANDLER_REPORT)
-			enter_user(handler);
+			routine_search(u, handler, 0, enter_user, NULL);
 		else if (handler->kind == HANDLER_STEP)
-			enter_kernel(u, handler);
+			routine_search(u, handler, 0, enter_kernel, u);
 	}
 	tokens_trace(u);
 	tokens_check(u);

@@ -4,26 +4,7 @@
 
 #include "translator/provider/site.h"
 #include "translator/tree/unit.h"
-
-enum use_kind {
-	USE_READ = 1 << 0,
-	USE_COUNT = 1 << 1, /* the four folds, each with its result unused: adding 1, */
-	USE_ADD = 1 << 2,   /* adding or subtracting anything else, */
-	USE_STORE = 1 << 3,
-	USE_SAMPLE = 1 << 4,
-	USE_CHANGE = 1 << 5, /* any other write */
-	USE_WHOLE = 1 << 6,  /* not of one row, but of a slice or of all */
-	USE_FOLDS = USE_COUNT | USE_ADD | USE_STORE | USE_SAMPLE,
-	USE_WRITES = USE_FOLDS | USE_CHANGE,
-};
-
-/* One mention of a global. */
-struct use {
-	struct expr *at; /* has the variable, and the keys as its operands */
-	unsigned how;
-	struct expr *stored;  /* by a USE_STORE */
-	bool in_loop, in_try; /* of its own routine */
-};
+#include "translator/tree/use.h"
 
 /* What a routine does, itself or through calls. These continue enum trait. */
 enum deed {
@@ -82,7 +63,6 @@ struct routine {
 	LIST(struct expr) calls;
 	LIST(struct expr) tried_calls;	/* those of them that are inside a `try` */
 	LIST(struct expr) looped_calls; /* and those inside a loop */
-	LIST(struct routine) callers;
 	unsigned deeds;
 	unsigned stamps; /* the plain stores that one run may flush, up to 2 */
 	unsigned mark;	 /* of the last search that reached it */
@@ -159,10 +139,8 @@ void survey_step(struct unit *u, struct routine *step);
 void survey_callees(struct unit *u, struct routine *handler);
 /* What this node does, leaving aside its operands and the script's own functions. */
 unsigned expr_own_deeds(const struct expr *e);
-/* Whether its first operand decides which of the others are evaluated. */
-bool expr_is_choice(const struct expr *e);
-/* Gives a deed to a routine and to all that call it. */
-void routine_add_deeds(struct unit *u, struct routine *r, unsigned deeds);
+/* Gives each routine the deeds of all that it calls. */
+void deeds_spread(struct unit *u);
 /* Calls `each` once for `r` and each routine below it that has one of `deeds`, or any if 0. */
 void routine_search(struct unit *u, struct routine *r, unsigned deeds,
 		    void (*each)(struct routine *r, void *data), void *data);

@@ -8,13 +8,9 @@ struct course {
 	GHashTable *functions; /* the course of each that has been met */
 };
 
-static void mark_retried(struct routine *r)
+static void mark_retried(struct routine *r, void *unused G_GNUC_UNUSED)
 {
-	if (r->retried)
-		return;
 	r->retried = true;
-	list_each(call, &r->calls)
-		mark_retried(call->function->plan);
 }
 
 static void course_extend(struct course *course, struct course next)
@@ -92,7 +88,7 @@ void retries_decide(struct unit *u)
 		if (handler->kind != HANDLER_EVENT || !(handler->deeds & TRAIT_PAGES) ||
 		    !site_may_retry(handler->probe->site))
 			continue;
-		mark_retried(handler);
+		routine_search(u, handler, 0, mark_retried, NULL);
 		course_follow(&course, handler->body);
 		handler->reads_late = course.reads_late;
 	}

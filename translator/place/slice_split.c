@@ -144,6 +144,7 @@ static void functions_copy(struct splitter *s, const struct slice *slice, bool t
 		struct function *copy = arena_new(u->arena, struct function);
 
 		*copy = *r->function;
+		copy->callers = (typeof(copy->callers)){ 0 };
 		copy->plan = arena_new(u->arena, struct routine);
 		g_hash_table_insert(s->copies, r->function, copy);
 	}

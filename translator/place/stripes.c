@@ -218,10 +218,7 @@ static void scan_stmt(struct scan *scan, struct stmt *s)
 
 	if (!s)
 		return;
-	expr_walk(s->init, &visitor);
-	expr_walk(s->expr, &visitor);
-	expr_walk(s->step, &visitor);
-	expr_walk(s->each ? s->each->limit : NULL, &visitor);
+	stmt_walk_own(s, &visitor);
 	scan_stmt(scan, s->body);
 	scan->bindings = outer;
 	scan_stmt(scan, s->other);

@@ -1,5 +1,6 @@
 /* Finds what each handler and function does with globals, and what it calls. */
 #include "translator/place/plan.h"
+#include "translator/tree/calls.h"
 #include "translator/tree/tree.h"
 
 /* The traits that a caller takes over from what it calls. */
@@ -14,55 +15,6 @@ struct survey {
 	struct routine *routine;
 	bool in_loop, in_try;
 };
-
-static void survey_expr(struct survey *s, struct expr *e, bool used);
-
-static void survey_operands(struct survey *s, struct expr *e, int first)
-{
-	for (int i = first; i < e->args.count; i++)
-		survey_expr(s, e->args.items[i], true);
-}
-
-static bool has_wildcard(const struct expr *e)
-{
-	list_each(key, &e->args)
-		if (key->kind == EXPR_WILDCARD)
-			return true;
-	return false;
-}
-
-static void survey_variable(struct survey *s, struct expr *e, unsigned how, struct expr *stored)
-{
-	struct variable *v = e->variable;
-
-	survey_operands(s, e, 0);
-	if (!v->is_global) {
-		v->plan->assignments += (how & USE_WRITES) != 0;
-		return;
-	}
-
-	struct use *use = arena_new(s->u->arena, struct use);
-
-	if (e->args.count < v->key_count || has_wildcard(e))
-		how |= USE_WHOLE;
-	*use = (struct use){ e, how, stored, s->in_loop, s->in_try };
-	list_add(s->u->arena, &s->routine->uses, use);
-	s->routine->deeds |= DOES_USE_GLOBAL;
-}
-
-static unsigned assignment_use(const struct expr *e, bool used)
-{
-	const struct expr *operand = e->args.items[1];
-
-	/* The result of a plain store is its right side, so using it reads nothing. */
-	if (e->op == OP_NONE)
-		return USE_STORE;
-	if (used || (e->op != OP_ADD && e->op != OP_SUBTRACT))
-		return USE_READ | USE_CHANGE;
-	if (e->op == OP_ADD && operand->kind == EXPR_NUMBER && operand->number == 1)
-		return USE_COUNT;
-	return USE_ADD;
-}
 
 static unsigned access_deeds(const struct expr *e)
 {
@@ -140,86 +92,57 @@ unsigned expr_own_deeds(const struct expr *e)
 	}
 }
 
-bool expr_is_choice(const struct expr *e)
+static bool survey_expr(struct expr *e, void *data)
 {
-	return e->kind == EXPR_TERNARY ||
-	       (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR));
-}
+	const struct survey *s = data;
 
-static void survey_expr(struct survey *s, struct expr *e, bool used)
-{
-	if (!e)
-		return;
 	s->routine->deeds |= expr_own_deeds(e);
-	switch (e->kind) {
-	case EXPR_VARIABLE:
-	case EXPR_TABLE:
-		survey_variable(s, e, USE_READ, NULL);
-		break;
-	case EXPR_ASSIGN:
-		survey_variable(s, e->args.items[0], assignment_use(e, used), e->args.items[1]);
-		survey_operands(s, e, 1);
-		break;
-	case EXPR_SAMPLE:
-		survey_variable(s, e->args.items[0], USE_SAMPLE, NULL);
-		survey_operands(s, e, 1);
-		break;
-	case EXPR_SEQUENCE:
-		for (int i = 0; i < e->args.count; i++)
-			survey_expr(s, e->args.items[i], used && i == e->args.count - 1);
-		break;
-	case EXPR_CALL:
-		list_add(s->u->arena, &s->routine->calls, e);
-		if (s->in_loop)
-			list_add(s->u->arena, &s->routine->looped_calls, e);
-		if (s->in_try)
-			list_add(s->u->arena, &s->routine->tried_calls, e);
-		survey_operands(s, e, 0);
-		break;
-	default:
-		for (int i = 0; i < e->args.count; i++)
-			survey_expr(s, e->args.items[i], used || !i || !expr_is_choice(e));
+	if (e->kind != EXPR_CALL)
+		return true;
+	list_add(s->u->arena, &s->routine->calls, e);
+	if (s->in_loop)
+		list_add(s->u->arena, &s->routine->looped_calls, e);
+	if (s->in_try)
+		list_add(s->u->arena, &s->routine->tried_calls, e);
+	return true;
+}
+
+static void survey_use(const struct use *use, void *data)
+{
+	const struct survey *s = data;
+	const struct variable *v = use->at->variable;
+	struct use *kept;
+
+	if (use->at->kind != EXPR_VARIABLE && use->at->kind != EXPR_TABLE)
+		return;
+	if (!v->is_global) {
+		v->plan->assignments += (use->how & USE_WRITES) != 0;
+		return;
 	}
+	kept = arena_new(s->u->arena, struct use);
+	*kept = *use;
+	kept->in_loop = s->in_loop;
+	kept->in_try = s->in_try;
+	list_add(s->u->arena, &s->routine->uses, kept);
+	s->routine->deeds |= DOES_USE_GLOBAL;
 }
 
-static void survey_foreach(struct survey *s, struct stmt *st)
+static void survey_stmt(struct survey *outer, struct stmt *st)
 {
-	if (st->expr->kind == EXPR_VARIABLE)
-		survey_variable(s, st->expr, USE_READ | USE_WHOLE, NULL);
-	else
-		survey_expr(s, st->expr, true);
-	survey_expr(s, st->each->limit, true);
-	list_each(key, &st->each->keys)
-		survey_variable(s, key, USE_CHANGE, NULL);
-	if (st->each->value)
-		survey_variable(s, st->each->value, USE_CHANGE, NULL);
-}
-
-static void survey_stmt(struct survey *s, struct stmt *st)
-{
-	const struct survey outer = *s;
+	struct survey s = *outer;
 
 	if (!st)
 		return;
-	s->in_loop |= st->kind == STMT_LOOP || st->kind == STMT_FOREACH;
-	if (st->kind == STMT_NEXT && s->routine->function)
-		s->routine->deeds |= DOES_FAIL;
-	if (st->kind == STMT_FOREACH) {
-		survey_foreach(s, st);
-	} else if (st->kind == STMT_DELETE || st->kind == STMT_TRY) {
-		if (st->expr)
-			survey_variable(s, st->expr, USE_CHANGE, NULL);
-	} else {
-		survey_expr(s, st->init, false);
-		survey_expr(s, st->expr, st->kind != STMT_EXPR);
-		survey_expr(s, st->step, false);
-	}
+	s.in_loop |= st->kind == STMT_LOOP || st->kind == STMT_FOREACH;
+	if (st->kind == STMT_NEXT && s.routine->function)
+		s.routine->deeds |= DOES_FAIL;
+	stmt_walk_own(st, &(struct visitor){ .before_expr = survey_expr, .data = &s });
+	stmt_own_uses(st, survey_use, &s);
 	list_each(inner, &st->stmts)
-		survey_stmt(s, inner);
-	s->in_try |= st->kind == STMT_TRY;
-	survey_stmt(s, st->body);
-	*s = outer;
-	survey_stmt(s, st->other);
+		survey_stmt(&s, inner);
+	s.in_try |= st->kind == STMT_TRY;
+	survey_stmt(&s, st->body);
+	survey_stmt(outer, st->other);
 }
 
 static void variable_prepare(struct unit *u, struct variable *v, unsigned number)
@@ -296,7 +219,6 @@ static void order_callees(struct unit *u, struct routine *r)
 	list_each(call, &r->calls) {
 		struct routine *callee = call->function->plan;
 
-		list_add(u->arena, &callee->callers, r);
 		if (callee->on_path)
 			callee->recursive = true;
 		else if (!callee->is_listed)
@@ -311,18 +233,22 @@ static void order_callees(struct unit *u, struct routine *r)
 	}
 }
 
-static void pass_deeds_up(struct unit *u, struct routine *r)
+static bool deeds_inherit(struct function *caller, const struct function *callee,
+			  void *unused G_GNUC_UNUSED)
 {
-	list_each(caller, &r->callers)
-		routine_add_deeds(u, caller, r->deeds);
+	unsigned fresh = callee->plan->deeds & ~caller->plan->deeds;
+
+	caller->plan->deeds |= fresh;
+	return fresh;
 }
 
-void routine_add_deeds(struct unit *u, struct routine *r, unsigned deeds)
+void deeds_spread(struct unit *u)
 {
-	if (!(deeds & ~r->deeds))
-		return;
-	r->deeds |= deeds;
-	pass_deeds_up(u, r);
+	list_each(r, &u->plan->functions)
+		callers_inherit(r->function, deeds_inherit, NULL);
+	list_each(handler, &u->plan->handlers)
+		list_each(call, &handler->calls)
+			handler->deeds |= call->function->plan->deeds;
 }
 
 struct search {
@@ -392,8 +318,8 @@ void survey_program(struct unit *u)
 
 	list_each(handler, &u->plan->handlers)
 		order_callees(u, handler);
-	list_each(r, &u->plan->functions)
-		pass_deeds_up(u, r);
+	callers_find(u);
+	deeds_spread(u);
 
 	list_each(handler, &u->plan->handlers) {
 		routine_search(u, handler, DOES_USE_GLOBAL, collect_globals,
@@ -406,14 +332,14 @@ void survey_program(struct unit *u)
 void survey_copy(struct unit *u, struct function *copy, const struct routine *original)
 {
 	survey_function(u, copy);
+	callers_join(u, copy);
 	copy->plan->returns_name = original->returns_name;
 }
 
 void survey_callees(struct unit *u, struct routine *handler)
 {
 	order_callees(u, handler);
-	list_each(r, &u->plan->functions)
-		pass_deeds_up(u, r);
+	deeds_spread(u);
 }
 
 void survey_step(struct unit *u, struct routine *step)

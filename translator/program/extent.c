@@ -30,14 +30,6 @@ struct frame_entry {
 	uint32_t size;
 };
 
-/* Where the suffix of a part's name starts, or NULL. */
-static const char *part_suffix(const char *name)
-{
-	if (g_str_has_suffix(name, ".eh"))
-		return strrchr(name, '.');
-	return strstr(name, ".cold") ?: strstr(name, ".__part.");
-}
-
 static int extent_compare(const void *a, const void *b)
 {
 	const struct extent *x = a, *y = b;
@@ -52,7 +44,7 @@ static void symbol_note(struct extents *extents, const struct program_symbol *sy
 	/* Go's names may have anything after a dot. */
 	struct extent extent = { symbol->address, symbol->address + symbol->size,
 				 extents->program->is_go ? NULL : symbol->name };
-	const char *suffix = extent.name ? part_suffix(extent.name) : NULL;
+	const char *suffix = extent.name ? symbol_fragment(extent.name) : NULL;
 	char *whole;
 	GSList *parts = NULL;
 
@@ -184,7 +176,7 @@ struct extent extent_at(const struct extents *extents, uint64_t address)
 
 bool extent_is_part(struct extent extent)
 {
-	return extent.name && part_suffix(extent.name);
+	return extent.name && symbol_fragment(extent.name);
 }
 
 const GSList *extent_parts(const struct extents *extents, struct extent extent)

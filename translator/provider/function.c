@@ -37,14 +37,14 @@ static bool function_is_whole(struct unit *u, const struct symbols *symbols, con
 	for (size_t i = 0; i < count; i++) {
 		const char *clone = symbol_name(symbols, &clones[i]);
 
-		if (!strstr(clone, ".part.") && !strstr(clone, ".cold"))
+		if (!strstr(clone, ".part.") && !symbol_fragment(clone))
 			return true;
 	}
 	return symbols_find(symbols, name, NULL);
 }
 
 /*
- * A clone is entered in place of its function. A .cold piece is only jumped to. A .part is the rest
+ * A clone is entered in place of its function. A fragment is only jumped to. A .part is the rest
  * of a function whose start has been split off, so it counts only if that start is not probed.
  */
 static bool symbol_is_wanted(struct unit *u, const struct request *request,
@@ -52,7 +52,7 @@ static bool symbol_is_wanted(struct unit *u, const struct request *request,
 {
 	if (strchr(request->pattern.function, '.'))
 		return pattern_matches(request->pattern.function, symbol);
-	if (!pattern_matches(request->pattern.function, name) || strstr(symbol, ".cold"))
+	if (!pattern_matches(request->pattern.function, name) || symbol_fragment(symbol))
 		return false;
 	return !strstr(symbol, ".part.") || (!function_is_whole(u, symbols, name) &&
 					     !g_hash_table_contains(request->inlined, name));

@@ -14,17 +14,17 @@ enum code_choice code_choice_of(const char *pattern)
 	return pattern_is_wild(pattern) ? CHOSEN_BY_WILDCARD : CHOSEN_BY_NAME;
 }
 
-/* A .cold piece is as safe as its function, or the least safe of those with that name. */
+/* A fragment is as safe as its function, or the least safe of those with that name. */
 static enum symbol_tracing tracing_of(struct unit *u, const struct image *image,
 				      const struct symbol *symbol)
 {
-	const char *name = symbol_name(&image->symbols, symbol), *cold = strstr(name, ".cold");
+	const char *name = symbol_name(&image->symbols, symbol), *suffix = symbol_fragment(name);
 	enum symbol_tracing worst = TRACING_UNKNOWN;
 	size_t count = 0;
 	const struct symbol *whole =
-		cold ? symbols_find(&image->symbols, arena_strndup(u->arena, name, cold - name),
-				    &count)
-		     : NULL;
+		suffix ? symbols_find(&image->symbols, arena_strndup(u->arena, name, suffix - name),
+				      &count)
+		       : NULL;
 
 	for (size_t i = 0; i < count; i++)
 		worst = MAX(worst, (enum symbol_tracing)whole[i].tracing);
@@ -53,7 +53,7 @@ struct code_verdict code_judge(struct unit *u, struct image *image, const struct
 	enum symbol_tracing tracing = tracing_of(u, image, symbol);
 	bool in_c;
 
-	if (returns && strstr(name, ".cold"))
+	if (returns && symbol_fragment(name))
 		return refuse(u, name, "is jumped to, not called; probe its function's return");
 	if (tracing == TRACING_OFFERED)
 		return (struct code_verdict){ .known_safe = true };

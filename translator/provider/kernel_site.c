@@ -66,7 +66,7 @@ static const struct ctype *clone_result(struct unit *u, const struct kernel_plac
 		return NULL;
 	for (size_t i = 0; i < count; i++)
 		if (&clones[i] != place->at.symbol &&
-		    !strstr(symbol_name(symbols, &clones[i]), ".cold"))
+		    !symbol_fragment(symbol_name(symbols, &clones[i])))
 			return NULL;
 	return function->target;
 }

@@ -26,14 +26,14 @@ static void entry_keep(struct request *r, const char *text, const struct user_pl
 }
 
 /*
- * A .cold piece is only jumped to. A .part is the rest of a function whose start has been split
+ * A fragment is only jumped to. A .part is the rest of a function whose start has been split
  * off, so it counts only if that start is not probed.
  */
 static void entry_add(struct request *r, const char *symbol, const char *text,
 		      struct user_place place)
 {
 	bool is_piece = !r->subject->file->is_go && !strchr(r->pattern.function, '.') &&
-			(strstr(symbol, ".cold") ||
+			(symbol_fragment(symbol) ||
 			 (strstr(symbol, ".part.") && g_hash_table_contains(r->whole, place.name)));
 	const char *danger;
 
@@ -84,14 +84,14 @@ static void codes_search(struct request *r, struct debug *debug)
 }
 
 /* A linker or a compiler that finds two functions' code the same describes only one as there. */
-static const struct code_point *folded_find(struct request *r, const struct program_symbol *symbol,
-					    const char *name)
+static const struct code_point *twin_find(struct request *r, const struct program_symbol *symbol,
+					  const char *name)
 {
 	struct debug *debug = program_debug(r->u, r->subject->file);
 
 	if (!debug || g_hash_table_contains(r->addresses, GSIZE_TO_POINTER(symbol->address)))
 		return NULL;
-	return debug_folded(debug, name, symbol);
+	return debug_twin(debug, name, symbol);
 }
 
 static void symbol_consider(struct request *r, const struct program_symbol *symbol)
@@ -116,8 +116,8 @@ static void symbol_consider(struct request *r, const struct program_symbol *symb
 	entry_add(r, symbol->name, qualified,
 		  (struct user_place){ .name = last,
 				       .address = symbol->address,
-				       .code = folded_find(r, symbol, last) });
-	if (!strstr(symbol->name, ".part.") && !strstr(symbol->name, ".cold"))
+				       .code = twin_find(r, symbol, last) });
+	if (!strstr(symbol->name, ".part.") && !symbol_fragment(symbol->name))
 		g_hash_table_add(r->whole, (char *)last);
 }
 

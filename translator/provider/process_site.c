@@ -155,8 +155,7 @@ struct site *user_site_add(struct unit *u, struct resolution *out, const char *p
 const char *user_return_refusal(struct unit *u, struct program *program, const char *symbol,
 				uint64_t address)
 {
-	static const char *const uncalled[] = { "_start", "__restore*", "_dl_runtime_*", "*.cold",
-						"*.cold.*" };
+	static const char *const uncalled[] = { "_start", "__restore*", "_dl_runtime_*" };
 	static const char *const leapers[] = { "longjmp",      "_longjmp",	 "siglongjmp",
 					       "__longjmp*",   "*setcontext",	 "*swapcontext",
 					       "__cxa_*throw", "_Unwind_Resume*" };
@@ -168,7 +167,8 @@ const char *user_return_refusal(struct unit *u, struct program *program, const c
 			       ? NULL
 			       : "its assembly cannot be followed to its returns";
 	for (unsigned i = 0; i < G_N_ELEMENTS(uncalled); i++)
-		if (address == program->entry || pattern_matches(uncalled[i], symbol))
+		if (address == program->entry || symbol_fragment(symbol) ||
+		    pattern_matches(uncalled[i], symbol))
 			return "it is not called as functions are, so it has no return to probe";
 	for (unsigned i = 0; i < G_N_ELEMENTS(leapers); i++)
 		if (pattern_matches(leapers[i], symbol))

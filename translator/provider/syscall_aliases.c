@@ -21,12 +21,12 @@ struct change_search {
 	bool found;
 };
 
-static void change_note(struct expr *e, unsigned use, void *data)
+static void change_note(const struct use *use, void *data)
 {
 	struct change_search *search = data;
 
-	search->found |=
-		use & USE_CHANGE && e->kind == EXPR_VARIABLE && !strcmp(e->text, search->name);
+	search->found |= use->how & USE_WRITES && use->at->kind == EXPR_VARIABLE &&
+			 !strcmp(use->at->text, search->name);
 }
 
 /* Whether the script has a global of this name, and gives it values of its own. */

@@ -268,6 +268,7 @@ struct function {
 	struct expr *accessed;	    /* the global, if this is an accessor: pass/accessor.h */
 	unsigned traits;
 	struct function *next_overload; /* where `next` goes */
+	LIST(struct function) callers;	/* tree/calls.h */
 	const struct ctype *ctype;
 	struct probe *caller;	/* if this is its own copy, for the sake of its $variables */
 	struct range first_use; /* a call that pulled it in, for the path from the user's line */

@@ -1,5 +1,7 @@
 libtranslator_a_SOURCES += \
 	translator/tree/ast.h \
+	translator/tree/calls.c \
+	translator/tree/calls.h \
 	translator/tree/diag.c \
 	translator/tree/diag.h \
 	translator/tree/known.c \

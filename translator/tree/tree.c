@@ -183,16 +183,8 @@ void expr_walk(struct expr *e, const struct visitor *visitor)
 		visitor->after_expr(e, visitor->data);
 }
 
-static void stmt_walk_children(struct stmt *s, const struct visitor *visitor)
+void stmt_walk_own(struct stmt *s, const struct visitor *visitor)
 {
-	if (s->kind == STMT_TRY) {
-		stmt_walk(s->body, visitor);
-		expr_walk(s->expr, visitor);
-		stmt_walk(s->other, visitor);
-		return;
-	}
-	list_each(child, &s->stmts)
-		stmt_walk(child, visitor);
 	if (s->each) {
 		expr_walk(s->each->value, visitor);
 		list_each(key, &s->each->keys)
@@ -203,7 +195,19 @@ static void stmt_walk_children(struct stmt *s, const struct visitor *visitor)
 	expr_walk(s->step, visitor);
 	if (s->each)
 		expr_walk(s->each->limit, visitor);
-	stmt_walk(s->body, visitor);
+}
+
+static void stmt_walk_children(struct stmt *s, const struct visitor *visitor)
+{
+	list_each(child, &s->stmts)
+		stmt_walk(child, visitor);
+	if (s->kind == STMT_TRY) {
+		stmt_walk(s->body, visitor);
+		stmt_walk_own(s, visitor);
+	} else {
+		stmt_walk_own(s, visitor);
+		stmt_walk(s->body, visitor);
+	}
 	stmt_walk(s->other, visitor);
 }
 

@@ -33,5 +33,7 @@ struct visitor {
 /* In source order. To replace a node, assign to it. Both accept NULL. */
 void expr_walk(struct expr *e, const struct visitor *visitor);
 void stmt_walk(struct stmt *s, const struct visitor *visitor);
+/* Only its own expressions, without the statements inside it. */
+void stmt_walk_own(struct stmt *s, const struct visitor *visitor);
 
 #endif

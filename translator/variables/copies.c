@@ -3,6 +3,7 @@
  * gets its own copy of the function, reduced in the probe's scope. What only a handler can reach,
  * its arguments and its values from the entry, is then passed down as further parameters.
  */
+#include "translator/tree/calls.h"
 #include "translator/variables/reduction.h"
 
 #include <string.h>
@@ -14,43 +15,26 @@ struct copier {
 	GHashTable *copies; /* the probe's, by their originals */
 };
 
-static bool names_probes_variable(const struct expr *e)
+static void dependence_note(struct expr *e, void *found)
 {
 	static const char *const everywhere[] = { "process_name", "image_name", "ptregs", NULL };
 
-	if (e->kind == EXPR_OPERATOR)
-		return !strcmp(e->text, "entry");
-	return e->kind == EXPR_TARGET && !g_strv_contains(everywhere, e->text);
-}
-
-struct search {
-	GHashTable *dependent;
-	bool found;
-};
-
-static void dependence_note(struct expr *e, void *data)
-{
-	struct search *search = data;
-
-	search->found |=
-		names_probes_variable(e) ||
-		(e->kind == EXPR_CALL && g_hash_table_contains(search->dependent, e->function));
+	*(bool *)found |= (e->kind == EXPR_OPERATOR && !strcmp(e->text, "entry")) ||
+			  (e->kind == EXPR_TARGET && !g_strv_contains(everywhere, e->text));
 }
 
 static void dependents_find(struct unit *u, GHashTable *dependent)
 {
-	for (bool grew = true; grew;) {
-		grew = false;
-		list_each(function, &u->functions) {
-			struct search search = {
-				dependent, g_hash_table_contains(dependent, function->next_overload)
-			};
+	list_each(function, &u->functions) {
+		bool found = false;
 
-			stmt_walk(function->body, &(struct visitor){ .after_expr = dependence_note,
-								     .data = &search });
-			grew |= search.found && g_hash_table_add(dependent, function);
-		}
+		stmt_walk(function->body,
+			  &(struct visitor){ .after_expr = dependence_note, .data = &found });
+		if (found)
+			g_hash_table_add(dependent, function);
 	}
+	callers_find(u);
+	callers_spread(dependent);
 }
 
 static struct variable *variable_copy(struct unit *u, GHashTable *variables,

@@ -4,6 +4,7 @@
  * array, under the data's address, which no other call in progress has.
  */
 #include "abi/target.h"
+#include "translator/passes.h"
 #include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
 
@@ -149,7 +150,7 @@ static struct probe *probe_split(struct hoist *h, struct probe *probe)
 	return h->entry;
 }
 
-void hoist_entries(struct unit *u)
+bool hoist_entries(struct unit *u)
 {
 	__typeof__(u->probes) probes = { 0 };
 	struct hoist h = { .u = u };
@@ -163,4 +164,5 @@ void hoist_entries(struct unit *u)
 		list_add(u->arena, &probes, probe);
 	}
 	u->probes = probes;
+	return !u->errors;
 }

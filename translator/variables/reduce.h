@@ -22,11 +22,6 @@ void target_operator_check(struct unit *u, const struct expr *e);
 bool target_is_instruction_pointer(struct unit *u, const struct expr *e);
 /* Whether argument `index` of this operator is the name of a member, not of a variable. */
 bool target_member_argument(const struct expr *e, int index);
-/*
- * Reducing only marks each @entry. Once the program has been pruned and typed, this
- * moves the operands that are left into handlers of their own.
- */
-void hoist_entries(struct unit *u);
 /* Calls `each` with "$name" and its C type for each target variable of a site, for -L. */
 void site_variables(struct unit *u, const struct site *site,
 		    void (*each)(const char *name, const char *type, void *data), void *data);

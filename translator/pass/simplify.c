@@ -1,14 +1,15 @@
 /*
  * Constant conditions, so that code which @defined rules out need not make sense. Arithmetic is
- * left to the C compiler: what it means is stated once, by the code generator.
+ * left to the back ends: what it means is stated once, in lowering.
  */
 #include "translator/pass/names.h"
 #include "translator/pass/prune.h"
-#include "translator/pass/use.h"
+#include "translator/pass/walk.h"
+#include "translator/tree/use.h"
 
 #include <string.h>
 
-struct folding {
+struct simplifier {
 	struct unit *u;
 	bool typed;
 };
@@ -19,9 +20,9 @@ static void doubt_note(struct expr *e, void *found)
 }
 
 /* Whether code that cannot run may be dropped yet. Either part may be NULL. */
-static bool code_may_go(const struct folding *f, struct stmt *s, struct expr *e)
+static bool code_may_go(const struct simplifier *sim, struct stmt *s, struct expr *e)
 {
-	bool found = f->typed || (!s && !e);
+	bool found = sim->typed || (!s && !e);
 	const struct visitor visitor = { .after_expr = doubt_note, .data = &found };
 
 	if (!found) {
@@ -38,10 +39,7 @@ static void expr_become_number(struct unit *u, struct expr *e, int64_t number)
 
 static void plain_note(struct expr *e, void *plain)
 {
-	if (e->kind != EXPR_VARIABLE && e->kind != EXPR_NUMBER && e->kind != EXPR_STRING &&
-	    e->kind != EXPR_BINARY && e->kind != EXPR_UNARY && e->kind != EXPR_LOAD &&
-	    e->kind != EXPR_ARGUMENT && e->kind != EXPR_INVALID)
-		*(bool *)plain = false;
+	*(bool *)plain &= expr_own_effect(e) == EFFECT_NONE;
 }
 
 /* Whether it can be seen at a glance to have no effect. */
@@ -53,23 +51,23 @@ static bool expr_is_plain(struct expr *e)
 	return plain;
 }
 
-static void logic_fold(const struct folding *f, struct expr *e)
+static void logic_simplify(const struct simplifier *sim, struct expr *e)
 {
 	struct expr *left = e->args.items[0], *right = e->args.items[1];
 	bool decisive = e->op == OP_OR;
 
 	if (left->kind == EXPR_NUMBER && !!left->number == decisive) {
-		if (right->kind == EXPR_NUMBER || code_may_go(f, NULL, right))
-			expr_become_number(f->u, e, decisive);
+		if (right->kind == EXPR_NUMBER || code_may_go(sim, NULL, right))
+			expr_become_number(sim->u, e, decisive);
 	} else if (left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER) {
-		expr_become_number(f->u, e, !!right->number);
+		expr_become_number(sim->u, e, !!right->number);
 	} else if (right->kind == EXPR_NUMBER && !!right->number == decisive) {
-		if (expr_is_plain(left) && code_may_go(f, NULL, left))
-			expr_become_number(f->u, e, decisive);
+		if (expr_is_plain(left) && code_may_go(sim, NULL, left))
+			expr_become_number(sim->u, e, decisive);
 	}
 }
 
-static void comparison_fold(struct unit *u, struct expr *e)
+static void comparison_simplify(struct unit *u, struct expr *e)
 {
 	const struct expr *left = e->args.items[0], *right = e->args.items[1];
 	int order;
@@ -91,22 +89,22 @@ static void comparison_fold(struct unit *u, struct expr *e)
 	expr_become_number(u, e, results[e->op]);
 }
 
-static void expr_fold(struct expr *e, void *data)
+static void expr_simplify(struct expr *e, void *data)
 {
-	const struct folding *f = data;
-	struct unit *u = f->u;
+	const struct simplifier *sim = data;
+	struct unit *u = sim->u;
 	const struct expr *first = e->args.count ? e->args.items[0] : NULL;
 
 	if (!first)
 		return;
 	if (e->kind == EXPR_BINARY && (e->op == OP_AND || e->op == OP_OR))
-		logic_fold(f, e);
+		logic_simplify(sim, e);
 	else if (e->kind == EXPR_BINARY && e->op >= OP_EQUAL && e->op <= OP_GREATER_EQUAL)
-		comparison_fold(u, e);
+		comparison_simplify(u, e);
 	else if (first->kind != EXPR_NUMBER)
 		return;
 	else if (e->kind == EXPR_TERNARY &&
-		 code_may_go(f, NULL, e->args.items[first->number ? 2 : 1]))
+		 code_may_go(sim, NULL, e->args.items[first->number ? 2 : 1]))
 		*e = *e->args.items[first->number ? 1 : 2];
 	else if (e->kind == EXPR_UNARY && e->op == OP_NOT)
 		expr_become_number(u, e, !first->number);
@@ -129,9 +127,9 @@ static struct stmt *effect_new(struct unit *u, struct expr *e, struct range rang
 }
 
 /* The arms of a ?: whose value goes unused need not have one. */
-static bool choice_unfold(struct stmt *s, void *data)
+static bool choice_spell_out(struct stmt *s, void *data)
 {
-	struct unit *u = ((struct folding *)data)->u;
+	struct unit *u = ((struct simplifier *)data)->u;
 
 	if (s->kind == STMT_EXPR && s->expr->kind == EXPR_TERNARY) {
 		struct expr **args = s->expr->args.items;
@@ -144,39 +142,41 @@ static bool choice_unfold(struct stmt *s, void *data)
 	return true;
 }
 
-static void block_fold(const struct folding *f, struct stmt *block)
+static void block_simplify(const struct simplifier *sim, struct stmt *block)
 {
 	bool left = false;
 	int count = 0;
 
 	list_each(s, &block->stmts) {
-		if (!left || !code_may_go(f, s, NULL))
+		if (!left || !code_may_go(sim, s, NULL))
 			block->stmts.items[count++] = s;
 		left = left || stmt_always_leaves(s);
 	}
 	block->stmts.count = count;
 }
 
-static void stmt_fold(struct stmt *s, void *data)
+static void stmt_simplify(struct stmt *s, void *data)
 {
-	const struct folding *f = data;
+	const struct simplifier *sim = data;
 	bool constant = s->expr && s->expr->kind == EXPR_NUMBER;
 	bool holds = constant && s->expr->number;
 
-	if (s->kind == STMT_IF && constant && code_may_go(f, holds ? s->other : s->body, NULL)) {
+	if (s->kind == STMT_IF && constant && code_may_go(sim, holds ? s->other : s->body, NULL)) {
 		const struct stmt *taken = holds ? s->body : s->other;
 
-		*s = taken ? *taken : *effect_new(f->u, NULL, s->range);
-	} else if (s->kind == STMT_LOOP && constant && !holds && code_may_go(f, s->body, s->step)) {
-		*s = *effect_new(f->u, s->init, s->range);
+		*s = taken ? *taken : *effect_new(sim->u, NULL, s->range);
+	} else if (s->kind == STMT_LOOP && constant && !holds &&
+		   code_may_go(sim, s->body, s->step)) {
+		*s = *effect_new(sim->u, s->init, s->range);
 	} else if (s->kind == STMT_BLOCK) {
-		block_fold(f, s);
+		block_simplify(sim, s);
 	}
 }
 
-void constants_fold(struct unit *u, bool typed)
+void constants_simplify(struct unit *u, bool typed)
 {
-	struct folding f = { u, typed };
+	struct simplifier sim = { u, typed };
 
-	program_walk(u, &(struct visitor){ choice_unfold, stmt_fold, NULL, expr_fold, &f });
+	program_walk(
+		u, &(struct visitor){ choice_spell_out, stmt_simplify, NULL, expr_simplify, &sim });
 }
