@@ -44,7 +44,7 @@ static struct course function_course(GHashTable *functions, struct function *fun
 
 static bool is_script_global(const struct expr *e)
 {
-	return e->kind == EXPR_VARIABLE && e->variable->is_global && !e->variable->is_synthetic;
+	return e->variable->is_global && !e->variable->is_synthetic;
 }
 
 static void expr_note(struct expr *e, void *data)
@@ -57,7 +57,7 @@ static void expr_note(struct expr *e, void *data)
 		course_extend(course, (struct course){ .reads = e->access.space == SPACE_USER });
 	else if (e->kind == EXPR_STORE)
 		course->has_effect |= e->access.space != SPACE_FRAME;
-	else if (e->kind == EXPR_ASSIGN || e->kind == EXPR_SAMPLE)
+	else if (expr_own_effect(e) == EFFECT_VARIABLE)
 		course->has_effect |= is_script_global(e->args.items[0]);
 }
 

@@ -239,16 +239,10 @@ static void note_live_use(struct expr *e, void *data)
 	*(bool *)data |= expr_is_live_use(e);
 }
 
-static void note_change(struct settling *settling, const struct expr *target)
+static void note_change(const struct use *use, void *unsettled)
 {
-	if (target && settling->may_be_locked)
-		g_hash_table_add(settling->unsettled, target->variable);
-}
-
-static void settle_expr(struct expr *e, void *data)
-{
-	if (e->kind == EXPR_ASSIGN)
-		note_change(data, e->args.items[0]);
+	if (use_written(use))
+		g_hash_table_add(unsettled, use_written(use));
 }
 
 static bool settle_stmt(struct stmt *s, void *data)
@@ -264,13 +258,8 @@ static bool settle_stmt(struct stmt *s, void *data)
 	else if (!settling->may_be_locked)
 		expr_walk(s->expr, &uses);
 
-	if (s->kind == STMT_DELETE || s->kind == STMT_TRY)
-		note_change(settling, s->expr);
-	if (s->kind == STMT_FOREACH) {
-		list_each(key, &s->each->keys)
-			note_change(settling, key);
-		note_change(settling, s->each->value);
-	}
+	if (settling->may_be_locked)
+		stmt_own_uses(s, note_change, settling->unsettled);
 	return true;
 }
 
@@ -282,9 +271,8 @@ static bool scan_handler(struct unit *u, struct routine *handler,
 	struct settling settling = { .unsettled = unsettled };
 	struct scan scan = { .u = u, .handler = handler, .each = each, .unsettled = unsettled };
 
-	stmt_walk(handler->body, &(struct visitor){ .before_stmt = settle_stmt,
-						    .after_expr = settle_expr,
-						    .data = &settling });
+	stmt_walk(handler->body,
+		  &(struct visitor){ .before_stmt = settle_stmt, .data = &settling });
 	scan_stmt(&scan, handler->body);
 	return !scan.gave_up;
 }

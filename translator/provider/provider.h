@@ -15,8 +15,8 @@ struct resolution {
 
 struct provider {
 	/*
-	 * Components joined by dots, with (STR) or (NUM) where there is a parameter and [.name]
-	 * where one is optional: "timer.ms(NUM)[.randomize(NUM)]".
+	 * Components joined by dots, with (STR) or (NUM) where there is a parameter and brackets
+	 * round what is optional: "timer.ms(NUM)[.randomize(NUM)]".
 	 */
 	const char *pattern;
 	/* `point` matches the pattern, and its components' names hold no wildcards. */

@@ -1,62 +1,37 @@
 /* The probe points of a run itself: its start, its end and its standard input. */
 #include "translator/provider/provider.h"
 
-static struct site *report_add(struct unit *u, const struct point *point, struct resolution *out,
-			       enum tl_trigger trigger)
+static const struct {
+	const char *name; /* of the point's last component */
+	enum tl_trigger trigger;
+	bool exits;
+	const char *value_name;
+} moments[] = {
+	{ "begin", .trigger = TL_TRIGGER_BEGIN },
+	{ "end", .trigger = TL_TRIGGER_END },
+	{ "error", .trigger = TL_TRIGGER_ERROR },
+	{ "never", .trigger = TL_TRIGGER_NONE },
+	{ "oneshot", .trigger = TL_TRIGGER_BEGIN, .exits = true },
+	{ "char", .trigger = TL_TRIGGER_INPUT_CHAR, .value_name = "char" },
+	{ "line", .trigger = TL_TRIGGER_INPUT_LINE, .value_name = "line" },
+};
+
+static void session_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	struct site *site = site_add(u, out, SITE_SESSION, point_text(u, point));
-	const struct expr *order = point->components.items[0]->parameter;
+	const typeof(*moments) *moment = moments;
 
-	site->trigger = trigger;
-	site->session.order = order ? order->number : 0;
-	return site;
-}
-
-static void begin_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_BEGIN);
-}
-
-static void end_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_END);
-}
-
-static void error_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_ERROR);
-}
-
-static void never_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_NONE);
-}
-
-static void oneshot_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_BEGIN)->exits = true;
-}
-
-static void char_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_INPUT_CHAR)->value_name = "char";
-}
-
-static void line_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	report_add(u, point, out, TL_TRIGGER_INPUT_LINE)->value_name = "line";
+	while (!point_find(point, moment->name))
+		moment++;
+	site->trigger = moment->trigger;
+	site->exits = moment->exits;
+	site->value_name = moment->value_name;
+	site->session.order = point_number(point, moment->name, 0);
 }
 
 const struct provider session_providers[] = {
-	{ "begin", begin_resolve },
-	{ "begin(NUM)", begin_resolve },
-	{ "end", end_resolve },
-	{ "end(NUM)", end_resolve },
-	{ "error", error_resolve },
-	{ "error(NUM)", error_resolve },
-	{ "never", never_resolve },
-	{ "oneshot", oneshot_resolve },
-	{ "input.char", char_resolve },
-	{ "input.line", line_resolve },
-	{ 0 },
+	{ "begin[(NUM)]", session_resolve }, { "end[(NUM)]", session_resolve },
+	{ "error[(NUM)]", session_resolve }, { "never", session_resolve },
+	{ "oneshot", session_resolve },	     { "input.char", session_resolve },
+	{ "input.line", session_resolve },   { 0 },
 };

@@ -36,24 +36,15 @@ static int64_t timer_count(const struct point *point)
 	return point->components.items[1]->parameter->number;
 }
 
-static void seconds_resolve(struct unit *u, const struct point *point, struct resolution *out)
+/* A unit is known by its first letter. */
+static void time_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	periodic_add(u, point, out, timer_count(point), SECOND);
-}
+	static const int64_t units[] = {
+		['s'] = SECOND, ['m'] = MILLISECOND, ['u'] = MICROSECOND, ['n'] = 1
+	};
 
-static void milliseconds_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	periodic_add(u, point, out, timer_count(point), MILLISECOND);
-}
-
-static void microseconds_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	periodic_add(u, point, out, timer_count(point), MICROSECOND);
-}
-
-static void nanoseconds_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	periodic_add(u, point, out, timer_count(point), 1);
+	periodic_add(u, point, out, timer_count(point),
+		     units[(int)*point->components.items[1]->name]);
 }
 
 static void jiffies_resolve(struct unit *u, const struct point *point, struct resolution *out)
@@ -96,14 +87,10 @@ static void profile_resolve(struct unit *u, const struct point *point, struct re
 }
 
 const struct provider timer_providers[] = {
-	{ "timer.s(NUM)[.randomize(NUM)]", seconds_resolve },
-	{ "timer.sec(NUM)[.randomize(NUM)]", seconds_resolve },
-	{ "timer.ms(NUM)[.randomize(NUM)]", milliseconds_resolve },
-	{ "timer.msec(NUM)[.randomize(NUM)]", milliseconds_resolve },
-	{ "timer.us(NUM)[.randomize(NUM)]", microseconds_resolve },
-	{ "timer.usec(NUM)[.randomize(NUM)]", microseconds_resolve },
-	{ "timer.ns(NUM)[.randomize(NUM)]", nanoseconds_resolve },
-	{ "timer.nsec(NUM)[.randomize(NUM)]", nanoseconds_resolve },
+	{ "timer.s[ec](NUM)[.randomize(NUM)]", time_resolve },
+	{ "timer.ms[ec](NUM)[.randomize(NUM)]", time_resolve },
+	{ "timer.us[ec](NUM)[.randomize(NUM)]", time_resolve },
+	{ "timer.ns[ec](NUM)[.randomize(NUM)]", time_resolve },
 	{ "timer.jiffies(NUM)[.randomize(NUM)]", jiffies_resolve },
 	{ "timer.hz(NUM)", hertz_resolve },
 	{ "timer.profile[.freq.hz(NUM)][.tick]", profile_resolve },
