@@ -5,12 +5,12 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/frame.h"
 #include "core/put.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 #include "staprun/output/output.h"
 #include "staprun/output/profile.h"
+#include "staprun/symbols/stack.h"
 
 #define GAP 2
 #define BLOCK_INDENT 6
@@ -40,24 +40,11 @@ static s64 row_figure(const struct layout *l, const struct table_row *row, u32 i
 	return figure_read(l->table, row, l->figures.items[index]);
 }
 
-/* Whether its lines may be laid out as such. A name that merely has a newline stays on one. */
-static bool key_has_lines(struct tl_str key)
-{
-	static const char *const marks[] = { "]\n", "+0x", " 0x", "\n0x", TL_FRAME_INLINED_TEXT };
-
-	if (!memchr(key.bytes, '\n', key.length))
-		return false;
-	for (size_t i = 0; i < TL_COUNT_OF(marks); i++)
-		if (memmem(key.bytes, key.length, marks[i], strlen(marks[i])))
-			return true;
-	return key.length >= 2 && !memcmp(key.bytes, "0x", 2);
-}
-
 /* In a table that reports filled, only a frame's module at a line's end marks a stack. */
 static bool key_is_block(const struct tl_global *g, struct tl_str key)
 {
 	if (g->flags & TL_GLOBAL_TOKENS)
-		return key_has_lines(key);
+		return key_looks_like_stack(key);
 	return g->place == TL_LOCAL && memmem(key.bytes, key.length, "]\n", 2);
 }
 
@@ -142,7 +129,7 @@ static void key_put(struct tl_text *t, const struct table_key *key, u64 width)
 static void block_put(struct tl_text *t, struct tl_str text)
 {
 	const char *end = text.bytes + text.length;
-	bool has_lines = key_has_lines(text);
+	bool has_lines = key_looks_like_stack(text);
 
 	for (const char *line = text.bytes; line < end;) {
 		const char *stop = (has_lines ? memchr(line, '\n', end - line) : NULL) ?: end;

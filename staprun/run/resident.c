@@ -4,9 +4,7 @@
 
 #include "core/bytes.h"
 #include "staprun/link/link.h"
-#include "staprun/output/table.h"
 #include "staprun/run/report.h"
-#include "staprun/symbols/stack.h"
 #include "user/context.h"
 
 #define LEAST_NUMBERED_WORDS 4 /* a serial number, a header, a key and a value */
@@ -30,23 +28,10 @@ static bool rows_fail(struct run *run, const char *message)
 	return false;
 }
 
-static void key_list_frames(const struct tl_global *g, const u64 *key)
-{
-	struct table_row row;
-
-	row_unpack_keys(&row, g, key);
-	for (u32 i = 0; i < g->key_count; i++)
-		if (row.keys[i].is_string)
-			stack_take_from_kernel(row.keys[i].string);
-}
-
 bool resident_import(struct run *run, const struct tl_use *use, const struct tl_entry *entry)
 {
-	const struct tl_global *g = store_of(run, use)->global;
 	struct tl_context *c = &run->context;
 
-	if (catalog_is_open() && g->flags & TL_GLOBAL_TOKENS)
-		key_list_frames(g, entry->data);
 	tl_entry_put(c, store_of(run, use), entry,
 		     TL_PUT_EXPANDING | (use->roles & TL_ROLE_ADDED ? TL_PUT_ADDING : 0));
 	if (c->error)

@@ -10,7 +10,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "saved words are little-endian");
 
 #define SAVED_MAGIC "\211Tapline"
-#define SAVED_VERSION 2
+#define SAVED_VERSION 1
 #define SAVED_MOST_WORDS (1 << 24)
 
 struct saved_header {

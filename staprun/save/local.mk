@@ -8,9 +8,7 @@ SAVED_READER_FILES = \
 	staprun/save/shape.c \
 	staprun/save/shape.h \
 	staprun/save/totals.c \
-	staprun/save/totals.h \
-	staprun/save/version_1.c \
-	staprun/save/version_1.h
+	staprun/save/totals.h
 staprun_staprun_SOURCES += $(SAVED_READER_FILES) \
 	staprun/save/merge.c \
 	staprun/save/merge.h \

@@ -7,11 +7,9 @@
 #include "staprun/base/array.h"
 #include "staprun/base/message.h"
 #include "staprun/output/escape.h"
-#include "staprun/output/table.h"
 #include "staprun/save/format.h"
 #include "staprun/save/shape.h"
-#include "staprun/save/version_1.h"
-#include "staprun/symbols/stack.h"
+#include "staprun/symbols/catalog.h"
 
 struct reader {
 	struct totals *totals;
@@ -22,7 +20,6 @@ struct reader {
 	u64 record_words;	  /* that it has room for */
 	struct tl_store **stores; /* by their numbers in this file */
 	u32 store_count;
-	u64 version;
 	bool in_run;
 };
 
@@ -112,7 +109,7 @@ static bool frames_take(struct reader *r, struct cursor *cursor)
 		struct tl_str text = cursor_string(cursor);
 		struct frame frame;
 
-		frame.kind = cursor_number(cursor, FRAME_TEXT);
+		frame.kind = cursor_number(cursor, FRAME_INTERPRETED);
 		frame.realm = cursor_number(cursor, REALM_KERNEL);
 		frame.function = cursor_string(cursor);
 		frame.module = cursor_string(cursor);
@@ -123,19 +120,6 @@ static bool frames_take(struct reader *r, struct cursor *cursor)
 		if (!catalog_add(text, &frame))
 			return memory_short(r);
 	}
-	return true;
-}
-
-static bool keys_migrate(const struct reader *r, const struct tl_global *g, const u64 *key)
-{
-	struct table_row row;
-
-	if (r->version > 1 || !global_may_have_stacks(g))
-		return true;
-	row_unpack_keys(&row, g, key);
-	for (u32 i = 0; i < g->key_count; i++)
-		if (row.keys[i].is_string && !version_1_list_frames(row.keys[i].string))
-			return false;
 	return true;
 }
 
@@ -153,8 +137,7 @@ static bool rows_take(struct reader *r, struct cursor *cursor)
 
 		if (!entry)
 			return malformed(r);
-		if (!totals_add_entry(r->totals, s, entry, time) ||
-		    !keys_migrate(r, s->global, entry->data))
+		if (!totals_add_entry(r->totals, s, entry, time))
 			return memory_short(r);
 		cursor->next += entry->words;
 		cursor->left -= entry->words;
@@ -244,13 +227,12 @@ static enum saved_state header_read(struct reader *r)
 	}
 	if (length < sizeof(header))
 		return SAVED_CUT;
-	if (!header.version || header.version > SAVED_VERSION) {
-		message_error("%s is in version %llu of the format, and this staprun reads up to "
+	if (header.version != SAVED_VERSION) {
+		message_error("%s is in version %llu of the format, and this staprun reads version "
 			      "%u; upgrade it",
 			      r->path, header.version, SAVED_VERSION);
 		return SAVED_REFUSED;
 	}
-	r->version = header.version;
 	r->result.bytes = length;
 	return SAVED_WHOLE;
 }

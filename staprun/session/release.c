@@ -64,11 +64,16 @@ static void snapshots_catch_up(struct run *run)
 	work_unmeasured(run, events_take_snapshots);
 }
 
+static bool global_has_strings(const struct tl_global *g)
+{
+	return g->string_columns || g->type == TL_STRING;
+}
+
 /* Whether to look in it for an address, a label or a frame's mark that may be named. */
 static bool global_has_addresses(const struct tl_global *g)
 {
-	return rounds.keeps_numbers || (rounds.scanning && labels_were_written() &&
-					(g->string_columns || g->type == TL_STRING));
+	return rounds.keeps_numbers ||
+	       (rounds.scanning && labels_were_written() && global_has_strings(g));
 }
 
 static void string_keep(struct run *run, const struct tl_global *g, struct tl_str s)
@@ -239,18 +244,6 @@ u64 release_tick(struct run *run)
 	       (tracker_take_exits() > QUICK_EXITS ? QUICK_TICK_NS : TICK_NS);
 }
 
-static bool global_has_strings(const struct tl_global *g)
-{
-	return g->string_columns || g->type == TL_STRING;
-}
-
-/* Text gets into the kernel only from staprun's copies, which stand in for the other arrays. */
-static bool global_shows_strings(const struct tl_global *g)
-{
-	return global_is_in_kernel(g) && global_has_strings(g) &&
-	       (!g->key_count || g->flags & TL_GLOBAL_FREEZES);
-}
-
 static void strings_keep(struct run *run, struct tl_store *const *stores)
 {
 	for (u32 id = 0; stores && id < run->script->store_count; id++)
@@ -258,6 +251,7 @@ static void strings_keep(struct run *run, struct tl_store *const *stores)
 			store_keep(run, stores[id]);
 }
 
+/* Text gets into the kernel only from staprun's copies, which stand in for its globals. */
 void release_frames(struct run *run)
 {
 	u64 start;
@@ -267,11 +261,9 @@ void release_frames(struct run *run)
 	start = cpu_time();
 	rounds.keeps_frames = true;
 	rounds.keeps_numbers = false;
-	if (!run->link || step_inspect(run, global_shows_strings, entry_keep, pending_take)) {
-		strings_keep(run, run->script->stores);
-		strings_keep(run, run->save.stores);
-		sweep_frames();
-	}
+	strings_keep(run, run->script->stores);
+	strings_keep(run, run->save.stores);
+	sweep_frames();
 	rounds.keeps_frames = false;
 	rounds.frames.cost = cpu_time() - start;
 	rounds.frames.end = clock_monotonic_ns();

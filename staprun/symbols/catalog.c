@@ -1,7 +1,6 @@
 /* A name may have newlines, so a listing is hashed by its last line, where a search meets it. */
 #include "staprun/symbols/catalog.h"
 
-#include <stdlib.h>
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -98,7 +97,8 @@ static size_t listing_bytes(struct tl_str text, const struct frame *frame)
 
 static char *string_move(struct tl_str *s, char *room)
 {
-	s->bytes = memcpy(room, s->bytes, s->length);
+	tl_bytes_move(room, s->bytes, s->length);
+	s->bytes = room;
 	return room + s->length;
 }
 

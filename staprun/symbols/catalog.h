@@ -1,7 +1,7 @@
 /*
  * The frames behind the text of stacks. A script holds a stack as a string, which it may join, cut,
  * store and compare, so the string cannot carry them. Instead each frame is listed here under the
- * text that it was written as. That text only ever finds the frame, and is never taken apart.
+ * text that it was written as. Only text that finds no frame here is ever taken apart.
  */
 #ifndef STAPRUN_SYMBOLS_CATALOG_H
 #define STAPRUN_SYMBOLS_CATALOG_H
@@ -13,7 +13,6 @@ enum frame_kind {
 	FRAME_NATIVE,
 	FRAME_INLINED,
 	FRAME_INTERPRETED,
-	FRAME_TEXT, /* a line among frames that is none itself */
 };
 
 enum realm {

@@ -26,33 +26,26 @@ static void shortage_count(enum shortage shortage)
 	shortages++;
 }
 
-static struct tl_str module_shown(const char *path, u8 flags)
-{
-	return tl_c_string(flags & TL_SYMBOL_PATH ? path : basename(path));
-}
-
 static bool frame_list(struct tl_str text, const struct tl_frame *written, u8 flags,
 		       enum realm realm)
 {
-	struct frame frame = { written->inlined ? FRAME_INLINED : FRAME_NATIVE,
-			       realm,
-			       TL_STR(TL_FRAME_CUT_TEXT),
-			       TL_STR(""),
-			       TL_STR(""),
-			       0 };
+	struct frame frame = { .kind = written->inlined ? FRAME_INLINED : FRAME_NATIVE,
+			       .realm = realm };
 	struct tl_text place = buffer_new();
 	bool listed;
 
 	if (written->address == TL_STACK_CUT) {
 		frame.realm = REALM_NONE;
+		frame.function = TL_STR(TL_FRAME_CUT_TEXT);
 	} else if (written->name) {
 		frame.function = tl_c_string(written->name);
 	} else {
 		tl_put_frame(&place, written, BY_FUNCTION | (flags & TL_SYMBOL_PATH));
-		frame.function = (struct tl_str){ place.start, place.next - place.start };
+		frame.function = buffer_string(&place);
 	}
 	if (written->module && (flags & TL_SYMBOL_MODULE || !written->name))
-		frame.module = module_shown(written->module, flags);
+		frame.module = tl_c_string(flags & TL_SYMBOL_PATH ? written->module
+								  : basename(written->module));
 	if (written->name && written->file && flags & TL_SYMBOL_FILE) {
 		frame.file = tl_c_string(written->file);
 		frame.line = flags & TL_SYMBOL_LINE ? written->line : 0;
@@ -235,7 +228,7 @@ static void stack_put_keeping(struct tl_text *t, struct user_stack *stack,
 	struct tl_str text;
 
 	stack_put(&own, stack, token->most, token->flags);
-	text = (struct tl_str){ own.start, own.next - own.start };
+	text = buffer_string(&own);
 	if (own.cut)
 		stack_put(t, stack, token->most, token->flags);
 	else if (text.length)

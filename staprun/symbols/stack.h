@@ -9,6 +9,8 @@
 typedef void frame_visit_fn(void *arg, const struct frame *frame);
 
 bool global_may_have_stacks(const struct tl_global *g);
+/* A frame has an address, an offset or an image. A name that merely has a newline has none. */
+bool key_looks_like_stack(struct tl_str key);
 /*
  * REALM_NONE if it is no stack, and the kernel's if any of it is. An empty stack is "", which only
  * the other rows of its column can tell from other text.
@@ -19,11 +21,5 @@ enum realm stack_realm(struct tl_str key);
  * False if memory is short.
  */
 bool stack_visit(struct tl_str key, frame_visit_fn *visit, void *arg);
-
-/*
- * To find a row by a stack, the kernel half names it itself, and keeps only the text. This lists
- * the frames of such a key.
- */
-void stack_take_from_kernel(struct tl_str key);
 
 #endif

@@ -3,9 +3,9 @@
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
-saves_as_text saved "$SRCDIR/lib/profile.stp"
+script=$SRCDIR/lib/profile.stp
 
-runs 0 "$STAP" --format=folded --flamegraph graph.svg --merge saved
+runs 0 "$STAP" --format=folded --flamegraph graph.svg "$script"
 cat > wanted << 'END'
 idle;do_idle;halt 2
 server;main;emit<T, "x">(a&b);work 10
@@ -47,15 +47,15 @@ holds err 'flame graph is empty'
 runs 1 "$STAP" --flamegraph no/graph.svg -e 'probe oneshot { println("ran") }'
 holds err 'no/graph.svg: No such file'
 same "the output when the graph cannot be written" "$(< out)" ""
-runs 1 "$STAP" --flamegraph /dev/full --merge saved
+runs 1 "$STAP" --flamegraph /dev/full "$script"
 holds err 'No space left'
-runs 1 "$STAP" --pprof /dev/full --merge saved
+runs 1 "$STAP" --pprof /dev/full "$script"
 holds err 'cannot write the profile /dev/full: No space left'
-runs 0 "$STAP" --pprof profile --merge saved
+runs 0 "$STAP" --pprof profile "$script"
 gunzip < profile | protoc-c --decode_raw > out || fail "the profile is not a gzipped message"
 same "the samples in the profile" "$(grep -c '^2 {' out)" 6
 holds out '^6: "vfs_read"$'
-runs 1 "$STAP" --format=tabular --merge saved
+runs 1 "$STAP" --format=tabular "$script"
 holds err "takes text, json, csv or folded, not 'tabular'"
 
 # on_terminal SHELL_COMMAND
@@ -64,7 +64,7 @@ on_terminal() {
 }
 
 # shellcheck disable=SC2016 # the inner shell expands them
-on_terminal '"$STAP" --merge saved'
+on_terminal '"$STAP" "$SRCDIR/lib/profile.stp"'
 holds out '^ +own +inclusive +function$'
 holds out '^ +68\.0% +98\.0%  work$'
 holds out '^ +0\.0% +70\.0%  parse$'

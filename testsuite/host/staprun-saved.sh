@@ -116,7 +116,7 @@ assert merge(old, new) == merge(new, old) == (0, 'last="new\\x1b"\n', "")
 names = [b"run at [x]+0x1", b"two\nlines"]
 texts = [name + b" at a [b].py:7 [kernel]" for name in names]
 listed = record(6, 0, b"".join(pack(text, 2, 1, name, b"kernel", b"a [b].py", 7) for text, name in zip(texts, names)))
-stacks = start[:8] + pack(2) + start[16:] + record(2, 0, pack(b"@s", 2, 1, 0, 1, 1, 1, 0))
+stacks = start + record(2, 0, pack(b"@s", 2, 1, 0, 1, 1, 1, 0))
 open("frames", "wb").write(stacks + listed + rows(1, pack(b"\n".join(texts) + b"\n"), pack(5)) + end)
 folded = subprocess.check_output([os.environ["STAPRUN"], "--merge", "--format=folded", "frames"])
 assert folded == b"two\\x0alines;run at [x]+0x1 5\n", folded
@@ -124,7 +124,7 @@ assert folded == b"two\\x0alines;run at [x]+0x1 5\n", folded
 for contents, message in [
     ([stacks + record(6, 0, pack(b"text", 0, 1, b"function"))], "malformed record"),
     ([stacks + record(6, 0, pack(b"text", 0, 3, b"function", b"", b"", 0))], "malformed record"),
-    ([whole[:8] + pack(3) + whole[16:]], "version 3 of the format"),
+    ([whole[:8] + pack(2) + whole[16:]], "version 2 of the format"),
     ([whole, start + record(2, 0, pack(b"@n", 2, 1, 0, 0, 1, 0, 0))], "@n has other keys"),
     ([start + first], "malformed record at byte"),
     ([counts + rows(1, pack(1000), pack(1))], "malformed record"),

@@ -85,9 +85,3 @@ kernel_root() {
 modules_make() {
 	MAKEFLAGS='' runs 0 make -C "$(kernel_root "$1")/lib/modules/$1/build" M="$PWD" modules
 }
-
-# saves_as_text FILE STAP_ARGUMENT...: saves a run in version 1, whose stacks are read from their text.
-saves_as_text() {
-	runs 0 "$STAP" --save "$@"
-	printf '\1' | dd of="$1" bs=1 seek=8 conv=notrunc status=none
-}

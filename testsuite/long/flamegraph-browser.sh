@@ -3,8 +3,7 @@
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
-saves_as_text saved "$SRCDIR/lib/profile.stp"
-runs 0 "$STAP" --flamegraph graph.svg --merge saved
+runs 0 "$STAP" --flamegraph graph.svg "$SRCDIR/lib/profile.stp"
 cat > page.html << 'END'
 <!DOCTYPE html>
 <iframe src="graph.svg" width="1250" height="300"></iframe>

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Go's own pprof reads what --pprof writes, from a merge and from a run.
+# Go's own pprof reads what --pprof writes, from a run and from a merge.
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
@@ -9,8 +9,7 @@ pprof() {
 	runs 0 go tool pprof "$@"
 }
 
-saves_as_text saved "$SRCDIR/lib/profile.stp"
-runs 0 "$STAP" --pprof run.pb.gz --merge saved
+runs 0 "$STAP" --pprof run.pb.gz --save saved "$SRCDIR/lib/profile.stp"
 pprof -top run.pb.gz
 same "pprof's complaints" "$(< err)" ""
 holds out 'of 100 total$'
@@ -31,11 +30,10 @@ runs 0 "$STAPRUN" --merge --pprof kernel.pb.gz "$SRCDIR/lib/version-1.saved"
 pprof -top -cum kernel.pb.gz
 holds out '^ +0 +0% .* 80000 +100% +do_syscall_64$'
 
-saves_as_text two -e 'probe oneshot {
+runs 0 "$STAP" --pprof two.pb.gz -e 'probe oneshot {
 	@calls["inner [a]\nouter [a]\n"] = @count()
 	@bytes["other [a]\nouter [a]\n"] = @sum(4096)
 }'
-runs 0 "$STAP" --pprof two.pb.gz --merge two
 pprof -top two.pb.gz
 holds out '^Type: calls$'
 holds out '^ +1 +100% .* inner$'
