@@ -4,14 +4,12 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "abi/task.h"
-
-#define NS_PER_SECOND 1000000000LL
+#include "user/clock.h"
 
 s64 tl_target_pid;
 
@@ -29,22 +27,14 @@ pid_t tl_local_target(void)
 	return own_pid ? local_target : (pid_t)tl_target_pid;
 }
 
-static s64 clock_read(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 s64 tl_wall_clock(TL_UNUSED_CONTEXT)
 {
-	return clock_read(CLOCK_REALTIME);
+	return (s64)clock_read_ns(CLOCK_REALTIME);
 }
 
 s64 tl_monotonic_clock(TL_UNUSED_CONTEXT)
 {
-	return clock_read(CLOCK_MONOTONIC);
+	return (s64)clock_read_ns(CLOCK_MONOTONIC);
 }
 
 /* A coarse clock moves once a tick. */
@@ -53,7 +43,7 @@ s64 tl_tick_rate(TL_UNUSED_CONTEXT)
 	struct timespec tick;
 
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	return (NS_PER_SECOND + tick.tv_nsec / 2) / tick.tv_nsec;
+	return ((s64)NS_PER_SECOND + tick.tv_nsec / 2) / tick.tv_nsec;
 }
 
 s64 tl_pid(TL_UNUSED_CONTEXT)

@@ -1,5 +1,7 @@
 #include "staprun/base/buffer.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define LEAST_BYTES 256
@@ -26,4 +28,21 @@ void buffer_free(struct tl_text *t)
 {
 	free(t->start);
 	*t = buffer_new();
+}
+
+void buffer_printf(struct tl_text *t, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0) {
+		t->cut = true;
+		return;
+	}
+	tl_put_bytes(t, text, length);
+	free(text);
 }

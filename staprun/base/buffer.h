@@ -7,7 +7,10 @@
 struct tl_text buffer_new(void);
 void buffer_free(struct tl_text *t);
 
-/* What any text holds so far. */
+/* Any text may be given to these two. */
+__attribute__((__format__(printf, 2, 3))) void buffer_printf(struct tl_text *t, const char *format,
+							     ...);
+
 static inline struct tl_str buffer_string(const struct tl_text *t)
 {
 	return (struct tl_str){ t->start, t->next - t->start };

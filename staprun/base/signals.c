@@ -1,7 +1,6 @@
 #include "staprun/base/signals.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 

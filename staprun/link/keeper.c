@@ -161,7 +161,7 @@ int keeper_start(struct link *link, const void *image, size_t size, const char *
 		err = module_image_rename(&module, name);
 	if (!err)
 		err = keeper_load(link, &module, !name);
-	module_image_close(&module);
+	free(module.bytes);
 	return err;
 }
 

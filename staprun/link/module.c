@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <gelf.h>
 #include <linux/capability.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -79,11 +78,6 @@ int module_image_open(struct module_image *module, const void *image, size_t siz
 	if (module->name && module->info_name && module->vermagic)
 		return 0;
 	return link_fail(ENOEXEC, "the module is damaged; build it again");
-}
-
-void module_image_close(struct module_image *module)
-{
-	free(module->bytes);
 }
 
 int module_image_rename(struct module_image *module, const char *name)

@@ -168,9 +168,8 @@ struct module_image {
 	bool is_signed;
 };
 
-/* Makes a copy that can be renamed. */
+/* Makes a copy that can be renamed. Its bytes are the caller's to free, even after a failure. */
 int module_image_open(struct module_image *module, const void *image, size_t size);
-void module_image_close(struct module_image *module);
 /* Refuses one that was built for another kernel. */
 int module_image_check(const struct module_image *module);
 int module_image_rename(struct module_image *module, const char *name);

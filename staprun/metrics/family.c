@@ -8,8 +8,8 @@
 #include "core/put.h"
 #include "core/setup.h"
 #include "staprun/base/buffer.h"
-#include "staprun/output/buckets.h"
 #include "staprun/output/escape.h"
+#include "staprun/output/figures.h"
 #include "staprun/output/table.h"
 
 /* Nanoseconds up to three days, and bytes up to 256 TiB, have a bound above them. */
@@ -102,31 +102,20 @@ u64 family_series_per_row(const struct family *f)
 	return f->type == FAMILY_HISTOGRAM ? bounds_last(h) - bounds_first(h) + 1 + others : 1;
 }
 
-static void comment_put(struct page *page, const struct family *f, const char *keyword,
-			const char *text)
-{
-	struct tl_text *t = &page->text;
-
-	tl_put_c_string(t, keyword);
-	tl_put_c_string(t, f->name);
-	if (f->type == FAMILY_COUNTER && page->dialect == DIALECT_PROMETHEUS)
-		tl_put_c_string(t, "_total");
-	tl_put_char(t, ' ');
-	tl_put_c_string(t, text);
-	tl_put_char(t, '\n');
-}
-
 void family_put_heading(struct page *page, const struct family *f, const char *help)
 {
-	comment_put(page, f, "# HELP ", help);
-	comment_put(page, f, "# TYPE ", types[f->type].name);
+	bool is_total = f->type == FAMILY_COUNTER && page->dialect == DIALECT_PROMETHEUS;
+	const char *suffix = is_total ? "_total" : "";
+
+	buffer_printf(&page->text, "# HELP %s%s %s\n", f->name, suffix, help);
+	buffer_printf(&page->text, "# TYPE %s%s %s\n", f->name, suffix, types[f->type].name);
 }
 
 void label_put(struct tl_text *t, struct tl_str value)
 {
 	struct tl_text valid = buffer_new();
 
-	escape_put_utf8(&valid, value);
+	escape_put(&valid, value, ESCAPE_ONLY_UTF8);
 	t->cut |= valid.cut;
 	tl_put_char(t, '"');
 	for (const char *at = valid.start; at != valid.next; at++) {
@@ -203,10 +192,9 @@ static void histogram_put(const struct series *s, const struct table *table,
 	sample_put(s, "_sum", NULL, sum);
 }
 
-static void rows_put(const struct table *table, void *data)
+static void rows_put(struct series *s, const struct table *table)
 {
 	const struct tl_global *g = table->global;
-	struct series *s = data;
 	struct table_row row;
 
 	for (u64 i = 0; table_get(table, i, &row); i++) {
@@ -225,8 +213,12 @@ void family_put(struct page *page, const struct family *f, struct tl_context *c,
 	struct series s = { page, f, buffer_new() };
 
 	family_put_heading(page, f, f->store->global->name);
-	if (most_rows)
-		table_visit(c, f->store, (s64)most_rows, rows_put, &s);
+	if (most_rows) {
+		struct table table = table_open(c, f->store, (s64)most_rows);
+
+		rows_put(&s, &table);
+		table_close(&table);
+	}
 	page->text.cut |= s.labels.cut;
 	buffer_free(&s.labels);
 }

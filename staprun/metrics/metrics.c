@@ -1,21 +1,17 @@
 #include "staprun/metrics/metrics.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/put.h"
+#include "staprun/base/buffer.h"
 #include "staprun/base/message.h"
 #include "staprun/metrics/family.h"
-#include "staprun/run/accounts.h"
 #include "staprun/run/events.h"
 #include "staprun/run/report.h"
 #include "user/context.h"
 
 /* The procfs file behind `probe prometheus`. */
 #define SCRIPT_FILE "__prometheus"
-
-#define LOST_FAMILY "tapline_lost"
-#define CUT_SHORT_FAMILY "tapline_cut_short"
 
 enum {
 	OWN_LOST,
@@ -35,8 +31,8 @@ bool metrics_open(struct metrics *m, struct run *run)
 	families = calloc(OWN_FAMILIES + script->store_count, sizeof(*families));
 	if (!families)
 		return message_error("out of memory");
-	families[OWN_LOST] = (struct family){ LOST_FAMILY, FAMILY_COUNTER, NULL };
-	families[OWN_CUT_SHORT] = (struct family){ CUT_SHORT_FAMILY, FAMILY_COUNTER, NULL };
+	families[OWN_LOST] = (struct family){ "tapline_lost", FAMILY_COUNTER, NULL };
+	families[OWN_CUT_SHORT] = (struct family){ "tapline_cut_short", FAMILY_COUNTER, NULL };
 	families[OWN_OMITTED] = (struct family){ "tapline_omitted_series", FAMILY_GAUGE, NULL };
 	m->families = families;
 	m->count = OWN_FAMILIES;
@@ -68,11 +64,6 @@ void metrics_close(struct metrics *m)
 	free(m->families);
 	m->families = NULL;
 	m->count = 0;
-}
-
-int metrics_fd(void)
-{
-	return server_fd();
 }
 
 static u64 family_rows_within(const struct family *f, u64 series)
@@ -113,10 +104,7 @@ static void omitted_put(struct metrics *m, struct page *page, u64 count)
 	const struct family *f = &m->families[OWN_OMITTED];
 
 	family_put_heading(page, f, "The series that this scrape left out, past --metrics-series.");
-	tl_put_c_string(&page->text, f->name);
-	tl_put_char(&page->text, ' ');
-	tl_put_decimal(&page->text, (s64)count);
-	tl_put_char(&page->text, '\n');
+	buffer_printf(&page->text, "%s %llu\n", f->name, count);
 	if (count && !m->warned)
 		message_note("lost %llu series of a scrape (it passed the cap of %llu): use fewer "
 			     "keys, or raise --metrics-series",
@@ -142,27 +130,20 @@ static void aggregations_put(struct metrics *m, struct page *page)
 	omitted_put(m, page, series_count(m, ~0ULL) - (cap - spare));
 }
 
-static void account_put(struct tl_text *t, const char *family, const struct loss *loss)
+static void losses_put(struct tl_text *t, const struct family *f, struct accounts *accounts,
+		       bool only_cut_short)
 {
-	tl_put_c_string(t, family);
-	tl_put_c_string(t, "_total{what=");
-	label_put(t, tl_c_string(loss->what));
-	tl_put_c_string(t, ",cause=");
-	label_put(t, tl_c_string(loss->cause));
-	tl_put_c_string(t, "} ");
-	tl_put_decimal(t, (s64)loss->count);
-	tl_put_char(t, '\n');
-}
+	for (u32 kind = 0; kind < LOST_LINES; kind++) {
+		struct loss loss = accounts_total(accounts, kind);
 
-static void loss_put(const struct loss *loss, void *text)
-{
-	account_put(text, LOST_FAMILY, loss);
-}
-
-static void cut_short_put(const struct loss *loss, void *text)
-{
-	if (loss->cut_short)
-		account_put(text, CUT_SHORT_FAMILY, loss);
+		if (!loss.count || (only_cut_short && !loss.cut_short))
+			continue;
+		buffer_printf(t, "%s_total{what=", f->name);
+		label_put(t, tl_c_string(loss.what));
+		tl_put_c_string(t, ",cause=");
+		label_put(t, tl_c_string(loss.cause));
+		buffer_printf(t, "} %llu\n", loss.count);
+	}
 }
 
 /* What scripts write may have blank lines and free comments, which OpenMetrics forbids. */
@@ -191,10 +172,10 @@ void metrics_serve(struct metrics *m, struct accounts *accounts)
 	aggregations_put(m, page);
 	accounts_gather(accounts);
 	family_put_heading(page, &m->families[OWN_LOST], "What the run has lost.");
-	accounts_visit(accounts, loss_put, &page->text);
+	losses_put(&page->text, &m->families[OWN_LOST], accounts, false);
 	family_put_heading(page, &m->families[OWN_CUT_SHORT],
 			   "The lost events whose handlers ran in part.");
-	accounts_visit(accounts, cut_short_put, &page->text);
+	losses_put(&page->text, &m->families[OWN_CUT_SHORT], accounts, true);
 	tl_put_c_string(&page->text, "# EOF\n");
 	server_give();
 }

@@ -17,8 +17,7 @@ bool metrics_open(struct metrics *m, struct run *run);
 void metrics_start(struct metrics *m);
 void metrics_close(struct metrics *m);
 
-/* Readable when metrics_serve() has a scrape to answer, or -1. */
-int metrics_fd(void);
+/* Answers a scrape, when server_fd() is readable. */
 void metrics_serve(struct metrics *m, struct accounts *accounts);
 
 #endif

@@ -14,7 +14,7 @@ enum dialect {
 
 struct page {
 	enum dialect dialect;
-	struct tl_text text; /* of output/buffer.h */
+	struct tl_text text; /* of base/buffer.h */
 };
 
 /* These two say why if they fail. Clients wait from the first until the second. */

@@ -2,10 +2,10 @@
  * An aggregation for people to read: its name, a line for each row with the keys and then the
  * figures, and after those each row's histogram. Keys of several lines go under their row.
  */
-#include <stdio.h>
 #include <string.h>
 
 #include "core/put.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 #include "staprun/output/output.h"
@@ -105,10 +105,9 @@ static void header_put(struct tl_text *t, const struct layout *l)
 	for (u32 i = 0; i < l->table->global->key_count; i++)
 		if (!(l->block_columns >> i & 1))
 			spaces_put(t, GAP + l->key_widths[i]);
-	for (u32 i = 0; i < l->figure_count; i++) {
-		spaces_put(t, GAP + l->figure_widths[i] - strlen(l->figures.items[i]->name));
-		tl_put_c_string(t, l->figures.items[i]->name);
-	}
+	for (u32 i = 0; i < l->figure_count; i++)
+		buffer_printf(t, "%*s", (int)(GAP + l->figure_widths[i]),
+			      l->figures.items[i]->name);
 	tl_put_string(t, TL_STR("\n"));
 }
 
@@ -141,13 +140,6 @@ static void block_put(struct tl_text *t, struct tl_str text)
 	}
 }
 
-static void share_put(struct tl_text *t, double share)
-{
-	char text[16];
-
-	tl_put_bytes(t, text, snprintf(text, sizeof(text), "  %5.1f%%", 100 * share));
-}
-
 static void row_put(struct tl_text *t, const struct layout *l, const struct table_row *row)
 {
 	u32 key_count = l->table->global->key_count;
@@ -158,7 +150,8 @@ static void row_put(struct tl_text *t, const struct layout *l, const struct tabl
 	for (u32 i = 0; i < l->figure_count; i++)
 		number_put(t, row_figure(l, row, i), l->figure_widths[i]);
 	if (l->total > 0)
-		share_put(t, (double)table_weight(l->table, row) / l->total);
+		buffer_printf(t, "  %5.1f%%",
+			      100 * ((double)table_weight(l->table, row) / l->total));
 	tl_put_string(t, TL_STR("\n"));
 	for (u32 i = 0; i < key_count; i++)
 		if (l->block_columns >> i & 1)
@@ -223,9 +216,7 @@ static void scalar_put(struct tl_text *t, const struct table *table)
 	if (!table_get(table, 0, &row))
 		return;
 	title_put(t, table->global, NULL);
-	tl_put_string(t, TL_STR(" "));
-	tl_put_decimal(t, table_weight(table, &row));
-	tl_put_string(t, TL_STR("\n"));
+	buffer_printf(t, " %lld\n", table_weight(table, &row));
 }
 
 void table_put_columns(struct tl_text *t, const struct table *table)

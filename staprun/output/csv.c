@@ -4,7 +4,6 @@
 
 #include "core/put.h"
 #include "staprun/base/buffer.h"
-#include "staprun/output/buckets.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 
@@ -53,10 +52,8 @@ static void string_put(struct tl_text *t, struct tl_str s)
 static void key_headings_put(struct tl_text *t, const struct tl_global *g)
 {
 	tl_put_c_string(t, "table");
-	for (u32 i = 0; i < g->key_count; i++) {
-		tl_put_c_string(t, ",key");
-		tl_put_decimal(t, i + 1);
-	}
+	for (u32 i = 0; i < g->key_count; i++)
+		buffer_printf(t, ",key%u", i + 1);
 }
 
 static void keys_put(struct tl_text *t, const struct tl_global *g, const struct table_row *row)
@@ -77,10 +74,8 @@ static void rows_put(struct tl_text *t, const struct table *table)
 	struct table_row row;
 
 	key_headings_put(t, g);
-	for (u32 i = 0; i < figures.count; i++) {
-		tl_put_char(t, ',');
-		tl_put_c_string(t, figures.items[i]->name);
-	}
+	for (u32 i = 0; i < figures.count; i++)
+		buffer_printf(t, ",%s", figures.items[i]->name);
 	tl_put_c_string(t, figures.count ? "\n" : ",value\n");
 	for (u64 i = 0; table_get(table, i, &row); i++) {
 		keys_put(t, g, &row);

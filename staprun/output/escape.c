@@ -143,11 +143,6 @@ u64 escape_put(struct tl_text *t, struct tl_str s, unsigned flags)
 	return columns;
 }
 
-void escape_put_utf8(struct tl_text *t, struct tl_str s)
-{
-	escape_put(t, s, ESCAPE_ONLY_UTF8);
-}
-
 char *escape_message(struct tl_str s)
 {
 	struct tl_text t = buffer_new();

@@ -25,9 +25,6 @@ enum escape_flag {
  */
 u64 escape_put(struct tl_text *t, struct tl_str s, unsigned flags);
 
-/* The same with ESCAPE_ONLY_UTF8. */
-void escape_put_utf8(struct tl_text *t, struct tl_str s);
-
 /* What escape_put() gives, as a C string to free, less a last newline. NULL if there is no memory.
  */
 char *escape_message(struct tl_str s);

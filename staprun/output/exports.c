@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "staprun/base/message.h"
-#include "staprun/output/flamegraph.h"
-#include "staprun/output/pprof.h"
+#include "staprun/output/profile.h"
 #include "user/context.h"
 
 static struct export_file {
@@ -17,12 +16,6 @@ static struct export_file {
 	FILE *file;
 } flamegraph = { .what = "flame graph", .write = flamegraph_write, .roots = true },
   pprof = { .what = "profile", .write = pprof_write };
-
-struct choice {
-	struct profile profile;
-	bool stacks_only, roots;
-	u32 count;
-};
 
 static bool export_fail(const struct export_file *e, int err)
 {
@@ -41,45 +34,27 @@ bool exports_open(const struct options *options)
 	return export_open(&flamegraph, options->flamegraph) && export_open(&pprof, options->pprof);
 }
 
-static bool table_is_chosen(const struct choice *choice, const struct table *table)
+/* Counts the arrays that have stacks, or else are aggregations, and adds them to any `p`. */
+static u32 arrays_gather(struct tl_context *c, const struct tl_script *script, bool stacks,
+			 struct profile *p, bool roots)
 {
-	return choice->stacks_only ? table_has_stacks(table) : table->global->aggregate;
-}
+	u32 count = 0;
 
-static void table_count(const struct table *table, void *data)
-{
-	struct choice *choice = data;
+	for (u32 id = 0; id < script->store_count && !c->error; id++) {
+		const struct tl_global *g = script->stores[id]->global;
+		struct table table;
 
-	choice->count += table_is_chosen(choice, table);
-}
-
-static void table_gather(const struct table *table, void *data)
-{
-	struct choice *choice = data;
-
-	if (table_is_chosen(choice, table))
-		profile_add(&choice->profile, table,
-			    choice->roots && choice->count > 1 ? table->global->name : NULL);
-}
-
-static void arrays_visit(struct tl_context *c, const struct tl_script *script,
-			 table_visit_fn *visit, struct choice *choice)
-{
-	for (u32 id = 0; id < script->store_count && !c->error; id++)
-		if (script->stores[id]->global->key_count)
-			table_visit(c, script->stores[id], TL_S64_MAX, visit, choice);
-}
-
-static void tables_gather(struct tl_context *c, const struct tl_script *script,
-			  struct choice *choice)
-{
-	context_prepare(c, NULL);
-	arrays_visit(c, script, table_count, choice);
-	if (!choice->count) {
-		choice->stacks_only = false;
-		arrays_visit(c, script, table_count, choice);
+		if (!g->key_count)
+			continue;
+		table = table_open(c, script->stores[id], TL_S64_MAX);
+		if (stacks ? table_has_stacks(&table) : g->aggregate) {
+			count++;
+			if (p)
+				profile_add(p, &table, roots ? g->name : NULL);
+		}
+		table_close(&table);
 	}
-	arrays_visit(c, script, table_gather, choice);
+	return count;
 }
 
 /* Returns an errno, or 0. */
@@ -96,21 +71,25 @@ static int file_replace(const struct export_file *e, struct profile *p)
 static bool export_write(struct export_file *e, struct tl_context *c,
 			 const struct tl_script *script)
 {
-	struct choice choice = { .stacks_only = true, .roots = e->roots };
+	struct profile profile = { 0 };
+	u32 stacks, count;
 	int err;
 
 	if (!e->file)
 		return true;
-	tables_gather(c, script, &choice);
-	err = c->error ? EINTR : file_replace(e, &choice.profile);
+	context_prepare(c, NULL);
+	stacks = arrays_gather(c, script, true, NULL, false);
+	count = stacks ?: arrays_gather(c, script, false, NULL, false);
+	arrays_gather(c, script, stacks, &profile, e->roots && count > 1);
+	err = c->error ? EINTR : file_replace(e, &profile);
 	if (fclose(e->file) && !err)
 		err = errno;
 	e->file = NULL;
-	if (!err && !choice.profile.path_count)
+	if (!err && !profile.path_count)
 		message_warning("the %s is empty: no table had a stack when the run ended; "
 				"count by one, as in @[ubacktrace(), backtrace()] = @count()",
 				e->what);
-	profile_clear(&choice.profile);
+	profile_clear(&profile);
 	return !err || export_fail(e, err);
 }
 

@@ -2,6 +2,7 @@
 #ifndef STAPRUN_OUTPUT_FIGURES_H
 #define STAPRUN_OUTPUT_FIGURES_H
 
+#include "core/stat.h"
 #include "staprun/output/table.h"
 
 #define MOST_FIGURES 8
@@ -26,5 +27,13 @@ s64 figure_read(const struct table *table, const struct table_row *row,
 
 /* Whether a table's rows are followed by this one of their histograms. */
 bool histogram_is_shown(const struct tl_global *g, u32 histogram);
+
+/* Both ends are in it. A bucket that is open at one end has the extreme number there. */
+struct bucket_range {
+	s64 low, high;
+};
+
+/* Of a logarithmic or a linear histogram. */
+struct bucket_range bucket_range(const struct tl_histogram *h, u64 bucket);
 
 #endif

@@ -1,8 +1,9 @@
-#include "staprun/output/flamegraph.h"
-
+/* --flamegraph: one SVG file that needs nothing else, with search and zoom. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "staprun/output/profile.h"
 
 /* In pixels. flamegraph.js has the same WIDTH, MARGIN and LETTER. */
 #define WIDTH 1200

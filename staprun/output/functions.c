@@ -2,11 +2,11 @@
  * What leads a table of stacks on a terminal: each function's own share, and its share with all
  * that it calls. Recursion and call sites spread one function over many rows, which this undoes.
  */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/put.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/profile.h"
 
 /* Functions with less than this are left out. */
@@ -26,7 +26,6 @@ static int frame_rank(const void *left, const void *right)
 static void frames_put(struct tl_text *t, const struct profile *p)
 {
 	u64 left_out = 0;
-	char text[64];
 
 	tl_put_string(t, TL_STR("     own  inclusive  function\n"));
 	for (u64 i = 0; i < p->frame_count; i++) {
@@ -40,14 +39,12 @@ static void frames_put(struct tl_text *t, const struct profile *p)
 			left_out++;
 			continue;
 		}
-		snprintf(text, sizeof(text), "  %5.1f%%     %5.1f%%  ", 100 * own, 100 * inclusive);
-		tl_put_c_string(t, text);
-		tl_put_c_string(t, frame->name);
-		tl_put_c_string(t, frame->kind == PROFILE_KERNEL ? " [kernel]\n" : "\n");
+		buffer_printf(t, "  %5.1f%%     %5.1f%%  %s%s\n", 100 * own, 100 * inclusive,
+			      frame->name, frame->kind == PROFILE_KERNEL ? " [kernel]" : "");
 	}
-	snprintf(text, sizeof(text), "  and %llu more, each under %.0f%%\n", left_out,
-		 100 * LEAST_SHARE);
-	tl_put_c_string(t, left_out ? text : "");
+	if (left_out)
+		buffer_printf(t, "  and %llu more, each under %.0f%%\n", left_out,
+			      100 * LEAST_SHARE);
 	tl_put_string(t, TL_STR("\n"));
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/put.h"
 #include "staprun/base/buffer.h"
-#include "staprun/output/buckets.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 
@@ -20,7 +19,7 @@ static json_object *string_new(struct tl_str s)
 	struct tl_text valid = buffer_new();
 	json_object *string;
 
-	escape_put_utf8(&valid, s);
+	escape_put(&valid, s, ESCAPE_ONLY_UTF8);
 	string = json_object_new_string_len(valid.start ?: "", (int)(valid.next - valid.start));
 	buffer_free(&valid);
 	return string;

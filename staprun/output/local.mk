@@ -1,8 +1,6 @@
 OUTPUT_FILES = \
 	staprun/output/backlog.c \
 	staprun/output/backlog.h \
-	staprun/output/buckets.c \
-	staprun/output/buckets.h \
 	staprun/output/columns.c \
 	staprun/output/csv.c \
 	staprun/output/csv.h \
@@ -17,7 +15,6 @@ OUTPUT_FILES = \
 	staprun/output/files.c \
 	staprun/output/files.h \
 	staprun/output/flamegraph.c \
-	staprun/output/flamegraph.h \
 	staprun/output/folded.c \
 	staprun/output/functions.c \
 	staprun/output/json.c \
@@ -29,7 +26,6 @@ OUTPUT_FILES = \
 	staprun/output/patience.c \
 	staprun/output/patience.h \
 	staprun/output/pprof.c \
-	staprun/output/pprof.h \
 	staprun/output/profile.c \
 	staprun/output/profile.h \
 	staprun/output/table.c \

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "staprun/base/buffer.h"
 #include "staprun/base/message.h"
 #include "staprun/output/backlog.h"
 #include "staprun/output/files.h"
@@ -103,7 +104,7 @@ static void text_send(const struct tl_text *from, struct tl_str text)
 
 static void text_flush(struct tl_text *t)
 {
-	struct tl_str text = { t->start, t->next - t->start };
+	struct tl_str text = buffer_string(t);
 
 	t->next = t->start;
 	if (text.length)

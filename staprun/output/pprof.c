@@ -1,15 +1,16 @@
 /*
+ * --pprof: a gzipped profile, with a sample type for each table.
+ *
  * Messages that follow one another are read as one, with their lists joined. So each string, frame
  * and sample goes out as a small profile of its own, and the whole is never held in memory.
  */
-#include "staprun/output/pprof.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "staprun/output/pprof.pb-c.h"
+#include "staprun/output/profile.h"
 
 enum mapping {
 	MAPPING_USER = 1,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/put.h"
+#include "staprun/base/array.h"
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/symbols/stack.h"
@@ -13,26 +14,9 @@
 struct gatherer {
 	struct profile *profile;
 	struct profile_path path;
-	u64 capacity;
 	enum profile_kind kind; /* of the key */
 	struct tl_text name;
 };
-
-/* Makes room in an array for one more item. */
-static bool array_grow(struct profile *p, void *array, u64 count, u64 *capacity, size_t size)
-{
-	void **items = array, *larger;
-
-	if (p->failed || count < *capacity)
-		return !p->failed;
-	larger = reallocarray(*items, count * 2 + 4, size);
-	if (larger) {
-		*items = larger;
-		*capacity = count * 2 + 4;
-	}
-	p->failed = !larger;
-	return larger;
-}
 
 static int frame_compare(const void *left, const void *right)
 {
@@ -49,9 +33,7 @@ static struct profile_frame *frame_find(struct profile *p, const char *name, enu
 
 	if (known)
 		return *known;
-	if (!array_grow(p, &p->frames, p->frame_count, &p->frame_capacity, sizeof(void *)))
-		return NULL;
-	frame = malloc(sizeof(*frame) + size);
+	frame = array_grow(p->frames, p->frame_count) ? malloc(sizeof(*frame) + size) : NULL;
 	if (frame) {
 		*frame = wanted;
 		frame->name = memcpy(frame + 1, name, size);
@@ -69,8 +51,8 @@ static void frame_add(struct gatherer *g, enum profile_kind kind)
 	struct profile *p = g->profile;
 
 	tl_put_bytes(&g->name, "", 1);
-	p->failed |= g->name.cut;
-	if (array_grow(p, &g->path.frames, g->path.depth, &g->capacity, sizeof(void *)))
+	p->failed |= g->name.cut || !array_grow(g->path.frames, g->path.depth);
+	if (!p->failed)
 		g->path.frames[g->path.depth++] = frame_find(p, g->name.start, kind);
 	g->name.next = g->name.start;
 }
@@ -157,7 +139,8 @@ static void row_gather(struct gatherer *g, const struct table *table, const stru
 
 static void path_keep(struct profile *p, struct profile_path path)
 {
-	if (!array_grow(p, &p->paths, p->path_count, &p->path_capacity, sizeof(path))) {
+	p->failed |= !array_grow(p->paths, p->path_count);
+	if (p->failed) {
 		free(path.frames);
 		return;
 	}
@@ -180,11 +163,10 @@ void profile_add(struct profile *p, const struct table *table, const char *root)
 	for (u64 i = 0; !p->failed && table_get(table, i, &row); i++) {
 		g.path = (struct profile_path){ .weight = table_weight(table, &row),
 						.table = table->global };
-		g.capacity = 0;
 		if (g.path.weight <= 0)
 			continue;
 		if (root)
-			name_add(&g, (struct tl_str){ root, strlen(root) }, PROFILE_LABEL);
+			name_add(&g, tl_c_string(root), PROFILE_LABEL);
 		row_gather(&g, table, &row, stack_columns);
 		path_keep(p, g.path);
 	}

@@ -2,6 +2,8 @@
 #ifndef STAPRUN_OUTPUT_PROFILE_H
 #define STAPRUN_OUTPUT_PROFILE_H
 
+#include <stdio.h>
+
 #include "staprun/output/table.h"
 
 enum profile_kind {
@@ -29,9 +31,9 @@ struct profile_path {
 /* All zeroes is an empty one. */
 struct profile {
 	struct profile_path *paths;
-	u64 path_count, path_capacity;
+	u64 path_count;
 	struct profile_frame **frames;
-	u64 frame_count, frame_capacity;
+	u64 frame_count;
 	void *index;	  /* of the frames, for tsearch() */
 	unsigned escapes; /* enum escape_flag: what the form cannot have in a name */
 	s64 total;
@@ -52,5 +54,9 @@ bool profile_check(const struct profile *p, struct tl_context *c);
 u64 profile_depth(const struct profile *p);
 /* How many frames two paths start with in common. */
 u64 profile_shared_depth(const struct profile_path *a, const struct profile_path *b);
+
+/* These return an errno, or 0. The first sorts the profile, and the second needs it unsorted. */
+int flamegraph_write(FILE *file, struct profile *p);
+int pprof_write(FILE *file, struct profile *p);
 
 #endif

@@ -45,8 +45,7 @@ enum tl_extractor table_sort_figure(const struct tl_global *g)
 	}
 }
 
-void table_visit(struct tl_context *c, struct tl_store *s, s64 most_rows, table_visit_fn *visit,
-		 void *data)
+struct table table_open(struct tl_context *c, struct tl_store *s, s64 most_rows)
 {
 	const struct tl_global *g = s->global;
 	struct table table = { .context = c, .store = s, .global = g, .row_count = 1 };
@@ -56,15 +55,17 @@ void table_visit(struct tl_context *c, struct tl_store *s, s64 most_rows, table_
 		table.walk = tl_walk_begin(c, s, order, most_rows, (struct tl_slice){ 0 });
 		table.row_count = table.walk.count;
 	}
-	if (!c->error)
-		visit(&table, data);
-	if (g->key_count)
-		tl_walk_end(&table.walk);
+	return table;
 }
 
-static void table_put(const struct table *table, void *data)
+void table_close(struct table *table)
 {
-	table_form_fn *form = *(table_form_fn **)data;
+	if (table->global->key_count)
+		tl_walk_end(&table->walk);
+}
+
+static void table_put(const struct table *table, table_form_fn *form)
+{
 	const struct tl_global *g = table->global;
 
 	if (output_format() == FORMAT_JSON)
@@ -80,7 +81,11 @@ static void table_put(const struct table *table, void *data)
 
 void table_print(struct tl_context *c, struct tl_store *s, table_form_fn *form)
 {
-	table_visit(c, s, TL_S64_MAX, table_put, &form);
+	struct table table = table_open(c, s, TL_S64_MAX);
+
+	if (!c->error)
+		table_put(&table, form);
+	table_close(&table);
 }
 
 void tl_print_table(struct tl_context *c, struct tl_store *s)

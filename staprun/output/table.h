@@ -38,11 +38,10 @@ table_form_fn table_put_folded;
 /* The share of each function, for a table that is keyed by stacks. */
 table_form_fn table_put_functions;
 
-typedef void table_visit_fn(const struct table *table, void *data);
-
-/* Both have the rows by falling value, and may fail. --format may replace the form. */
-void table_visit(struct tl_context *c, struct tl_store *s, s64 most_rows, table_visit_fn *visit,
-		 void *data);
+/* It has the rows by falling value. It may fail, and has to be closed even then. */
+struct table table_open(struct tl_context *c, struct tl_store *s, s64 most_rows);
+void table_close(struct table *table);
+/* May fail. --format may replace the form. */
 void table_print(struct tl_context *c, struct tl_store *s, table_form_fn *form);
 
 /* For the forms. False past the last row, or after raising an error if the user interrupts. */

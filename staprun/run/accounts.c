@@ -1,16 +1,14 @@
 #include "staprun/run/accounts.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/bytes.h"
+#include "staprun/base/buffer.h"
 #include "staprun/base/message.h"
-#include "staprun/link/link.h"
 #include "staprun/output/json.h"
 #include "staprun/output/output.h"
 #include "staprun/run/report.h"
-#include "staprun/save/save.h"
 #include "staprun/script/programs.h"
 #include "staprun/symbols/common/quota.h"
 #include "user/growth.h"
@@ -103,7 +101,7 @@ static bool kind_cuts_short(u32 kind)
 	       kind == TL_LOST_ERROR;
 }
 
-static struct loss kind_total(struct accounts *a, u32 kind)
+struct loss accounts_total(struct accounts *a, u32 kind)
 {
 	const struct run *run = a->run;
 	const struct tl_context *c = &run->context;
@@ -133,42 +131,27 @@ static struct loss kind_total(struct accounts *a, u32 kind)
 	return loss;
 }
 
-/* Visits what has been lost beyond `told`, and brings that up to date. */
-static void news_visit(struct accounts *a, u64 *told, u32 kinds, loss_visit_fn *visit, void *data)
+/* What has been lost of a kind beyond `told`, which it brings up to date. */
+static struct loss news_take(struct accounts *a, u64 *told, u32 kind)
 {
-	for (u32 kind = 0; kind < kinds; kind++) {
-		struct loss loss = kind_total(a, kind);
+	struct loss loss = accounts_total(a, kind);
 
-		if (loss.count <= told[kind])
-			continue;
-		loss.count -= told[kind];
-		told[kind] += loss.count;
-		visit(&loss, data);
-	}
-}
-
-void accounts_visit(struct accounts *a, loss_visit_fn *visit, void *data)
-{
-	news_visit(a, (u64[LOST_KINDS]){ 0 }, LOST_LINES, visit, data);
-}
-
-static void news_tell(const struct loss *loss, void *data)
-{
-	(void)data;
-	loss_tell(loss);
-}
-
-static void news_record(const struct loss *loss, void *save)
-{
-	if (output_format() == FORMAT_JSON)
-		json_put_loss(output_structured(), loss);
-	save_loss(save, loss);
+	loss.count -= tl_least(loss.count, told[kind]);
+	told[kind] += loss.count;
+	return loss;
 }
 
 /* Lines that the output could not take are no news for that output. */
 void accounts_record(struct accounts *a)
 {
-	news_visit(a, a->recorded, LOST_LINES, news_record, &a->run->save);
+	for (u32 kind = 0; kind < LOST_LINES; kind++) {
+		struct loss loss = news_take(a, a->recorded, kind);
+
+		if (loss.count && output_format() == FORMAT_JSON)
+			json_put_loss(output_structured(), &loss);
+		if (loss.count)
+			save_loss(&a->run->save, &loss);
+	}
 }
 
 /* A combined tick loses no event, so it is not told as a loss. */
@@ -183,7 +166,12 @@ static void ticks_report(struct accounts *a)
 
 void accounts_report(struct accounts *a)
 {
-	news_visit(a, a->reported, LOST_KINDS, news_tell, NULL);
+	for (u32 kind = 0; kind < LOST_KINDS; kind++) {
+		struct loss loss = news_take(a, a->reported, kind);
+
+		if (loss.count)
+			loss_tell(&loss);
+	}
 	ticks_report(a);
 	programs_check();
 }
@@ -191,20 +179,13 @@ void accounts_report(struct accounts *a)
 void accounts_report_silence(struct accounts *a)
 {
 	const struct tl_script *script = a->run->script;
-	char *names = NULL;
-	size_t length = 0;
-	FILE *list = open_memstream(&names, &length);
-	const char *separator = "";
+	struct tl_text names = buffer_new();
 
-	if (!list)
-		return;
-	for (u32 debut = 1; debut < script->debut_count && debut <= TL_DEBUTS; debut++) {
-		if (!a->kernel.fired[debut]) {
-			fprintf(list, "%s%s", separator, script->debuts[debut]);
-			separator = ", ";
-		}
-	}
-	if (!fclose(list) && length)
-		message_warning("never fired: %s", names);
-	free(names);
+	for (u32 debut = 1; debut < script->debut_count && debut <= TL_DEBUTS; debut++)
+		if (!a->kernel.fired[debut])
+			buffer_printf(&names, "%s%s", names.start ? ", " : "",
+				      script->debuts[debut]);
+	if (names.start && !names.cut)
+		message_warning("never fired: %.*s", (int)(names.next - names.start), names.start);
+	buffer_free(&names);
 }

@@ -26,16 +26,14 @@ struct accounts {
 	u64 combined_ticks, reported_ticks;
 };
 
-typedef void loss_visit_fn(const struct loss *loss, void *data);
-
 /* Reads the kernel half's counters. */
 void accounts_gather(struct accounts *a);
 /* On standard error. */
 void accounts_report(struct accounts *a);
 /* In the output if that is JSON, and in the saved file. */
 void accounts_record(struct accounts *a);
-/* Each kind of which the run has lost any, with its count since the start. */
-void accounts_visit(struct accounts *a, loss_visit_fn *visit, void *data);
+/* With its count since the start, which may be 0. */
+struct loss accounts_total(struct accounts *a, u32 kind);
 
 /* Names the points that the script spelled out and that had not fired when last gathered. */
 void accounts_report_silence(struct accounts *a);

@@ -2,10 +2,8 @@
 
 #include "core/bytes.h"
 #include "staprun/base/message.h"
-#include "staprun/link/link.h"
 #include "staprun/output/output.h"
 #include "staprun/run/report.h"
-#include "staprun/save/save.h"
 #include "staprun/symbols/unwind/snapshots.h"
 #include "user/context.h"
 #include "user/memory.h"

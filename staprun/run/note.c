@@ -2,7 +2,6 @@
 
 #include "abi/strings.h"
 #include "core/bytes.h"
-#include "staprun/link/link.h"
 #include "staprun/run/events.h"
 
 const struct tl_note *note_take(struct run *run, const struct tl_note *note, s64 *number,

@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "abi/session.h"
 #include "abi/strings.h"
 #include "abi/task.h"
+#include "core/bytes.h"
 #include "staprun/base/message.h"
-#include "staprun/link/link.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/output.h"
 #include "staprun/run/note.h"
@@ -17,11 +16,6 @@
 #include "staprun/run/shell.h"
 
 #define MOST_REMEMBERED_WARNINGS 10000
-
-static struct tl_str string_of(const char *text)
-{
-	return (struct tl_str){ text, strlen(text) };
-}
 
 void tl_exit(struct tl_context *c)
 {
@@ -53,7 +47,7 @@ void tl_warn(struct tl_context *c, struct tl_str message)
 	char *text = escape_message(message);
 
 	if (text && !tfind(text, &seen, text_compare)) {
-		postpone(run_of(c), warning_write, string_of(text));
+		postpone(run_of(c), warning_write, tl_c_string(text));
 		if (run_of(c)->options->verbosity < 2 && seen_count < MOST_REMEMBERED_WARNINGS &&
 		    tsearch(text, &seen, text_compare)) {
 			seen_count++;
@@ -88,7 +82,7 @@ struct tl_str tl_argument(struct tl_context *c, s64 index)
 {
 	if (index < 1 || index > tl_argument_count(c))
 		return TL_STR("");
-	return string_of(run_of(c)->script->arguments[index - 1]);
+	return tl_c_string(run_of(c)->script->arguments[index - 1]);
 }
 
 s64 tl_session_pid(struct tl_context *c)
@@ -98,7 +92,7 @@ s64 tl_session_pid(struct tl_context *c)
 
 struct tl_str tl_session_module(struct tl_context *c)
 {
-	return string_of(run_of(c)->name);
+	return tl_c_string(run_of(c)->name);
 }
 
 s64 tl_session_remote_id(struct tl_context *c)
@@ -108,7 +102,7 @@ s64 tl_session_remote_id(struct tl_context *c)
 
 struct tl_str tl_session_remote_uri(struct tl_context *c)
 {
-	return string_of(run_of(c)->options->remote_uri);
+	return tl_c_string(run_of(c)->options->remote_uri);
 }
 
 static const struct tm *zone_now(void)
@@ -126,5 +120,5 @@ s64 tl_zone_offset(struct tl_context *c)
 
 struct tl_str tl_zone_name(struct tl_context *c)
 {
-	return tl_copy(c, string_of(zone_now()->tm_zone));
+	return tl_copy(c, tl_c_string(zone_now()->tm_zone));
 }

@@ -6,7 +6,6 @@
 #include "abi/session.h"
 #include "abi/task.h"
 #include "staprun/base/message.h"
-#include "staprun/link/link.h"
 #include "staprun/output/escape.h"
 #include "staprun/run/answer.h"
 #include "staprun/run/events.h"

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/bytes.h"
-#include "staprun/link/link.h"
 #include "staprun/run/report.h"
 #include "user/context.h"
 

@@ -4,7 +4,6 @@
 #include <stdint.h>
 
 #include "abi/session.h"
-#include "staprun/link/link.h"
 #include "staprun/run/events.h"
 #include "staprun/run/note.h"
 #include "staprun/run/report.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/put.h"
-#include "staprun/link/link.h"
+#include "staprun/base/buffer.h"
 #include "staprun/output/output.h"
 #include "staprun/run/report.h"
 
@@ -25,38 +25,23 @@ void timing_add(struct run *run, u32 probe, u64 cycles)
 	timing->cycles += cycles;
 }
 
-static void text_put(const char *label, const char *text)
-{
-	tl_put_c_string(&tl_output_text, label);
-	tl_put_c_string(&tl_output_text, text);
-}
-
-static void number_put(const char *label, u64 number)
-{
-	tl_put_c_string(&tl_output_text, label);
-	tl_put_decimal(&tl_output_text, (s64)number);
-}
-
 static void probe_put(const struct tl_script *script, u32 index, const struct tl_timing *timing)
 {
 	const struct tl_probe *probe = &script->probes[index];
 
-	text_put("", probe->point);
-	text_put(", (", report_site(script, probe->site) ?: "a library");
-	number_put("), hits: ", timing->hits);
-	number_put(", cycles: ", timing->min_cycles);
-	number_put("min/", timing->cycles / timing->hits);
-	number_put("avg/", timing->max_cycles);
-	text_put("max, from: ", probe->name);
-	number_put(", index: ", index);
-	text_put("\n", "");
+	buffer_printf(
+		&tl_output_text,
+		"%s, (%s), hits: %lld, cycles: %lldmin/%lldavg/%lldmax, from: %s, index: %u\n",
+		probe->point, report_site(script, probe->site) ?: "a library", timing->hits,
+		timing->min_cycles, timing->cycles / timing->hits, timing->max_cycles, probe->name,
+		index);
 }
 
 void timing_print(struct run *run)
 {
 	if (!(tl_limits.flags & TL_TIMING))
 		return;
-	text_put("----- probe hit report:", "\n");
+	tl_put_c_string(&tl_output_text, "----- probe hit report:\n");
 	for (u32 i = 0; i < run->script->probe_count; i++) {
 		struct tl_timing timing = run->timings ? run->timings[i] : (struct tl_timing){ 0 };
 

@@ -17,7 +17,6 @@ struct reader {
 	const char *path;
 	struct saved_result result;
 	struct saved_record *record;
-	u64 record_words;	  /* that it has room for */
 	struct tl_store **stores; /* by their numbers in this file */
 	u32 store_count;
 	bool in_run;
@@ -185,16 +184,6 @@ static bool record_take(struct reader *r)
 	}
 }
 
-static bool record_reserve(struct reader *r, u64 words)
-{
-	if (r->record && words <= r->record_words)
-		return true;
-	free(r->record);
-	r->record = malloc(sizeof(*r->record) + words * sizeof(u64));
-	r->record_words = words;
-	return r->record || memory_short(r);
-}
-
 static enum saved_state record_read(struct reader *r)
 {
 	struct saved_record head;
@@ -203,8 +192,12 @@ static enum saved_state record_read(struct reader *r)
 		return SAVED_CUT;
 	if (head.words > SAVED_MOST_WORDS)
 		return SAVED_DAMAGED;
-	if (!record_reserve(r, head.words))
+	free(r->record);
+	r->record = malloc(sizeof(head) + head.words * sizeof(u64));
+	if (!r->record) {
+		memory_short(r);
 		return SAVED_REFUSED;
+	}
 	*r->record = head;
 	if (fread(r->record->payload, sizeof(u64), head.words, r->file) != head.words)
 		return SAVED_CUT;

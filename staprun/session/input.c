@@ -59,8 +59,7 @@ static void line_finish(struct run *run, struct input *input)
 
 	run->context.lost[TL_LOST_STRING_ENDS] += line->cut;
 	if (line->next != line->start)
-		trigger_fire(run, TL_TRIGGER_INPUT_LINE,
-			     (struct tl_str){ line->start, line->next - line->start });
+		trigger_fire(run, TL_TRIGGER_INPUT_LINE, buffer_string(line));
 	line->next = line->start;
 	line->cut = false;
 }

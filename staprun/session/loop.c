@@ -1,25 +1,23 @@
 #include "staprun/session/loop.h"
 
 #include <poll.h>
-#include <string.h>
 
 #include "core/bytes.h"
 #include "staprun/background/daemon.h"
 #include "staprun/base/message.h"
 #include "staprun/base/signals.h"
-#include "staprun/link/link.h"
-#include "staprun/metrics/metrics.h"
+#include "staprun/metrics/server.h"
 #include "staprun/output/output.h"
 #include "staprun/run/accounts.h"
 #include "staprun/run/events.h"
 #include "staprun/run/report.h"
 #include "staprun/run/shell.h"
-#include "staprun/save/save.h"
 #include "staprun/session/heartbeat.h"
 #include "staprun/session/input.h"
 #include "staprun/session/release.h"
 #include "staprun/session/timers.h"
 #include "staprun/session/vacancy.h"
+#include "staprun/symbols/kernel/tenancy.h"
 #include "user/clock.h"
 
 #define ACCOUNTING_NS (5 * NS_PER_SECOND)
@@ -47,11 +45,6 @@ struct loop {
 	u64 end_due, print_due, accounts_due, beat_due, save_due, release_due;
 };
 
-static u64 time_earlier(u64 a, u64 b)
-{
-	return a < b ? a : b;
-}
-
 static u64 loop_next_due(struct loop *loop)
 {
 	const u64 times[] = { loop->end_due,  loop->print_due, loop->accounts_due,
@@ -59,7 +52,7 @@ static u64 loop_next_due(struct loop *loop)
 	u64 due = timers_next(&loop->timers);
 
 	for (size_t i = 0; i < TL_COUNT_OF(times); i++)
-		due = time_earlier(due, times[i]);
+		due = tl_least(due, times[i]);
 	return due;
 }
 
@@ -70,11 +63,11 @@ static void loop_wait(struct loop *loop)
 		[SOURCE_LINK] = loop->run->link ? link_fd(loop->run->link) : -1,
 		[SOURCE_INPUT] = loop->input.fd,
 		[SOURCE_DAEMON] = daemon_fd(),
-		[SOURCE_METRICS] = metrics_fd(),
-		[SOURCE_VACANCIES] = vacancies_fd(),
+		[SOURCE_METRICS] = server_fd(),
+		[SOURCE_VACANCIES] = tenancy_fd(),
 	};
 	u64 due = loop_next_due(loop);
-	u64 left = due - time_earlier(due, clock_monotonic_ns());
+	u64 left = due - tl_least(due, clock_monotonic_ns());
 	struct timespec timeout = { (time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND) };
 
 	for (int i = 0; i < SOURCE_COUNT; i++)
@@ -104,7 +97,6 @@ static void request_serve(struct run *run, const struct link_request *request)
 	const struct tl_report *first = NULL;
 	struct tl_str value = request->value;
 
-	value.length = value.length ? strnlen(value.bytes, value.length) : 0;
 	for (u32 i = 0; i < script->report_count && !first; i++)
 		if (script->reports[i].probe == request->probe)
 			first = &script->reports[i];

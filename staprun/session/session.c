@@ -1,6 +1,5 @@
 #include "staprun/session/session.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +8,6 @@
 #include "staprun/background/daemon.h"
 #include "staprun/base/message.h"
 #include "staprun/base/signals.h"
-#include "staprun/link/link.h"
 #include "staprun/metrics/metrics.h"
 #include "staprun/output/display.h"
 #include "staprun/output/exports.h"
@@ -21,7 +19,6 @@
 #include "staprun/run/resident.h"
 #include "staprun/run/shell.h"
 #include "staprun/run/timing.h"
-#include "staprun/save/save.h"
 #include "staprun/script/programs.h"
 #include "staprun/script/settings.h"
 #include "staprun/session/loop.h"

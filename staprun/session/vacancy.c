@@ -17,11 +17,6 @@ void vacancies_follow(const struct tl_script *script)
 			token_age = AGE_ANY;
 }
 
-int vacancies_fd(void)
-{
-	return tenancy_fd();
-}
-
 void vacancies_serve(struct run *run, bool has_news)
 {
 	size_t leaving;
@@ -31,7 +26,7 @@ void vacancies_serve(struct run *run, bool has_news)
 	leaving = tenants_count_leaving();
 	if (!leaving || run_is_over(run))
 		return;
-	if (vacancies_fd() >= 0)
+	if (tenancy_fd() >= 0)
 		events_cut(run);
 	tenants_settle(leaving);
 }

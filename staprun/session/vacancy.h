@@ -7,8 +7,6 @@
 
 /* Before the probes are armed. */
 void vacancies_follow(const struct tl_script *script);
-/* Readable when there is news, or -1. */
-int vacancies_fd(void);
 /* In every turn of the loop, since naming an address may also find that some has left. */
 void vacancies_serve(struct run *run, bool has_news);
 

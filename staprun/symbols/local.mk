@@ -43,7 +43,6 @@ SYMBOLS_FILES = \
 	staprun/symbols/process/numbers.c \
 	staprun/symbols/process/numbers.h \
 	staprun/symbols/process/process.h \
-	staprun/symbols/process/round.h \
 	staprun/symbols/process/spaces.c \
 	staprun/symbols/process/spaces.h \
 	staprun/symbols/process/spaces_end.c \

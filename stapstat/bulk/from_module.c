@@ -1,10 +1,10 @@
 /* A snapshot from the module of tasks.stp, which describes the requests and their answers. */
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "stapstat/bulk/bulk.h"
 #include "stapstat/lib/error.h"
+#include "stapstat/lib/procfs.h"
 
 /* A record that ends an answer. Its pid is where the next batch starts, or 0. */
 #define TAG_BATCH 0
@@ -21,24 +21,12 @@ struct entry {
 /* The module gives the host's numbers, paths and times, and /proc those of its reader. */
 static int namespaces_check(void)
 {
-	static const struct {
-		const char *kind;
-		ino_t initial;
-	} namespaces[] = {
-		{ "user", 0xeffffffd },
-		{ "pid", 0xeffffffc },
-		{ "cgroup", 0xeffffffb },
-		{ "time", 0xeffffffa },
-	};
+	static const char *const kinds[] = { "user", "pid", "cgroup", "time" };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(namespaces); i++) {
-		g_autofree char *path = g_strconcat("/proc/self/ns/", namespaces[i].kind, NULL);
-		struct stat status;
-
-		if (!stat(path, &status) && status.st_ino != namespaces[i].initial)
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (!namespace_is_first(kinds[i]))
 			return error_set(EPERM, "the module cannot see as this %s namespace does",
-					 namespaces[i].kind);
-	}
+					 kinds[i]);
 	return 0;
 }
 

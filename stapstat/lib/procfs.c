@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "stapstat/lib/error.h"
@@ -156,8 +157,9 @@ int procfs_stat_parse(const GString *text, struct procfs_stat *stat)
 	return 0;
 }
 
-char *numbers_describe(const GArray *numbers)
+char *procfs_describe(const char *folder)
 {
+	g_autoptr(GArray) numbers = procfs_list(AT_FDCWD, folder);
 	GString *text = g_string_new(numbers && numbers->len ? "" : "none");
 	guint count = numbers ? numbers->len : 0, next = 0;
 
@@ -180,7 +182,6 @@ int procfs_check_process(int pid)
 	g_autoptr(GString) status = g_string_new(NULL);
 	int err = procfs_read(status, AT_FDCWD, "/proc/%d/status", pid);
 	int leader = procfs_number(status, "Tgid");
-	g_autoptr(GArray) pids = NULL;
 	g_autofree char *valid = NULL;
 
 	if (!err && leader == pid)
@@ -189,7 +190,25 @@ int procfs_check_process(int pid)
 		return error_set(ESRCH, "%d is a thread; its process is %d", pid, leader);
 	if (err != -ENOENT && err != -ESRCH)
 		return error_set(-err, "cannot read /proc/%d: %s", pid, g_strerror(-err));
-	pids = procfs_list(AT_FDCWD, "/proc");
-	valid = numbers_describe(pids);
+	valid = procfs_describe("/proc");
 	return error_set(ESRCH, "there is no process %d; the processes are %s", pid, valid);
+}
+
+bool namespace_is_first(const char *kind)
+{
+	/* The kernel gives its first namespaces these inode numbers. */
+	static const struct {
+		const char *kind;
+		ino_t inode;
+	} firsts[] = {
+		{ "ipc", 0xefffffff },	  { "user", 0xeffffffd }, { "pid", 0xeffffffc },
+		{ "cgroup", 0xeffffffb }, { "time", 0xeffffffa },
+	};
+	g_autofree char *path = g_strconcat("/proc/self/ns/", kind, NULL);
+	struct stat status;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++)
+		if (!strcmp(kind, firsts[i].kind) && !stat(path, &status))
+			return status.st_ino == firsts[i].inode;
+	return true;
 }

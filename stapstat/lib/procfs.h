@@ -3,6 +3,7 @@
 #define STAPSTAT_LIB_PROCFS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 #include "include/stapstat.h"
 
@@ -33,7 +34,9 @@ int procfs_stat_parse(const GString *text, struct procfs_stat *stat);
 
 /* Fails, with a list of the valid ones, unless `pid` is a process. */
 int procfs_check_process(int pid);
-/* Rising ints as "0-2, 5". A long list is cut short. */
-char *numbers_describe(const GArray *numbers);
+/* The numbers in a folder, as "0-2, 5". A long list is cut short. */
+char *procfs_describe(const char *folder);
+/* Whether we are in the host's namespace of this kind, such as "pid". True if that is unknown. */
+bool namespace_is_first(const char *kind);
 
 #endif

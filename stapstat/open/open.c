@@ -7,50 +7,34 @@
 /* That some probe never fired is of no interest. Losses are still told. */
 static const char *const quiet[] = { "-w", NULL };
 
-static int objects_start(struct stapstat *handle)
+/* Makes a warning of the failure of a part, if that is optional. */
+static int start_judge(int err, unsigned flags, const char *without)
 {
-	return script_start("stats/objects", quiet, &handle->objects);
-}
-
-static int caches_start(struct stapstat *handle)
-{
-	return script_start("stats/caches", quiet, &handle->caches);
-}
-
-static const struct part {
-	unsigned flag;
-	int (*start)(struct stapstat *handle);
-	const char *without;
-} parts[] = {
-	{ STAPSTAT_OPEN_BULK, bulk_module_start, "snapshots will come from /proc" },
-	{ STAPSTAT_OPEN_OBJECTS, objects_start, "I/O on open files is not counted" },
-	{ STAPSTAT_OPEN_CACHES, caches_start, "hits and misses are not counted" },
-};
-
-static int part_start(const struct part *part, struct stapstat *handle, bool optional)
-{
-	int err = part->start(handle);
-
-	if (!err || !optional)
+	if (!err || !(flags & STAPSTAT_OPEN_OPTIONAL))
 		return err;
-	/* That an ordinary user's snapshot comes from /proc is no news, and loses nothing. */
-	if (part->flag != STAPSTAT_OPEN_BULK || err != -EPERM)
-		warning_give("%s: %s", part->without, stapstat_error());
+	warning_give("%s: %s", without, stapstat_error());
 	return 0;
 }
 
 struct stapstat *stapstat_open(unsigned flags)
 {
 	struct stapstat *handle = g_new0(struct stapstat, 1);
-	unsigned unknown = flags & ~STAPSTAT_OPEN_OPTIONAL;
-	int err = 0;
+	unsigned unknown = flags & ~(STAPSTAT_OPEN_BULK | STAPSTAT_OPEN_OBJECTS |
+				     STAPSTAT_OPEN_CACHES | STAPSTAT_OPEN_OPTIONAL);
+	int err;
 
 	handle->definitions = g_ptr_array_new_with_free_func(g_free);
-	for (size_t i = 0; i < G_N_ELEMENTS(parts) && !err; i++) {
-		if (flags & parts[i].flag)
-			err = part_start(&parts[i], handle, flags & STAPSTAT_OPEN_OPTIONAL);
-		unknown &= ~parts[i].flag;
-	}
+	err = flags & STAPSTAT_OPEN_BULK ? bulk_module_start(handle) : 0;
+	/* That an ordinary user's snapshot comes from /proc is no news, and loses nothing. */
+	if (err == -EPERM && flags & STAPSTAT_OPEN_OPTIONAL)
+		err = 0;
+	err = start_judge(err, flags, "snapshots will come from /proc");
+	if (!err && flags & STAPSTAT_OPEN_OBJECTS)
+		err = start_judge(script_start("stats/objects", quiet, &handle->objects), flags,
+				  "I/O on open files is not counted");
+	if (!err && flags & STAPSTAT_OPEN_CACHES)
+		err = start_judge(script_start("stats/caches", quiet, &handle->caches), flags,
+				  "hits and misses are not counted");
 	if (!err && unknown)
 		err = error_set(EINVAL, "stapstat_open() has no flag %#x", unknown);
 	if (!err)

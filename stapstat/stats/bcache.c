@@ -1,7 +1,5 @@
 /* The page and buffer caches: their sizes from /proc, and the rest from caches.stp. */
-#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 
 #include "stapstat/lib/error.h"
 #include "stapstat/lib/procfs.h"

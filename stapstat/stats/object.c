@@ -205,8 +205,7 @@ static enum stapstat_type object_type(const struct object *object)
 static int descriptor_refuse(int pid, int fd)
 {
 	g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
-	g_autoptr(GArray) fds = procfs_list(AT_FDCWD, folder);
-	g_autofree char *valid = numbers_describe(fds);
+	g_autofree char *valid = procfs_describe(folder);
 
 	return error_set(EBADF, "process %d has no descriptor %d; it has %s", pid, fd, valid);
 }

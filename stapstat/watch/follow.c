@@ -102,13 +102,12 @@ static int hook_abandon(struct stapstat_watch *watch)
 	return 0;
 }
 
-static int hook_drain(struct stapstat_watch *watch,
-		      int (*next)(struct script *, struct stapstat_crossing *))
+static int hook_drain(struct stapstat_watch *watch, bool wait)
 {
 	struct stapstat_crossing crossing;
 	int got;
 
-	while ((got = next(watch->hook, &crossing)) > 0) {
+	while ((got = hook_read(watch->hook, wait, &crossing)) > 0) {
 		g_hash_table_add(watch->caught, part_key(crossing.part));
 		if (!crossing_repeats(watch, &crossing))
 			crossing_send(watch, &crossing);
@@ -118,7 +117,7 @@ static int hook_drain(struct stapstat_watch *watch,
 
 static int watch_finish(struct stapstat_watch *watch)
 {
-	if (watch->hook && (hook_finish(watch->hook) || hook_drain(watch, hook_read_rest)))
+	if (watch->hook && (hook_finish(watch->hook) || hook_drain(watch, true)))
 		warning_give("the last crossings may be lost: %s", stapstat_error());
 	return error_set(ESRCH, "%s has ended", watch->subject.title);
 }
@@ -129,7 +128,7 @@ static int watch_step(struct stapstat_watch *watch)
 	struct sample sample;
 	int err = 0;
 
-	if (watch->hook && hook_drain(watch, hook_read))
+	if (watch->hook && hook_drain(watch, false))
 		err = hook_abandon(watch);
 	if (err)
 		return err;

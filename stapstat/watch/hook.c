@@ -4,31 +4,18 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "stapstat/lib/error.h"
 
-/* The kernel gives its first namespaces these inode numbers. */
-#define HOST_IPC_NAMESPACE 0xEFFFFFFF
-#define HOST_PID_NAMESPACE 0xEFFFFFFC
-
 static const char last_line[] = "finished";
-
-static bool namespace_differs(const char *path, ino_t wanted)
-{
-	struct stat status;
-
-	return !stat(path, &status) && status.st_ino != wanted;
-}
 
 /* A probe has to be about the same thing as /proc is. */
 static int hook_check(const struct gauge *gauge, const struct subject *subject)
 {
-	if (subject->pid && namespace_differs("/proc/self/ns/pid", HOST_PID_NAMESPACE))
+	if (subject->pid && !namespace_is_first("pid"))
 		return error_set(ENOTSUP, "probes know the host's process numbers, not these");
-	if (gauge->read == semaphores_read &&
-	    namespace_differs("/proc/self/ns/ipc", HOST_IPC_NAMESPACE))
+	if (gauge->read == semaphores_read && !namespace_is_first("ipc"))
 		return error_set(ENOTSUP, "probes know the host's semaphores, not these");
 	if (gauge->controller && faccessat(subject->folder, gauge->controller, F_OK, 0))
 		return error_set(ENOTSUP, "the group has no %s", gauge->controller);
@@ -70,7 +57,7 @@ static void line_parse(char *line, struct stapstat_crossing *crossing)
 		crossing->limit = -1;
 }
 
-static int crossing_read(struct script *script, bool wait, struct stapstat_crossing *crossing)
+int hook_read(struct script *script, bool wait, struct stapstat_crossing *crossing)
 {
 	char *line;
 	int got = script_read_line(script, wait, &line);
@@ -81,17 +68,7 @@ static int crossing_read(struct script *script, bool wait, struct stapstat_cross
 	return 1;
 }
 
-int hook_read(struct script *script, struct stapstat_crossing *crossing)
-{
-	return crossing_read(script, false, crossing);
-}
-
 int hook_finish(struct script *script)
 {
 	return script_send(script, "%s", last_line);
-}
-
-int hook_read_rest(struct script *script, struct stapstat_crossing *crossing)
-{
-	return crossing_read(script, true, crossing);
 }

@@ -9,11 +9,9 @@
 int hook_start(const struct gauge *gauge, const struct subject *subject,
 	       const struct threshold *threshold, struct script **script);
 
-/* Returns 1 with a crossing, or 0 if there is none yet. */
-int hook_read(struct script *script, struct stapstat_crossing *crossing);
-
-/* After this, hook_read_rest() waits for each crossing up to now, and then returns 0. */
+/* Returns 1 with a crossing, or 0 if there is none yet and `wait` is false. */
+int hook_read(struct script *script, bool wait, struct stapstat_crossing *crossing);
+/* After this, a read that waits gives each crossing up to now, and then returns 0. */
 int hook_finish(struct script *script);
-int hook_read_rest(struct script *script, struct stapstat_crossing *crossing);
 
 #endif

@@ -20,8 +20,7 @@ const char *const domain_names[DOMAINS] = { "system", "cgroup", "process", "thre
 
 static int thread_refuse(const char *name)
 {
-	g_autoptr(GArray) pids = procfs_list(AT_FDCWD, "/proc");
-	g_autofree char *valid = numbers_describe(pids);
+	g_autofree char *valid = procfs_describe("/proc");
 
 	return error_set(ESRCH,
 			 "there is no thread %s; /proc/PID/task lists those of the processes %s",

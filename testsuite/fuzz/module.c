@@ -44,6 +44,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		module_image_check(&module);
 		module_image_rename(&module, "another_name");
 	}
-	module_image_close(&module);
+	free(module.bytes);
 	return 0;
 }

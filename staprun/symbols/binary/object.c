@@ -10,7 +10,6 @@
 #include "staprun/base/array.h"
 #include "staprun/symbols/binary/debug_file.h"
 #include "staprun/symbols/binary/download.h"
-#include "staprun/symbols/binary/source.h"
 #include "staprun/symbols/binary/symtab.h"
 
 #define OBJECT_BYTES (16 << 10) /* what libelf and libdw keep of any file */
@@ -69,7 +68,7 @@ static bool object_make_descriptor_room(const struct object *object)
 	return true;
 }
 
-static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
 	size_t names;
 
@@ -247,7 +246,7 @@ void object_unload(struct binary *binary)
 	object_unlist(object);
 	symtab_destroy(object->symbols);
 	symtab_destroy(object->variables);
-	units_destroy(object->units);
+	free(object->ranges);
 	dwarf_cfi_end(object->eh_frame);
 	dwfl_end(object->session);
 	dwarf_end(object->shared_dwarf);
@@ -356,9 +355,4 @@ Dwarf_Frame *object_frame(struct object *object, u64 address)
 	debug_frame = object_dwarf(object) ? dwfl_module_dwarf_cfi(object->module, &bias) : NULL;
 	return debug_frame && !dwarf_cfi_addrframe(debug_frame, address - bias, &frame) ? frame
 											: NULL;
-}
-
-const char *object_section(const struct object *object, Elf_Scn *section, GElf_Shdr *header)
-{
-	return section_name(object->elf, section, header);
 }

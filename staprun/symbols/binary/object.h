@@ -21,14 +21,15 @@ struct object {
 	Dwarf_CFI *eh_frame;
 	Elf_Data *eh_index;
 	u64 eh_index_address;
-	bool tried_go, tried_dwarf;
+	bool tried_go, tried_dwarf, tried_ranges;
 	struct go_table go;
 	Dwarf *dwarf;
 	Dwarf_Addr dwarf_bias;
 	Dwarf *shared_dwarf; /* what dwz took out of several files, if that was downloaded */
 	int shared_fd;
 	struct symtab *symbols, *variables; /* symtab.c */
-	struct units *units;		    /* source.c */
+	struct unit_range *ranges;	    /* source.c */
+	size_t range_count;
 	/* Set by whoever keeps pointers into it, or NULL. */
 	void (*before_unload)(struct binary *binary);
 };
@@ -48,6 +49,6 @@ u64 object_function_start(const struct object *object, u64 address);
 /* The unwind rules at an address, for the caller to free, or NULL. */
 Dwarf_Frame *object_frame(struct object *object, u64 address);
 /* The section's name, or "". */
-const char *object_section(const struct object *object, Elf_Scn *section, GElf_Shdr *header);
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
 #endif

@@ -67,8 +67,7 @@ bool plt_function(const struct object *object, u64 address, struct function *fun
 		const Elf_Data *data;
 		u64 size, at;
 
-		if (strncmp(object_section(object, section, &header), ".plt", strlen(".plt")) !=
-			    0 ||
+		if (strncmp(section_name(object->elf, section, &header), ".plt", strlen(".plt")) ||
 		    address - header.sh_addr >= header.sh_size)
 			continue;
 		size = header.sh_addralign ?: 1;

@@ -8,15 +8,10 @@
 
 #define DEEPEST_SCOPE 256
 
+/* libdw's own index needs .debug_aranges, which clang and Go do not write. */
 struct unit_range {
 	u64 start, end;
 	Dwarf_Die unit;
-};
-
-/* libdw's own index needs .debug_aranges, which clang and Go do not write. */
-struct units {
-	struct unit_range *ranges;
-	size_t count;
 };
 
 static int range_compare(const void *left, const void *right)
@@ -26,8 +21,9 @@ static int range_compare(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-static void units_load(struct units *units, Dwarf *dwarf)
+static void ranges_load(struct object *object)
 {
+	Dwarf *dwarf = object_dwarf(object);
 	Dwarf_Addr base, start, end;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
@@ -35,18 +31,11 @@ static void units_load(struct units *units, Dwarf *dwarf)
 	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
 			/* The linker puts what it discards at 0. */
-			if (start && start < end && array_grow(units->ranges, units->count))
-				units->ranges[units->count++] =
+			if (start && start < end && array_grow(object->ranges, object->range_count))
+				object->ranges[object->range_count++] =
 					(struct unit_range){ start, end, die };
-	if (units->count)
-		qsort(units->ranges, units->count, sizeof(*units->ranges), range_compare);
-}
-
-void units_destroy(struct units *units)
-{
-	if (units)
-		free(units->ranges);
-	free(units);
+	if (object->range_count)
+		qsort(object->ranges, object->range_count, sizeof(*object->ranges), range_compare);
 }
 
 static char *text_copy(const char *text)
@@ -127,15 +116,12 @@ struct source source_find(struct object *object, u64 address)
 	size_t rank;
 	int number;
 
-	if (!object->units) {
-		object->units = calloc(1, sizeof(*object->units));
-		if (!object->units)
-			return source;
-		units_load(object->units, object_dwarf(object));
-	}
+	if (!object->tried_ranges)
+		ranges_load(object);
+	object->tried_ranges = true;
 	address -= object->dwarf_bias;
-	rank = array_rank(object->units->ranges, object->units->count, start, address);
-	range = rank ? &object->units->ranges[rank - 1] : NULL;
+	rank = array_rank(object->ranges, object->range_count, start, address);
+	range = rank ? &object->ranges[rank - 1] : NULL;
 	if (!range || address >= range->end)
 		return source;
 	line = dwarf_getsrc_die(&range->unit, address);

@@ -25,6 +25,5 @@ struct source source_find(struct object *object, u64 address);
 void source_clear(struct source *source);
 /* The memory that it takes. */
 size_t source_weigh(const struct source *source);
-void units_destroy(struct units *units);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "staprun/base/array.h"
 #include "staprun/symbols/process/process.h"
-#include "staprun/symbols/process/round.h"
 #include "user/clock.h"
 
 #define RESCAN_NS NS_PER_SECOND

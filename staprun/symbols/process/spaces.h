@@ -10,6 +10,17 @@
 
 #define SPACE_LATEST (~0ULL)
 
+/*
+ * The count of the sweep's rounds, which changes only under the tracker's lock. A field `needed`
+ * holds the last round that needed it.
+ */
+extern u32 sweep_round;
+
+static inline bool sweep_is_stale(u32 needed)
+{
+	return (s32)(sweep_round - needed) >= 2;
+}
+
 struct code_mapping {
 	u64 time;
 	u64 start, end, offset;

@@ -2,7 +2,6 @@
 #include "staprun/base/array.h"
 #include "staprun/symbols/process/numbers.h"
 #include "staprun/symbols/process/process.h"
-#include "staprun/symbols/process/round.h"
 #include "user/clock.h"
 #include "user/proc.h"
 

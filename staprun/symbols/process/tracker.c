@@ -16,7 +16,6 @@
 #include "staprun/base/message.h"
 #include "staprun/symbols/common/sideband.h"
 #include "staprun/symbols/process/heap.h"
-#include "staprun/symbols/process/round.h"
 #include "user/clock.h"
 #include "user/proc.h"
 #include "user/task.h"

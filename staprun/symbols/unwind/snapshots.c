@@ -5,7 +5,7 @@
 
 #include "abi/table.h"
 #include "staprun/base/array.h"
-#include "staprun/symbols/process/round.h"
+#include "staprun/symbols/process/spaces.h"
 #include "user/clock.h"
 
 #define CHANNELS (1 << (TL_SNAPSHOT_ID_BITS - TL_SNAPSHOT_COUNT_BITS))

@@ -6,7 +6,6 @@
 
 #include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/process/numbers.h"
-#include "staprun/symbols/process/round.h"
 #include "staprun/symbols/process/tracker.h"
 #include "staprun/symbols/unwind/unwind.h"
 
