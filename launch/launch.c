@@ -115,8 +115,8 @@ static void staprun_become(struct unit *u, const char *first, GPtrArray *rest)
 	g_ptr_array_add(argv, NULL);
 	fflush(NULL);
 	execv(program, (char **)argv->pdata);
-	diag_error(u, (struct range){ 0 }, "cannot run '%s': %s; it is installed beside stap",
-		   program, g_strerror(errno));
+	diag_fail(u, "cannot run '%s': %s; it is installed beside stap", program,
+		  g_strerror(errno));
 }
 
 void staprun_exec(struct unit *u, const char *module)

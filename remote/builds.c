@@ -38,7 +38,7 @@ struct build *build_find(struct fleet *fleet, const char *release)
 	if (!build->pid)
 		build_in_child(fleet, release, build->module);
 	if (build->pid < 0) {
-		diag_error(fleet->u, (struct range){ 0 }, "cannot start a build: %m");
+		diag_fail(fleet->u, "cannot start a build: %m");
 		build->pid = 0;
 	}
 	return build;
@@ -91,9 +91,4 @@ void builds_open(struct fleet *fleet)
 
 		options->script_text = source ? source->text : NULL;
 	}
-}
-
-void builds_close(struct fleet *fleet)
-{
-	g_hash_table_destroy(fleet->builds);
 }

@@ -57,7 +57,6 @@ struct fleet {
 struct build *build_find(struct fleet *fleet, const char *release);
 void builds_reap(struct fleet *fleet);
 void builds_open(struct fleet *fleet);
-void builds_close(struct fleet *fleet);
 
 /* host.c */
 void host_connect(struct fleet *fleet, struct host *host);

@@ -6,7 +6,6 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum {
 	POLL_INPUT,
@@ -23,8 +22,7 @@ static bool output_open(struct unit *u)
 
 	if (!pattern || freopen(path ?: pattern, "w", stdout))
 		return true;
-	diag_error(u, (struct range){ 0 }, "cannot write to %s: %m", path ?: pattern);
-	return false;
+	return diag_fail(u, "cannot write to %s: %m", path ?: pattern);
 }
 
 static bool folder_make(struct fleet *fleet)
@@ -33,7 +31,7 @@ static bool folder_make(struct fleet *fleet)
 
 	fleet->folder = string_adopt(fleet->u, g_dir_make_tmp("stap-XXXXXX", &error));
 	if (error)
-		diag_error(fleet->u, (struct range){ 0 }, "%s; set TMPDIR", error->message);
+		diag_fail(fleet->u, "%s; set TMPDIR", error->message);
 	return !error;
 }
 
@@ -125,8 +123,7 @@ static bool results_merge(struct fleet *fleet)
 	if (g_spawn_sync(NULL, (char **)argv->pdata, NULL, 0, NULL, NULL, NULL, NULL, &status,
 			 &error))
 		return !status;
-	diag_error(fleet->u, (struct range){ 0 }, "cannot merge the results: %s", error->message);
-	return false;
+	return diag_fail(fleet->u, "cannot merge the results: %s", error->message);
 }
 
 static bool fleet_run(struct fleet *fleet)
@@ -141,8 +138,7 @@ static bool fleet_run(struct fleet *fleet)
 	clearerr(stdout);
 	/* A reader that has seen enough, as head(1) does, is no failure. */
 	if (fleet->output_error != EPIPE)
-		diag_error(fleet->u, (struct range){ 0 }, "cannot write the output: %s",
-			   g_strerror(fleet->output_error));
+		diag_fail(fleet->u, "cannot write the output: %s", g_strerror(fleet->output_error));
 	return ok && !fleet->u->errors;
 }
 
@@ -154,7 +150,7 @@ bool remote_run(struct unit *u, remote_build_fn *build)
 	fleet.hosts = arena_array(u->arena, struct host, fleet.host_count);
 	builds_open(&fleet);
 	ok = !u->errors && output_open(u) && folder_make(&fleet) && fleet_run(&fleet);
-	builds_close(&fleet);
+	g_hash_table_destroy(fleet.builds);
 	if (fleet.folder)
 		folder_remove(fleet.folder);
 	return ok;

@@ -9,8 +9,7 @@
 
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
-#include "vm/relay.h"
-#include "vm/snapshot.h"
+#include "vm/machine.h"
 
 /* The first line of what a kernel prints when it is unwell. */
 static const char complaint_pattern[] =
@@ -80,33 +79,32 @@ static const char *complaint_find(const char *console)
 static int outcome_judge(struct unit *u, struct outcome outcome, const char *console)
 {
 	const char *complaint = complaint_find(console);
-	const struct range nowhere = { 0 };
 
 	if (outcome.ending == ENDING_UNWRITABLE) {
-		diag_error(u, nowhere, "cannot write the guest's output: %s",
-			   strerror(outcome.status));
+		diag_fail(u, "cannot write the guest's output: %s", strerror(outcome.status));
 		return -1;
 	}
 	if (outcome.ending == ENDING_TIMED_OUT)
-		diag_error(u, nowhere, "the guest ran out of time");
+		diag_fail(u, "the guest ran out of time");
 	else if (outcome.ending == ENDING_LOCKED_UP)
-		diag_error(u, nowhere, "the guest locked up");
+		diag_fail(u, "the guest locked up");
 	else if (outcome.ending == ENDING_DIED)
-		diag_error(u, nowhere, "the guest stopped before its command %s",
-			   outcome.started ? "ended" : "began");
+		diag_fail(u, "the guest stopped before its command %s",
+			  outcome.started ? "ended" : "began");
 	else if (complaint)
-		diag_error(u, nowhere, "the guest's kernel logged a warning");
+		diag_fail(u, "the guest's kernel logged a warning");
 	else
 		return outcome.status;
 	machine_quote(u, console, complaint);
 	return -1;
 }
 
-static int snapshot_run(struct unit *u, const struct guest *guest, const GPtrArray *description,
-			struct machine *machine)
+static int snapshot_run(struct unit *u, const struct guest *guest,
+			const struct command *description, struct machine *machine)
 {
-	g_autoptr(GPtrArray) argv = machine_adapt(u, description, guest);
-	const char *snapshot = argv ? snapshot_find(u, description) : NULL;
+	struct command qemu = { 0 };
+	const char *snapshot =
+		machine_adapt(u, description, guest, &qemu) ? snapshot_find(u, description) : NULL;
 	struct outcome outcome;
 	bool started;
 	int memory;
@@ -115,10 +113,10 @@ static int snapshot_run(struct unit *u, const struct guest *guest, const GPtrArr
 		return -1;
 	memory = open(snapshot, O_RDONLY | O_CLOEXEC);
 	if (memory < 0) {
-		diag_error(u, (struct range){ 0 }, "cannot read %s: %s", snapshot, strerror(errno));
+		diag_fail(u, "cannot read %s: %s", snapshot, strerror(errno));
 		return -1;
 	}
-	started = machine_start(u, machine, argv, NULL, memory);
+	started = machine_start(u, machine, &qemu, NULL, memory);
 	close(memory);
 	if (!started)
 		return -1;
@@ -132,30 +130,28 @@ static int snapshot_run(struct unit *u, const struct guest *guest, const GPtrArr
 
 int guest_run(struct unit *u, const struct guest *guest)
 {
-	g_autoptr(GPtrArray) description = NULL;
+	struct command description = { 0 };
 	struct machine machine = { 0 };
 	int status;
 
 	if (!u->kernel->image) {
-		diag_error(
-			u, (struct range){ 0 },
+		diag_fail(
+			u,
 			"there is no image of kernel %s for a guest to boot; '%s/scripts/fetch-kernel' unpacks Debian's into the cache",
 			u->kernel->release, data_dir());
 		return -1;
 	}
 	if (access(u->kernel->image, R_OK)) {
-		diag_error(u, (struct range){ 0 }, "%s", kernel_image_refusal(u));
+		diag_fail(u, "%s", kernel_image_refusal(u));
 		return -1;
 	}
-	description = machine_describe(u, guest);
-	if (!description)
+	if (!machine_describe(u, guest, &description))
 		return -1;
 	machine.console = guest->console_path ? open(guest->console_path,
 						     O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
 					      : memfd_create("console", MFD_CLOEXEC);
 	if (machine.console < 0) {
-		diag_error(u, (struct range){ 0 }, "cannot create the guest's console log: %s",
-			   strerror(errno));
+		diag_fail(u, "cannot create the guest's console log: %s", strerror(errno));
 		return -1;
 	}
 	if (guest->announce)
@@ -163,7 +159,7 @@ int guest_run(struct unit *u, const struct guest *guest)
 			"stap: these results are from %s guest running Linux %s, not from this machine\n",
 			machine_is_emulated(u, guest) ? "an emulated" : "a KVM",
 			u->kernel->release);
-	status = snapshot_run(u, guest, description, &machine);
+	status = snapshot_run(u, guest, &description, &machine);
 	close(machine.console);
 	return status;
 }

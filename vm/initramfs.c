@@ -1,4 +1,4 @@
-#include "vm/initramfs.h"
+/* The guest's first file system: busybox, our init script, and the drivers that reach the host. */
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -6,6 +6,7 @@
 
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
+#include "vm/machine.h"
 
 static const struct driver {
 	const char *module;
@@ -44,8 +45,7 @@ static bool image_add(struct image *image, const char *name, const char *path)
 		while ((length = archive_read_data(input, block, sizeof(block))) > 0)
 			g_byte_array_append(bytes, block, length);
 	if (length < 0)
-		diag_error(image->u, (struct range){ 0 }, "cannot read %s: %s", path,
-			   archive_error_string(input));
+		diag_fail(image->u, "cannot read %s: %s", path, archive_error_string(input));
 	archive_read_free(input);
 	if (length < 0)
 		return false;
@@ -84,19 +84,17 @@ static bool drivers_find(struct image *image)
 {
 	struct unit *u = image->u;
 	const char *folder = u->kernel->modules_dir;
-	g_autofree char *dependencies = NULL;
+	/* A kernel that has every driver built in needs no list. */
+	const char *dependencies =
+		folder ? file_read_text(u, path_join(u, folder, "modules.dep")) : NULL;
 	bool ok = true;
 
-	/* A kernel that has every driver built in needs no list. */
-	if (folder)
-		g_file_get_contents(arena_printf(u->arena, "%s/modules.dep", folder), &dependencies,
-				    NULL, NULL);
 	for (const struct driver *d = drivers; d < drivers + G_N_ELEMENTS(drivers); d++) {
-		if (!g_strcmp0(kernel_config(u, d->option), "y") ||
+		if (kernel_has(u, d->option) ||
 		    (dependencies && driver_find(image, d, dependencies)))
 			continue;
-		diag_error(
-			u, (struct range){ 0 },
+		diag_fail(
+			u,
 			"kernel %s cannot be a guest without its %s module; install it and run depmod, or build the kernel with %s=y",
 			u->kernel->release, d->module, d->option);
 		ok = false;
@@ -109,17 +107,14 @@ static bool image_fill(struct image *image)
 	struct unit *u = image->u;
 	g_autofree char *busybox = g_find_program_in_path("busybox");
 
-	if (!busybox) {
-		diag_error(u, (struct range){ 0 }, "a guest needs busybox; install busybox-static");
-		return false;
-	}
+	if (!busybox)
+		return diag_fail(u, "a guest needs busybox; install busybox-static");
 	if (!drivers_find(image) || !image_add(image, "busybox", busybox) ||
 	    !image_add(image, "init", initramfs_init_path(u)))
 		return false;
 	for (guint i = 0; i < image->modules->len; i++)
 		if (!image_add(image, arena_printf(u->arena, "%02u.ko", i),
-			       arena_printf(u->arena, "%s/%s", u->kernel->modules_dir,
-					    (char *)image->modules->pdata[i])))
+			       path_join(u, u->kernel->modules_dir, image->modules->pdata[i])))
 			return false;
 	return true;
 }
@@ -134,8 +129,7 @@ bool initramfs_write(struct unit *u, const char *path)
 	ok = archive_write_open_filename(image.archive, path) == ARCHIVE_OK && image_fill(&image) &&
 	     archive_write_close(image.archive) == ARCHIVE_OK;
 	if (!ok && archive_error_string(image.archive))
-		diag_error(u, (struct range){ 0 }, "cannot write %s: %s", path,
-			   archive_error_string(image.archive));
+		diag_fail(u, "cannot write %s: %s", path, archive_error_string(image.archive));
 	archive_write_free(image.archive);
 	return ok;
 }

@@ -3,15 +3,12 @@ libvm_a_SOURCES = \
 	vm/guest.c \
 	vm/guest.h \
 	vm/initramfs.c \
-	vm/initramfs.h \
 	vm/machine.c \
 	vm/machine.h \
 	vm/pulse.c \
 	vm/pulse.h \
 	vm/relay.c \
-	vm/relay.h \
-	vm/snapshot.c \
-	vm/snapshot.h
+	vm/snapshot.c
 
 nobase_dist_pkgdata_DATA += vm/init.sh
 

@@ -10,6 +10,7 @@
 
 #include "translator/arch/arch.h"
 #include "translator/kernel/kernel.h"
+#include "translator/os/files.h"
 
 #define DEFAULT_CPUS 4
 #define DEFAULT_MEGABYTES 2048
@@ -37,18 +38,17 @@ static const char kernel_parameters[] =
 	"sysctl.kernel.panic_on_rcu_stall=1 mitigations=off cryptomgr.notests";
 
 /* Appends words that are ours, and so hold no space. */
-static void words_add(GPtrArray *argv, const char *words)
+G_GNUC_PRINTF(3, 4)
+static void words_add(struct unit *u, struct command *qemu, const char *format, ...)
 {
-	g_auto(GStrv) list = g_strsplit(words, " ", -1);
+	va_list args;
+	char *rest;
 
-	for (char **word = list; *word; word++)
-		g_ptr_array_add(argv, g_strdup(*word));
-}
-
-static void option_add(GPtrArray *argv, const char *option, const char *value)
-{
-	g_ptr_array_add(argv, g_strdup(option));
-	g_ptr_array_add(argv, g_strdup(value));
+	va_start(args, format);
+	rest = arena_vprintf(u->arena, format, args);
+	va_end(args);
+	for (char *word; (word = strsep(&rest, " "));)
+		command_add(u, qemu, word, NULL);
 }
 
 /* Inside another guest /dev/kvm may open and yet run nothing, unless the CPU shows the feature. */
@@ -61,107 +61,86 @@ bool machine_is_emulated(struct unit *u, const struct guest *guest)
 	       !g_regex_match_simple(u->arch->guest->kvm_pattern, cpus, G_REGEX_MULTILINE, 0);
 }
 
-static void processors_describe(struct unit *u, const struct guest *guest, GPtrArray *argv)
+static void processors_describe(struct unit *u, const struct guest *guest, struct command *qemu)
 {
 	int cpus = guest->cpus ?: guest->count_instructions ? 1 : DEFAULT_CPUS;
 	const char *acpi = kernel_config(u, "CONFIG_ACPI");
 
 	/* Without ACPI a kernel reads the MP table, which lists one CPU for each socket. */
-	option_add(argv, "-smp",
-		   arena_printf(u->arena, acpi && !*acpi ? "sockets=%d" : "%d", cpus));
+	words_add(u, qemu, acpi && !*acpi ? "-smp sockets=%d" : "-smp %d", cpus);
 	/* If idle time were skipped, each wait for the host's files would seem to take seconds. */
-	if (guest->count_instructions) {
-		words_add(argv, "-accel tcg -icount shift=0");
-		option_add(argv, "-cpu", u->arch->guest->plain_cpu);
-		return;
-	}
-	if (!machine_is_emulated(u, guest)) {
-		words_add(argv, "-accel kvm -cpu host");
-		return;
-	}
-	if (guest->steady)
-		words_add(argv, "-accel tcg -icount shift=1");
+	if (guest->count_instructions)
+		words_add(u, qemu, "-accel tcg -icount shift=0 -cpu %s", u->arch->guest->plain_cpu);
+	else if (!machine_is_emulated(u, guest))
+		words_add(u, qemu, "-accel kvm -cpu host");
 	else
-		option_add(argv, "-accel", TAKING_TURNS);
-	option_add(argv, "-cpu", u->arch->guest->strict_cpu);
+		words_add(u, qemu, "-accel %s -cpu %s",
+			  guest->steady ? "tcg -icount shift=1" : TAKING_TURNS,
+			  u->arch->guest->strict_cpu);
 }
 
-GPtrArray *machine_describe(struct unit *u, const struct guest *guest)
+bool machine_describe(struct unit *u, const struct guest *guest, struct command *qemu)
 {
-	g_autofree char *qemu = g_find_program_in_path(u->arch->guest->qemu);
-	GPtrArray *argv;
+	const char *program = string_adopt(u, g_find_program_in_path(u->arch->guest->qemu));
 
-	if (!qemu) {
-		diag_error(u, (struct range){ 0 }, "a guest needs QEMU; install %s",
-			   u->arch->guest->qemu_package);
-		return NULL;
-	}
-	argv = g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(argv, g_steal_pointer(&qemu));
-	processors_describe(u, guest, argv);
-	option_add(argv, "-m", arena_printf(u->arena, "%d", guest->megabytes ?: DEFAULT_MEGABYTES));
-	g_ptr_array_add(argv, g_strdup("-kernel"));
-	g_ptr_array_add(argv, g_canonicalize_filename(u->kernel->image, NULL));
-	option_add(argv, "-append",
-		   arena_printf(u->arena, "%s %s %s", u->arch->guest->parameters, kernel_parameters,
-				guest->parameters ?: ""));
-	words_add(argv, "-nodefaults -no-user-config -display none -nic none -no-reboot");
-	words_add(argv, "-chardev stdio,id=console,signal=off -serial chardev:console");
+	if (!program)
+		return diag_fail(u, "a guest needs QEMU; install %s", u->arch->guest->qemu_package);
+	command_add(u, qemu, program, NULL);
+	processors_describe(u, guest, qemu);
+	words_add(u, qemu, "-m %d", guest->megabytes ?: DEFAULT_MEGABYTES);
+	command_add(u, qemu, "-kernel",
+		    string_adopt(u, g_canonicalize_filename(u->kernel->image, NULL)), NULL);
+	command_add(u, qemu, "-append",
+		    arena_printf(u->arena, "%s %s %s", u->arch->guest->parameters,
+				 kernel_parameters, guest->parameters ?: ""),
+		    NULL);
+	words_add(u, qemu, "-nodefaults -no-user-config -display none -nic none -no-reboot");
+	words_add(u, qemu, "-chardev stdio,id=console,signal=off -serial chardev:console");
 	/* A restored machine runs at once, and reseeds its random numbers. */
-	words_add(argv, "-global migration.store-global-state=off -device vmgenid");
+	words_add(u, qemu, "-global migration.store-global-state=off -device vmgenid");
 
 	/* With restrict=on, the guest can only answer what is forwarded to it. */
 	if (guest->forwards)
-		words_add(argv, "-netdev user,id=net,restrict=on,ipv6=off "
-				"-device virtio-net-pci,netdev=net,romfile=");
+		words_add(u, qemu,
+			  "-netdev user,id=net,restrict=on,ipv6=off "
+			  "-device virtio-net-pci,netdev=net,romfile=");
 
-	words_add(argv, "-device virtio-serial-pci,max_ports=5");
+	words_add(u, qemu, "-device virtio-serial-pci,max_ports=5");
 	for (int i = 0; i < CHANNEL_COUNT; i++) {
 		const char *name = channel_names[i];
 
-		words_add(argv, arena_printf(u->arena, "-chardev socket,id=%s,fd=%d", name,
-					     FIRST_FD + i));
+		words_add(u, qemu, "-chardev socket,id=%s,fd=%d", name, FIRST_FD + i);
 		if (i != CHANNEL_MONITOR)
-			words_add(argv, arena_printf(u->arena,
-						     "-device virtserialport,chardev=%s,name=%s",
-						     name, name));
+			words_add(u, qemu, "-device virtserialport,chardev=%s,name=%s", name, name);
 	}
-	words_add(argv, "-mon chardev=monitor");
+	words_add(u, qemu, "-mon chardev=monitor");
 
 	/* The writable folder is QEMU's own, so that no path has to survive its option syntax. */
 	words_add(
-		argv,
+		u, qemu,
 		"-virtfs local,mount_tag=host,path=/,readonly=on,security_model=none,multidevs=remap");
-	words_add(argv,
+	words_add(u, qemu,
 		  "-virtfs local,mount_tag=folder,path=.,security_model=none,multidevs=remap");
-	return argv;
+	return true;
 }
 
-GPtrArray *machine_adapt(struct unit *u, const GPtrArray *description, const struct guest *guest)
+bool machine_adapt(struct unit *u, const struct command *description, const struct guest *guest,
+		   struct command *qemu)
 {
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-
-	for (guint i = 0; i < description->len; i++) {
-		const char *word = description->pdata[i];
-
-		if (guest->parallel && g_str_equal(word, TAKING_TURNS))
-			word = AT_ONCE;
-		g_ptr_array_add(argv, g_strdup(word));
-	}
+	list_each(word, &description->words)
+		command_add(u, qemu,
+			    guest->parallel && g_str_equal(word, TAKING_TURNS) ? AT_ONCE : word,
+			    NULL);
 	for (char **forward = guest->forwards; forward && *forward; forward++) {
-		if (!g_regex_match_simple("^[0-9]+:[0-9]+$", *forward, 0, 0)) {
-			diag_error(u, (struct range){ 0 }, "a forward is PORT:GUEST_PORT, not '%s'",
-				   *forward);
-			return NULL;
-		}
+		if (!g_regex_match_simple("^[0-9]+:[0-9]+$", *forward, 0, 0))
+			return diag_fail(u, "a forward is PORT:GUEST_PORT, not '%s'", *forward);
 
 		const char *colon = strchr(*forward, ':');
 
-		option_add(argv, "-set",
-			   arena_printf(u->arena, "netdev.net.hostfwd=tcp:127.0.0.1:%.*s-%s",
-					(int)(colon - *forward), *forward, colon));
+		words_add(u, qemu, "-set netdev.net.hostfwd=tcp:127.0.0.1:%.*s-%s",
+			  (int)(colon - *forward), *forward, colon);
 	}
-	return g_steal_pointer(&argv);
+	return true;
 }
 
 /* The terminal's signals are ours to pass on, and no guest outlives us. */
@@ -171,32 +150,33 @@ static void child_detach(void *unused G_GNUC_UNUSED)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-static bool machine_spawn(struct unit *u, struct machine *machine, const GPtrArray *description,
-			  const char *folder, const int *fds)
+static bool machine_spawn(struct unit *u, struct machine *machine,
+			  const struct command *description, const char *folder, const int *fds)
 {
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+	struct command qemu = { 0 };
 	g_autoptr(GError) error = NULL;
 	bool saved = fds[CHANNEL_COUNT] >= 0;
 	int targets[CHANNEL_COUNT + 1];
 
-	for (guint i = 0; i < description->len; i++)
-		g_ptr_array_add(argv, g_strdup(description->pdata[i]));
-	words_add(argv, saved ? arena_printf(u->arena, "-incoming fd:%d", FIRST_FD + CHANNEL_COUNT)
-			      : "-initrd initramfs");
-	g_ptr_array_add(argv, NULL);
+	list_each(word, &description->words)
+		command_add(u, &qemu, word, NULL);
+	if (saved)
+		words_add(u, &qemu, "-incoming fd:%d", FIRST_FD + CHANNEL_COUNT);
+	else
+		words_add(u, &qemu, "-initrd initramfs");
+	list_add(u->arena, &qemu.words, NULL);
 	for (int i = 0; i <= CHANNEL_COUNT; i++)
 		targets[i] = FIRST_FD + i;
 
 	if (g_spawn_async_with_pipes_and_fds(
-		    folder, (const char *const *)argv->pdata, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-		    child_detach, NULL, -1, machine->console, machine->console, fds, targets,
-		    CHANNEL_COUNT + saved, &machine->pid, NULL, NULL, NULL, &error))
+		    folder, qemu.words.items, NULL, G_SPAWN_DO_NOT_REAP_CHILD, child_detach, NULL,
+		    -1, machine->console, machine->console, fds, targets, CHANNEL_COUNT + saved,
+		    &machine->pid, NULL, NULL, NULL, &error))
 		return true;
-	diag_error(u, (struct range){ 0 }, "cannot start QEMU: %s", error->message);
-	return false;
+	return diag_fail(u, "cannot start QEMU: %s", error->message);
 }
 
-bool machine_start(struct unit *u, struct machine *machine, const GPtrArray *description,
+bool machine_start(struct unit *u, struct machine *machine, const struct command *description,
 		   const char *folder, int memory)
 {
 	int fds[CHANNEL_COUNT + 1] = { [CHANNEL_COUNT] = memory };
@@ -212,8 +192,7 @@ bool machine_start(struct unit *u, struct machine *machine, const GPtrArray *des
 	if (made == CHANNEL_COUNT)
 		ok = machine_spawn(u, machine, description, folder, fds);
 	else
-		diag_error(u, (struct range){ 0 }, "cannot connect to a guest: %s",
-			   strerror(errno));
+		diag_fail(u, "cannot connect to a guest: %s", strerror(errno));
 	while (made--) {
 		close(fds[made]);
 		if (!ok)

@@ -4,7 +4,7 @@
  * when output is complete, since the channels do not keep step with each other. It answers
  * pulse.c's "ping" with "alive".
  */
-#include "vm/relay.h"
+#include "vm/machine.h"
 
 #include <errno.h>
 #include <limits.h>

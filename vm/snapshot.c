@@ -1,4 +1,5 @@
-#include "vm/snapshot.h"
+/* Booted machines, kept in the cache: restoring one takes a tenth as long as booting it. */
+#include "vm/machine.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,8 +12,6 @@
 #include "translator/cache/cache.h"
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
-#include "vm/initramfs.h"
-#include "vm/machine.h"
 
 /* Long enough for an emulated boot on a crowded host. */
 #define PATIENCE_MS (600 * 1000)
@@ -25,13 +24,13 @@ static const char save_commands[] =
 	"quit\n";
 
 /* The name covers the host's boot too, since under KVM a machine is tied to its processor. */
-static const char *snapshot_name(struct unit *u, const GPtrArray *description)
+static const char *snapshot_name(struct unit *u, const struct command *description)
 {
 	GChecksum *key = cache_key_new();
 
-	for (guint i = 0; i < description->len; i++)
-		cache_key_add(key, description->pdata[i]);
-	cache_key_add_file(key, description->pdata[0]);
+	list_each(word, &description->words)
+		cache_key_add(key, word);
+	cache_key_add_file(key, description->words.items[0]);
 	cache_key_add_file(key, u->kernel->image);
 	cache_key_add(key, file_read_text(u, initramfs_init_path(u)) ?: "");
 	cache_key_add(key, file_read_text(u, "/proc/sys/kernel/random/boot_id") ?: "");
@@ -72,7 +71,7 @@ static bool memory_await(struct unit *u, const char *folder)
 	return !access(path_join(u, folder, "memory"), R_OK);
 }
 
-static bool snapshot_make(struct unit *u, const GPtrArray *description, const char *folder)
+static bool snapshot_make(struct unit *u, const struct command *description, const char *folder)
 {
 	const char *initramfs = path_join(u, folder, "initramfs");
 	struct machine machine = { .console = memfd_create("console", MFD_CLOEXEC) };
@@ -85,8 +84,8 @@ static bool snapshot_make(struct unit *u, const GPtrArray *description, const ch
 		machine_stop(&machine);
 		ok = memory_await(u, folder);
 		if (!ok) {
-			diag_error(
-				u, (struct range){ 0 },
+			diag_fail(
+				u,
 				"could not boot %s and save it; a guest needs busybox-static, 256 MB of memory, and as much room in the cache",
 				u->kernel->release);
 			machine_quote(u, machine_console(u, &machine), NULL);
@@ -97,7 +96,7 @@ static bool snapshot_make(struct unit *u, const GPtrArray *description, const ch
 	return ok;
 }
 
-const char *snapshot_find(struct unit *u, const GPtrArray *description)
+const char *snapshot_find(struct unit *u, const struct command *description)
 {
 	const char *name = snapshot_name(u, description);
 	const char *entry = cache_find(u, name);

@@ -69,8 +69,8 @@ struct memory_use {
 /* What a function returns: a sum, of which any term may be missing. */
 struct result {
 	uint64_t constant;
-	uint64_t slot; /* the word at this address of the file's */
-	bool from_thread_pointer;
+	uint64_t slot;		      /* the word at this address of the file's */
+	uint64_t from_thread_pointer; /* 0 or 1; a bool would leave padding */
 };
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "translator/location/location.h"
 
-#include <glib.h>
-
 /* Why a variable on the stack cannot be read at its function's first instruction. */
 #define NOT_STORED_YET "the function has not stored it yet"
 

@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <obstack.h>
-#include <stdio.h>
 #include <string.h>
 
 #define obstack_chunk_alloc g_malloc

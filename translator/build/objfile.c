@@ -1,6 +1,7 @@
 #include "translator/build/objfile.h"
 
 #include "translator/arch/arch.h"
+#include "translator/elf/binary.h"
 #include "translator/tree/unit.h"
 
 #include <errno.h>
@@ -10,8 +11,7 @@
 
 static bool objfile_fail(struct unit *u, const struct objfile *objfile, const char *reason)
 {
-	diag_error(u, (struct range){ 0 }, "%s: %s", objfile->path, reason);
-	return false;
+	return diag_fail(u, "%s: %s", objfile->path, reason);
 }
 
 static bool objfile_begin(struct unit *u, struct objfile *objfile, const char *path, int flags,
@@ -85,50 +85,32 @@ void objfile_close(struct objfile *objfile)
 		close(objfile->fd);
 }
 
-static size_t names_index(struct objfile *objfile)
-{
-	size_t index = 0;
-
-	elf_getshdrstrndx(objfile->elf, &index);
-	return index;
-}
-
-static Elf_Scn *section_find(struct objfile *objfile, const char *name)
-{
-	size_t names = names_index(objfile);
-	Elf_Scn *section = NULL;
-
-	while ((section = elf_nextscn(objfile->elf, section)))
-		if (!g_strcmp0(elf_strptr(objfile->elf, names, elf64_getshdr(section)->sh_name),
-			       name))
-			break;
-	return section;
-}
-
 Elf_Data *objfile_section(struct objfile *objfile, const char *name)
 {
-	return elf_getdata(section_find(objfile, name), NULL);
+	return elf_getdata(section_find(objfile->elf, name, NULL), NULL);
 }
 
 GPtrArray *objfile_section_names(struct objfile *objfile)
 {
 	GPtrArray *names = g_ptr_array_new();
-	size_t index = names_index(objfile);
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(objfile->elf, section));) {
 		const Elf64_Shdr *header = elf64_getshdr(section);
 
 		if (header->sh_type == SHT_PROGBITS || (header->sh_flags & SHF_ALLOC))
-			g_ptr_array_add(names, elf_strptr(objfile->elf, index, header->sh_name));
+			g_ptr_array_add(names,
+					(char *)section_name(objfile->elf, elf_ndxscn(section)));
 	}
 	return names;
 }
 
 void objfile_add_section(struct objfile *objfile, const char *name, const void *bytes, size_t size)
 {
-	Elf_Scn *names = elf_getscn(objfile->elf, names_index(objfile));
-	Elf_Scn *section = elf_newscn(objfile->elf);
+	Elf_Scn *section = elf_newscn(objfile->elf), *names;
+	size_t index = 0;
 
+	elf_getshdrstrndx(objfile->elf, &index);
+	names = elf_getscn(objfile->elf, index);
 	*elf64_getshdr(section) =
 		(Elf64_Shdr){ .sh_name = elf64_getshdr(names)->sh_size, .sh_type = SHT_PROGBITS };
 	section_append(names, name, strlen(name) + 1, 1);
@@ -138,7 +120,7 @@ void objfile_add_section(struct objfile *objfile, const char *name, const void *
 GHashTable *objfile_imports(struct objfile *objfile, bool weak)
 {
 	GHashTable *imports = g_hash_table_new(g_str_hash, g_str_equal);
-	Elf_Scn *section = section_find(objfile, ".symtab");
+	Elf_Scn *section = section_find(objfile->elf, ".symtab", NULL);
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym symbol;
 

@@ -1,7 +1,6 @@
 #include "translator/build/parts.h"
 
 #include "translator/build/exports.h"
-#include "translator/build/objfile.h"
 #include "translator/build/trial.h"
 #include "translator/build/trim.h"
 #include "translator/cache/cache.h"
@@ -239,11 +238,10 @@ static bool series_report(struct unit *u, const char *output)
 	if (!old && strverscmp(release, NEWEST_SERIES ".9999") < 0)
 		return false;
 	diag_verbose(u, 1, "%s", output);
-	diag_error(u, (struct range){ 0 },
-		   "kernel %s is too %s for this Tapline, which supports %s", release,
-		   old ? "old" : "new",
-		   old ? OLDEST_SERIES " and later; upgrade the kernel"
-		       : "up to " NEWEST_SERIES "; upgrade Tapline");
+	diag_fail(u, "kernel %s is too %s for this Tapline, which supports %s", release,
+		  old ? "old" : "new",
+		  old ? OLDEST_SERIES " and later; upgrade the kernel"
+		      : "up to " NEWEST_SERIES "; upgrade Tapline");
 	return true;
 }
 

@@ -35,7 +35,7 @@ const char *lockdown_mode(struct unit *u)
 bool signature_is_required(struct unit *u)
 {
 	if (!u->kernel->running)
-		return !g_strcmp0(kernel_config(u, "CONFIG_MODULE_SIG_FORCE"), "y");
+		return kernel_has(u, "CONFIG_MODULE_SIG_FORCE");
 	return !g_strcmp0(file_read_text(u, "/sys/module/module/parameters/sig_enforce"), "Y\n") ||
 	       strcmp(lockdown_mode(u), "none") != 0;
 }
@@ -107,10 +107,8 @@ static bool key_create(struct unit *u, const char *folder)
 	bool ok;
 
 	if (g_mkdir_with_parents(string_adopt(u, g_path_get_dirname(folder)), 0700) != 0 ||
-	    !g_mkdtemp(work)) {
-		diag_error(u, (struct range){ 0 }, "cannot make %s: %s", folder, strerror(errno));
-		return false;
-	}
+	    !g_mkdtemp(work))
+		return diag_fail(u, "cannot make %s: %s", folder, strerror(errno));
 	/* The last OID tells shim that this key may sign modules, but not boot loaders. */
 	command_add(u, &openssl, "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
 		    "-days", "36500", "-subj", "/CN=Tapline module signing key", "-addext",
@@ -118,9 +116,8 @@ static bool key_create(struct unit *u, const char *folder)
 		    "-keyout", pairs[0].key, "-out", pairs[0].certificate, NULL);
 	ok = command_run(u, &openssl);
 	if (!ok)
-		diag_error(u, (struct range){ 0 },
-			   "cannot make a signing key, which takes the package openssl: %s",
-			   g_strchomp(openssl.output));
+		diag_fail(u, "cannot make a signing key, which takes the package openssl: %s",
+			  g_strchomp(openssl.output));
 	else
 		(void)rename(work, folder);
 	folder_remove(work);
@@ -134,20 +131,17 @@ static bool signer_take_own(struct unit *u, struct signer *signer)
 
 	if (!signer_in_folder(u, signer, folder) && !key_create(u, folder))
 		return false;
-	if (!signer_in_folder(u, signer, folder)) {
-		diag_error(u, (struct range){ 0 }, "%s holds no usable key; remove it", folder);
-		return false;
-	}
+	if (!signer_in_folder(u, signer, folder))
+		return diag_fail(u, "%s holds no usable key; remove it", folder);
 	steps = arena_printf(u->arena,
 			     "run 'mokutil --import %s' as root, reboot, and choose 'Enroll MOK'",
 			     signer->certificate);
-	if (u->kernel->running && signature_is_required(u)) {
-		diag_error(u, (struct range){ 0 },
-			   "this kernel loads only signed modules, and trusts no key of yours; "
-			   "to enrol one, %s",
-			   steps);
-		return false;
-	}
+	if (u->kernel->running && signature_is_required(u))
+		return diag_fail(
+			u,
+			"this kernel loads only signed modules, and trusts no key of yours; "
+			"to enrol one, %s",
+			steps);
 	diag_warning(u, (struct range){ 0 },
 		     "signing with a key that is not enrolled; on the target, %s", steps);
 	return true;
@@ -158,10 +152,10 @@ static bool signer_take_given(struct unit *u, struct signer *signer, const char 
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		*signer = (struct signer){ path, path };
 	else if (!signer_in_folder(u, signer, path))
-		diag_error(u, (struct range){ 0 },
-			   "no signing key can be read at %s; give --sign-module a folder with %s "
-			   "and %s, or a PEM file with both",
-			   path, pairs[0].key, pairs[0].certificate);
+		diag_fail(u,
+			  "no signing key can be read at %s; give --sign-module a folder with %s "
+			  "and %s, or a PEM file with both",
+			  path, pairs[0].key, pairs[0].certificate);
 	return signer->key != NULL;
 }
 
@@ -169,12 +163,10 @@ bool signer_choose(struct unit *u, struct signer *signer, const char *given)
 {
 	*signer = (struct signer){ 0 };
 	if (u->kernel->running && u->options->last_pass > 4 &&
-	    !strcmp(lockdown_mode(u), "confidentiality")) {
-		diag_error(u, (struct range){ 0 },
-			   "confidentiality lockdown forbids tracing this kernel; boot with "
-			   "lockdown=integrity, or trace a guest with --vm");
-		return false;
-	}
+	    !strcmp(lockdown_mode(u), "confidentiality"))
+		return diag_fail(u,
+				 "confidentiality lockdown forbids tracing this kernel; boot with "
+				 "lockdown=integrity, or trace a guest with --vm");
 	if (given && *given)
 		return signer_take_given(u, signer, given);
 	if (!given && !signature_is_required(u))
@@ -195,7 +187,6 @@ bool signer_sign(struct unit *u, const struct signer *signer, const char *module
 	diag_verbose(u, 1, "signing with %s", signer->key);
 	if (command_run(u, &command))
 		return true;
-	diag_error(u, (struct range){ 0 }, "cannot sign the module with %s: %s", signer->key,
-		   g_strchomp(command.output));
-	return false;
+	return diag_fail(u, "cannot sign the module with %s: %s", signer->key,
+			 g_strchomp(command.output));
 }

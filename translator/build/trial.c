@@ -120,10 +120,10 @@ static const char *trial_make(struct unit *u)
 		if (kbuild_run(u, &kbuild))
 			trial = trial_keep(u, kbuild.folder, tests);
 		else if (!kbuild_report_tools(u, &kbuild))
-			diag_error(u, (struct range){ 0 },
-				   "the headers in %s cannot build even an empty module; "
-				   "make said:\n%s",
-				   u->kernel->build_dir, kbuild.make.output);
+			diag_fail(u,
+				  "the headers in %s cannot build even an empty module; "
+				  "make said:\n%s",
+				  u->kernel->build_dir, kbuild.make.output);
 	}
 	kbuild_end(u, &kbuild);
 	return trial;

@@ -6,10 +6,10 @@
 #ifndef TRANSLATOR_CACHE_CACHE_H
 #define TRANSLATOR_CACHE_CACHE_H
 
-#include "translator/cache/root.h"
-
 #include <glib.h>
 #include <stdbool.h>
+
+struct unit;
 
 /* A key starts with our version. cache_key_finish() frees it, and returns "KIND-DIGEST". */
 GChecksum *cache_key_new(void);
@@ -46,5 +46,13 @@ void cache_note_keep(struct unit *u, const char *name, const void *data, size_t 
 /* Waits until no other run holds `name`. It only saves work, so it may fail without a word. */
 int cache_lock(struct unit *u, const char *name);
 void cache_unlock(int lock);
+
+/* root.c */
+/* The user's own folder, if it is there already and can be trusted, else NULL. */
+const char *cache_root_existing(struct unit *u);
+/* The one to write in, which has its "entries" and "work" folders, or NULL with no message. */
+const char *cache_root_writable(struct unit *u);
+/* The same, or NULL after reporting an error. */
+const char *cache_root(struct unit *u);
 
 #endif

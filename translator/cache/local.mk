@@ -1,5 +1,4 @@
 libtranslator_a_SOURCES += \
 	translator/cache/cache.c \
 	translator/cache/cache.h \
-	translator/cache/root.c \
-	translator/cache/root.h
+	translator/cache/root.c

@@ -1,6 +1,10 @@
+/*
+ * Where the cache is. If the user's own folder cannot be written, what it lacks is kept in a spare
+ * one among the temporary files, since a module has to outlast the stap that built it.
+ */
 #include "config.h"
 
-#include "translator/cache/root.h"
+#include "translator/cache/cache.h"
 
 #include "translator/os/files.h"
 #include "translator/tree/unit.h"
@@ -141,12 +145,12 @@ const char *cache_root(struct unit *u)
 	if (cache_root_writable(u))
 		return u->cache->root;
 	if (u->cache->exposed)
-		diag_error(u, (struct range){ 0 },
-			   "another user can write to the cache %s; own it and run 'chmod go-w' on "
-			   "it, or set TAPLINE_CACHE to a private folder",
-			   u->cache->exposed);
+		diag_fail(u,
+			  "another user can write to the cache %s; own it and run 'chmod go-w' on "
+			  "it, or set TAPLINE_CACHE to a private folder",
+			  u->cache->exposed);
 	else
-		diag_error(u, (struct range){ 0 },
-			   "there is nowhere to build; set TMPDIR to a folder that you can write");
+		diag_fail(u,
+			  "there is nowhere to build; set TMPDIR to a folder that you can write");
 	return NULL;
 }

@@ -6,7 +6,6 @@
 #include "translator/arch/provenance.h"
 #include "translator/call/call.h"
 #include "translator/dwarf/die.h"
-#include "translator/location/pieces.h"
 
 #include <string.h>
 
@@ -14,13 +13,8 @@
 static const struct program_symbol *go_function_at(struct unit *u, struct program *program,
 						   uint64_t address, bool *has_table)
 {
-	const GArray *symbols = program_symbols(u, program);
-
 	*has_table = false;
-	for (unsigned i = 0; i < symbols->len; i++) {
-		const struct program_symbol *symbol =
-			&g_array_index(symbols, struct program_symbol, i);
-
+	array_each(const struct program_symbol, symbol, program_symbols(u, program)) {
 		*has_table |= symbol->is_gos;
 		if (symbol->is_gos && address - symbol->address < symbol->size)
 			return symbol;
@@ -44,7 +38,6 @@ static bool may_choose(const char *name)
 int go_arguments(struct unit *u, struct program *program, uint64_t address)
 {
 	const struct program_symbol *symbol;
-	GElf_Shdr header;
 	bool has_table;
 
 	if (!program->is_go)
@@ -58,7 +51,7 @@ int go_arguments(struct unit *u, struct program *program, uint64_t address)
 	if (program->is_32_bit || g_str_has_suffix(symbol->name, ".abi0") ||
 	    (symbol->is_assembly && !may_choose(symbol->name)))
 		return TL_ARGUMENTS_STACK;
-	if (symbol->is_assembly && !binary_section(program->binary, ".symtab", &header))
+	if (symbol->is_assembly && !section_find(program->binary->elf, ".symtab", NULL))
 		return TL_ARGUMENTS_UNKNOWN;
 	return TL_ARGUMENTS_GO;
 }
@@ -66,9 +59,7 @@ int go_arguments(struct unit *u, struct program *program, uint64_t address)
 /* A function that defers has its results listed twice. */
 static void parameters_collect(struct call *call, bool wants_results)
 {
-	Dwarf_Die function = call->function->function;
-
-	die_each_child(die, &function) {
+	die_each_child(die, call->function->die) {
 		Dwarf_Attribute attribute;
 		bool is_result = false, is_known = false;
 

@@ -4,7 +4,6 @@
  */
 #include "translator/call/call.h"
 #include "translator/dwarf/die.h"
-#include "translator/dwarf/register_use.h"
 #include "translator/location/pieces.h"
 #include "translator/tree/print.h"
 #include "translator/tree/tree.h"
@@ -48,16 +47,14 @@ static bool instance_find(Dwarf_Die *parent, const Dwarf_Die *declared, Dwarf_Di
 /* Gcc declares all that any variant of a constructor takes, such as __in_chrg. */
 static void parameters_collect(struct call *call, Dwarf_Die *parent)
 {
-	Dwarf_Die function = call->function->function;
-
 	die_each_child(declared, parent) {
 		Dwarf_Die own = declared;
 
 		if (dwarf_tag(&declared) == DW_TAG_GNU_formal_parameter_pack)
 			parameters_collect(call, &declared);
 		if (dwarf_tag(&declared) == DW_TAG_formal_parameter &&
-		    (instance_find(&function, &declared, &own) ||
-		     !g_str_has_prefix(dwarf_diename(&own) ? dwarf_diename(&own) : "", "__") ||
+		    (instance_find(call->function->die, &declared, &own) ||
+		     !g_str_has_prefix(dwarf_diename(&own) ?: "", "__") ||
 		     !dwarf_hasattr(&own, DW_AT_artificial)))
 			call_add_parameter(call, &own);
 	}
@@ -66,12 +63,12 @@ static void parameters_collect(struct call *call, Dwarf_Die *parent)
 /* A function with no prototype gets a double for a float. */
 static void promotions_doubt(struct call *call)
 {
-	Dwarf_Die function = call->function->function;
+	Dwarf_Die *function = call->function->die;
 
-	if (dwarf_hasattr_integrate(&function, DW_AT_prototyped) ||
+	if (dwarf_hasattr_integrate(function, DW_AT_prototyped) ||
 	    strstr(call->compiler.producer, "C++") ||
-	    dwarf_hasattr_integrate(&function, DW_AT_linkage_name) ||
-	    dwarf_hasattr_integrate(&function, DW_AT_MIPS_linkage_name))
+	    dwarf_hasattr_integrate(function, DW_AT_linkage_name) ||
+	    dwarf_hasattr_integrate(function, DW_AT_MIPS_linkage_name))
 		return;
 	list_each(shape, &call->signature.parameters)
 		shape->is_doubtful |= !shape->is_aggregate && shape->size == sizeof(float) &&
@@ -175,7 +172,7 @@ static struct location parameter_choose(const struct call *call, const struct sh
 
 static bool is_variadic(const struct call *call)
 {
-	Dwarf_Die function = call->function->function, origin = die_origin(&function);
+	Dwarf_Die origin = die_origin(call->function->die);
 
 	die_each_child(die, &origin)
 		if (dwarf_tag(&die) == DW_TAG_unspecified_parameters)
@@ -237,7 +234,7 @@ static void parameters_locate(struct call *call)
 struct call *call_examine(struct unit *u, struct program *program,
 			  const struct code_point *function, const struct debug_access *access)
 {
-	Dwarf_Die die = function->function, origin = die_origin(&die);
+	Dwarf_Die origin = die_origin(function->die);
 	struct call *call = arena_new(u->arena, struct call);
 	struct debug_access *kept = arena_new(u->arena, struct debug_access);
 
@@ -246,7 +243,7 @@ struct call *call_examine(struct unit *u, struct program *program,
 			       .program = program,
 			       .function = function,
 			       .access = kept,
-			       .compiler = die_compiler(&die) };
+			       .compiler = function->compiler };
 	call->signature.is_32_bit = call->compiler.is_32_bit;
 	call->signature.is_llvms = call->compiler.maker == MAKER_LLVM;
 	if (call->compiler.language == LANGUAGE_GO) {
@@ -272,10 +269,10 @@ static const struct parameter *parameter_find(const struct call *call, const cha
 /* Statements that take no instruction share the entry's address, and may have changed a value. */
 static bool is_past_start(const struct call *call, const struct parameter *parameter)
 {
-	Dwarf_Die function = call->function->function, die = parameter->die;
+	Dwarf_Die die = parameter->die;
 	int line = 0;
 
-	dwarf_decl_line(&function, &line);
+	dwarf_decl_line(call->function->die, &line);
 	return call->function->line > line && die_has_list(&die) &&
 	       call->compiler.maker == MAKER_GCC;
 }

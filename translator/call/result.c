@@ -1,6 +1,6 @@
 /* DWARF does not say where a result is. So the convention has to, or else the instructions. */
 #include "translator/call/call.h"
-#include "translator/dwarf/register_use.h"
+#include "translator/dwarf/die.h"
 #include "translator/location/pieces.h"
 #include "translator/program/route.h"
 

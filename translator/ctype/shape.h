@@ -34,4 +34,9 @@ struct shape {
 	struct leaf leaves[SHAPE_LEAVES]; /* as declared; those of a union's members may overlap */
 };
 
+static inline uint64_t round_up(uint64_t number, uint64_t step)
+{
+	return (number + step - 1) / step * step;
+}
+
 #endif

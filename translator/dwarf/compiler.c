@@ -33,9 +33,7 @@ struct compiler die_compiler(Dwarf_Die *die)
 	Dwarf_Die unit;
 	int language = dwarf_srclang(dwarf_diecu(die, &unit, &size, NULL));
 
-	compiler.producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-	if (!compiler.producer)
-		compiler.producer = "";
+	compiler.producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)) ?: "";
 	compiler.is_32_bit = size == sizeof(uint32_t);
 	if (g_str_has_prefix(compiler.producer, "GNU "))
 		compiler.maker = MAKER_GCC;
@@ -79,28 +77,25 @@ static bool options_are_plain(const char *producer)
 /* Clang describes the calls of an optimized function, if the version of DWARF lets it. */
 bool function_is_plain(const struct code_point *function)
 {
-	Dwarf_Die die = function->function, unit;
-	struct compiler compiler = die_compiler(&die);
+	struct compiler compiler = function->compiler;
 	Dwarf_Half version = 0;
+	Dwarf_Die unit;
 
 	if (compiler.maker == MAKER_GCC)
 		return options_are_plain(compiler.producer);
-	dwarf_cu_die(die.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL);
+	dwarf_cu_die(function->die->cu, &unit, &version, NULL, NULL, NULL, NULL, NULL);
 	return compiler.maker == MAKER_LLVM && compiler.language == LANGUAGE_C && version >= 4 &&
-	       !function->inlined && !dwarf_hasattr(&die, DW_AT_call_all_calls) &&
-	       !dwarf_hasattr(&die, DW_AT_GNU_all_call_sites);
+	       !function->inlined && !dwarf_hasattr(function->die, DW_AT_call_all_calls) &&
+	       !dwarf_hasattr(function->die, DW_AT_GNU_all_call_sites);
 }
 
 enum fidelity function_fidelity(const struct code_point *function)
 {
-	Dwarf_Die die = function->function;
-	struct compiler compiler = die_compiler(&die);
-
 	/* Rust's mangled names have dots of their own. */
-	if (die_number(&die, DW_AT_calling_convention, 0) == DW_CC_nocall ||
-	    (compiler.language != LANGUAGE_RUST && is_clone(function->symbol->name)))
+	if (die_number(function->die, DW_AT_calling_convention, 0) == DW_CC_nocall ||
+	    (function->compiler.language != LANGUAGE_RUST && is_clone(function->symbol->name)))
 		return FIDELITY_ALTERED;
-	if (compiler.maker == MAKER_GCC || function_is_plain(function))
+	if (function->compiler.maker == MAKER_GCC || function_is_plain(function))
 		return FIDELITY_EXACT;
 	/* LTO makes a function private without a change to its DWARF. */
 	return function->symbol->is_global && debug_is_external(function) ? FIDELITY_UNUSED_OMITTED
@@ -109,11 +104,8 @@ enum fidelity function_fidelity(const struct code_point *function)
 
 bool point_starts_function(const struct code_point *point)
 {
-	Dwarf_Die die = point->function;
-
 	return point->address == point->symbol->address &&
-	       (!symbol_fragment(point->symbol->name) ||
-		die_compiler(&die).language == LANGUAGE_GO);
+	       (!symbol_fragment(point->symbol->name) || point->compiler.language == LANGUAGE_GO);
 }
 
 bool clone_may_lose_result(const char *symbol)
@@ -123,26 +115,22 @@ bool clone_may_lose_result(const char *symbol)
 
 bool function_is_unusual(const struct code_point *function)
 {
-	Dwarf_Die die = function->function;
-
-	return die_number(&die, DW_AT_calling_convention, DW_CC_normal) > DW_CC_nocall;
+	return die_number(function->die, DW_AT_calling_convention, DW_CC_normal) > DW_CC_nocall;
 }
 
 bool function_is_microsofts(const struct code_point *function)
 {
 	const uint64_t llvm_win64 = 0xc1;
-	Dwarf_Die die = function->function;
 
-	return die_number(&die, DW_AT_calling_convention, 0) == llvm_win64;
+	return die_number(function->die, DW_AT_calling_convention, 0) == llvm_win64;
 }
 
 /* Gcc marks no end of a prologue, but the second row of a function's lines is there. */
 uint64_t function_body(const struct code_point *function)
 {
 	uint64_t end = function->address + function->symbol->size;
-	Dwarf_Die die = function->function,
-		  unit = unit_lines(*dwarf_diecu(&die, &unit, NULL, NULL));
-	bool is_gccs = die_compiler(&die).maker == MAKER_GCC;
+	Dwarf_Die unit = unit_lines(*dwarf_diecu(function->die, &unit, NULL, NULL));
+	bool is_gccs = function->compiler.maker == MAKER_GCC;
 	Dwarf_Lines *rows;
 	size_t count;
 	int seen = 0;

@@ -2,7 +2,10 @@
 #ifndef TRANSLATOR_DWARF_COMPILER_H
 #define TRANSLATOR_DWARF_COMPILER_H
 
-#include "translator/dwarf/debug.h"
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+struct code_point;
 
 struct compiler {
 	enum {

@@ -44,19 +44,6 @@ struct debug *debug_open(struct unit *u, const char *path, int fd, enum space sp
 	return debug->dwarf ? debug : NULL;
 }
 
-void debugs_close(GHashTable *debugs)
-{
-	g_clear_pointer(&debugs, g_hash_table_destroy);
-}
-
-static int address_compare(const void *a, const void *b)
-{
-	uint64_t x = ((const struct debug_symbol *)a)->address;
-	uint64_t y = ((const struct debug_symbol *)b)->address;
-
-	return (x > y) - (x < y);
-}
-
 /* libdwfl's own search by address is linear. */
 static const GArray *symbols_get(struct debug *debug)
 {
@@ -91,18 +78,11 @@ const struct debug_symbol *debug_symbol_at(struct debug *debug, uint64_t address
 {
 	const GArray *array = symbols_get(debug);
 	const struct debug_symbol *symbols = (const struct debug_symbol *)array->data;
-	size_t low = 0, high = array->len;
+	unsigned before = array_search(array, address + 1);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address - symbols[low - 1].address < symbols[low - 1].size ? &symbols[low - 1]
-										 : NULL;
+	return before && address - symbols[before - 1].address < symbols[before - 1].size
+		       ? &symbols[before - 1]
+		       : NULL;
 }
 
 const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *name, uint64_t value)
@@ -111,13 +91,9 @@ const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *n
 
 	if (linked && linked->value == value && !strcmp(linked->name, name))
 		return linked;
-	for (unsigned i = 0; i < debug->symbols->len; i++) {
-		const struct debug_symbol *symbol =
-			&g_array_index(debug->symbols, struct debug_symbol, i);
-
+	array_each(const struct debug_symbol, symbol, debug->symbols)
 		if (symbol->value == value && !strcmp(symbol->name, name))
 			return symbol;
-	}
 	return NULL;
 }
 

@@ -2,18 +2,18 @@
 #ifndef TRANSLATOR_DWARF_DEBUG_H
 #define TRANSLATOR_DWARF_DEBUG_H
 
+#include "translator/dwarf/compiler.h"
 #include "translator/location/scope.h"
 
 #include <elfutils/libdw.h>
-#include <glib.h>
 
 struct debug;
 struct program_symbol;
 
 /* A function or an object in the file's symbol table. */
 struct debug_symbol {
+	uint64_t address, size; /* first, for array_search() */
 	const char *name;
-	uint64_t address, size;
 	uint64_t value; /* as the table has it: in a module, from the start of its section */
 	bool is_function, is_global;
 };
@@ -21,7 +21,8 @@ struct debug_symbol {
 /* A place in the code. */
 struct code_point {
 	struct debug *debug;
-	Dwarf_Die function; /* the subprogram, or the inlined call */
+	Dwarf_Die *die; /* the subprogram, or the inlined call */
+	struct compiler compiler;
 	const char *name, *file;
 	int line;
 	const char *label; /* or NULL */
@@ -37,7 +38,6 @@ struct code_points {
 /* debug.c */
 /* The arguments are debug_file_open()'s. The unit owns the result; NULL if there is no DWARF. */
 struct debug *debug_open(struct unit *u, const char *path, int fd, enum space space);
-void debugs_close(GHashTable *debugs);
 const struct debug_symbol *debug_symbol_at(struct debug *debug, uint64_t address);
 const struct debug_symbol *debug_symbol_named(struct debug *debug, const char *name,
 					      uint64_t value);
@@ -89,15 +89,12 @@ bool debug_file_variable(const struct code_point *point, const struct debug_acce
 
 /* statics.c */
 /*
- * The variable that a name, which may have scopes, means at a point. `file` ends the path of its
- * source file, or is NULL.
+ * The variable that a name, which may have scopes, means at a point; with no point, the only one
+ * that it can mean. `file` ends the path of its source file, or is NULL.
  */
 bool debug_static(struct debug *debug, const struct code_point *point,
 		  const struct debug_access *access, const char *name, const char *file,
 		  struct location *out);
-/* The same for the only one that it can mean, seen from nowhere. */
-bool debug_global(struct debug *debug, const struct debug_access *access, const char *name,
-		  const char *file, struct location *out);
 
 enum unit_has {
 	UNIT_DOES_NOT_TELL,

@@ -37,7 +37,6 @@ struct machine {
 	const struct debug_access *access;
 	const struct ctype *type;
 	Dwarf_Attribute *attribute;
-	struct compiler compiler;
 	bool in_frame_base, in_call_frame, in_pointee;
 	bool is_checked; /* the caller makes sure that the place has been filled by now */
 
@@ -170,7 +169,7 @@ static struct location register_get(struct machine *m, uint64_t number)
 /* LLVM counts from the stack and frame pointers as they are once the frame has been made. */
 static void frame_check(struct machine *m, uint64_t number)
 {
-	if (m->point && !m->in_call_frame && m->compiler.maker == MAKER_LLVM &&
+	if (m->point && !m->in_call_frame && m->point->compiler.maker == MAKER_LLVM &&
 	    m->debug->types.space == SPACE_USER &&
 	    !frame_is_made(m->point, register_number(m, number), m->in_frame_base))
 		fail(m, NOT_STORED_YET);
@@ -222,15 +221,13 @@ static void call_frame_push(struct machine *m)
 
 static void frame_base_push(struct machine *m, int64_t offset)
 {
-	Dwarf_Die function, unit, subprogram;
+	Dwarf_Die unit, subprogram;
 	Dwarf_Attribute base;
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (m->point)
-		function = m->point->function;
 	if (!m->point || m->in_frame_base ||
-	    !subprogram_find(dwarf_diecu(&function, &unit, NULL, NULL), m->point->address,
+	    !subprogram_find(dwarf_diecu(m->point->die, &unit, NULL, NULL), m->point->address,
 			     &subprogram) ||
 	    dwarf_getlocation_addr(die_expression(&subprogram, DW_AT_frame_base, &base),
 				   m->point->address, &ops, &count, 1) <= 0) {
@@ -672,11 +669,11 @@ static struct location constant_locate(struct machine *m, Dwarf_Attribute *const
 static struct location location_review(struct machine *m, Dwarf_Die *variable, const Dwarf_Op *ops,
 				       size_t count, struct location location)
 {
-	if (m->compiler.maker == MAKER_GO)
+	if (m->point->compiler.maker == MAKER_GO)
 		return count && ops[count - 1].atom == DW_OP_piece
 			       ? go_pieces_arrange(m->u, variable, location)
 			       : location;
-	if (m->compiler.maker == MAKER_LLVM)
+	if (m->point->compiler.maker == MAKER_LLVM)
 		location = llvm_location_review(m->point, variable, ops, count, location);
 	else if (!(m->is_checked && function_is_plain(m->point)) &&
 		 pointer_is_lost(m->point, variable, &location))
@@ -723,22 +720,10 @@ static struct location attributes_locate(struct machine *m, Dwarf_Die *variable)
 	return location;
 }
 
-static struct machine machine_make(struct debug *debug, const struct code_point *point,
-				   const struct debug_access *access, Dwarf_Die *variable)
-{
-	Dwarf_Die place = point ? point->function : *variable;
-
-	return (struct machine){ .u = debug->types.unit,
-				 .debug = debug,
-				 .point = point,
-				 .access = access,
-				 .compiler = die_compiler(&place) };
-}
-
 struct location die_locate(struct debug *debug, const struct code_point *point,
 			   const struct debug_access *access, Dwarf_Die *variable)
 {
-	struct machine m = machine_make(debug, point, access, variable);
+	struct machine m = { debug->types.unit, debug, point, .access = access };
 
 	return attributes_locate(&m, variable);
 }
@@ -746,7 +731,7 @@ struct location die_locate(struct debug *debug, const struct code_point *point,
 struct location die_locate_by(const struct code_point *point, const struct debug_access *access,
 			      Dwarf_Die *variable, const Dwarf_Op *ops, size_t count)
 {
-	struct machine m = machine_make(point->debug, point, access, variable);
+	struct machine m = { point->debug->types.unit, point->debug, point, .access = access };
 	Dwarf_Attribute attribute;
 
 	m.type = die_type(m.debug, variable);

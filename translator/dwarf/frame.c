@@ -43,8 +43,7 @@ bool frame_is_made(const struct code_point *point, unsigned number, bool is_fram
 {
 	const struct arch *arch = point->debug->arch;
 	uint64_t start = point->symbol->address, end = start + point->symbol->size;
-	Dwarf_Die function = point->function;
-	bool is_32_bit = die_compiler(&function).is_32_bit;
+	bool is_32_bit = point->compiler.is_32_bit;
 	struct rule here, first, other;
 
 	/* Otherwise the frame pointer may be a register like any other. */
@@ -72,8 +71,7 @@ struct frame_place frame_place_find(const struct code_point *point, uint64_t add
 				    int64_t offset)
 {
 	const struct arch *arch = point->debug->arch;
-	Dwarf_Die function = point->function;
-	struct rule rule = rule_find(point->debug, address, die_compiler(&function).is_32_bit);
+	struct rule rule = rule_find(point->debug, address, point->compiler.is_32_bit);
 
 	if (number != NO_REGISTER && number == rule.number)
 		return (struct frame_place){ FRAME_ADDRESS,

@@ -54,30 +54,20 @@ static bool nodes_read(struct reader *r)
 		return range_read(r, graph->symbol->address,
 				  graph->symbol->address + graph->symbol->size);
 	for (ptrdiff_t next = 0;
-	     (next = dwarf_ranges(&graph->function->function, next, &base, &low, &high)) > 0;)
+	     (next = dwarf_ranges(graph->function->die, next, &base, &low, &high)) > 0;)
 		if (low < high && !range_read(r, low, high))
 			return false;
 	return graph->nodes->len;
 }
 
-static int node_compare(const void *a, const void *b)
-{
-	uint64_t x = ((const struct node *)a)->address, y = ((const struct node *)b)->address;
-
-	return (x > y) - (x < y);
-}
-
 /* The first at this address. */
 static int node_find(const struct graph *graph, uint64_t address)
 {
-	guint index;
+	int index = (int)array_search(graph->nodes, address);
 
-	if (!g_array_binary_search(graph->nodes, &(struct node){ .address = address }, node_compare,
-				   &index))
-		return NO_NODE;
-	while (index && graph_node(graph, (int)index - 1)->address == address)
-		index--;
-	return (int)index;
+	return index < (int)graph->nodes->len && graph_node(graph, index)->address == address
+		       ? index
+		       : NO_NODE;
 }
 
 /*
@@ -160,35 +150,25 @@ static void orphans_find(struct graph *graph)
 	}
 }
 
-static bool unit_is_gccs(Dwarf_Die *unit)
-{
-	Dwarf_Attribute producer;
-
-	return g_str_has_prefix(dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &producer)) ?: "",
-				"GNU ");
-}
-
 static bool graph_fill(struct graph *graph, const struct code_point *point)
 {
-	struct reader r = { .debug = point->debug, .graph = graph };
-	Dwarf_Die function = point->function, unit;
-	uint8_t address_size;
+	struct reader r = { point->debug, graph, .is_32_bit = point->compiler.is_32_bit };
+	Dwarf_Die function = *point->die, unit;
 
-	if (!dwarf_diecu(&function, &unit, &address_size, NULL) ||
+	if (!dwarf_diecu(&function, &unit, NULL, NULL) ||
 	    dwarf_getsrclines(&unit, &r.rows, &r.row_count))
 		return false;
-	r.is_32_bit = address_size == sizeof(uint32_t);
 	if (!point->inlined || subprogram_find(&unit, point->address, &function))
 		graph->function = point_make(point->debug, &function, die_entry(&function));
 	if (!nodes_read(&r))
 		return false;
 	/* The sort is stable. */
-	g_array_sort(graph->nodes, node_compare);
+	g_array_sort(graph->nodes, address_compare);
 	graph->entry = node_find(
 		graph, (graph->function ? graph->function->address : graph->symbol->address));
 	if (graph->entry == NO_NODE)
 		return false;
-	graph->is_gccs = unit_is_gccs(&unit);
+	graph->is_gccs = point->compiler.maker == MAKER_GCC;
 	/* GCC keeps the order where it optimizes, and then some statements start where others do.
 	 */
 	graph->is_ordered = graph->is_gccs && r.shares_addresses;

@@ -253,11 +253,9 @@ static const char *index_note_name(struct debug *debug, enum debug_index which)
 	const char *separate = NULL;
 	const unsigned char *id = NULL;
 	GElf_Addr address;
-	GChecksum *key;
-	int length;
+	GChecksum *key = cache_key_new();
+	int length = dwfl_module_build_id(debug->module, &id, &address);
 
-	key = cache_key_new();
-	length = dwfl_module_build_id(debug->module, &id, &address);
 	if (length > 0)
 		g_checksum_update(key, id, length);
 	dwfl_module_info(debug->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);

@@ -49,20 +49,13 @@ static bool spans(const struct code_point *function, int end, const struct node 
 
 static bool ends_at(const struct code_point *function, uint64_t address)
 {
-	Dwarf_Die die = function->function;
 	Dwarf_Addr base, low, high;
 
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
+	for (ptrdiff_t next = 0;
+	     (next = dwarf_ranges(function->die, next, &base, &low, &high)) > 0;)
 		if (high == address)
 			return true;
 	return false;
-}
-
-static bool holds(const struct code_point *function, uint64_t address)
-{
-	Dwarf_Die die = function->function;
-
-	return dwarf_haspc(&die, address) > 0;
 }
 
 /*
@@ -75,10 +68,10 @@ static const struct code_point *owner_find(const struct search *s, int index)
 	const struct code_point *ending = NULL;
 
 	list_each(other, &s->instances->points) {
-		if (other->function.cu != s->function->function.cu ||
+		if (other->die->cu != s->function->die->cu ||
 		    strcmp(other->name, s->function->name) != 0)
 			continue;
-		if (holds(other, address))
+		if (dwarf_haspc(other->die, address) > 0)
 			return other;
 		if (!ending && other->inlined && ends_at(other, address))
 			ending = other;
@@ -168,8 +161,8 @@ static void step_add(struct search *s, int node, unsigned met)
 
 static void orphans_add(struct search *s, unsigned met)
 {
-	for (guint i = 0; i < s->graph->orphans->len; i++)
-		step_add(s, g_array_index(s->graph->orphans, int, i), met);
+	array_each(const int, orphan, s->graph->orphans)
+		step_add(s, *orphan, met);
 }
 
 /*
@@ -223,16 +216,11 @@ static void *column_key(const struct search *s, int node)
 	return GINT_TO_POINTER(graph_node(s->graph, node)->column);
 }
 
-static struct path_step arrival(const struct search *s, guint index)
-{
-	return g_array_index(s->arrivals, struct path_step, index);
-}
-
 static void arrivals_mark_first(struct search *s)
 {
-	for (guint i = 0; i < s->arrivals->len; i++) {
-		s->parts[arrival(s, i).node] = PART_START;
-		g_hash_table_add(s->columns, column_key(s, arrival(s, i).node));
+	array_each(const struct path_step, arrival, s->arrivals) {
+		s->parts[arrival->node] = PART_START;
+		g_hash_table_add(s->columns, column_key(s, arrival->node));
 	}
 }
 
@@ -268,25 +256,29 @@ static bool successors_find(struct search *s, int from, enum part goal)
 	return s->arrivals->len && !s->escaped;
 }
 
+static bool leads_to_test(struct search *s, int start, GHashTable *again)
+{
+	if (!successors_find(s, start, PART_INNER))
+		return false;
+	array_each(const struct path_step, arrival, s->arrivals)
+		if (arrival->met & MET_OTHER ||
+		    column_key(s, arrival->node) == column_key(s, start) ||
+		    !g_hash_table_contains(again, column_key(s, arrival->node)))
+			return false;
+	return true;
+}
+
 /* The word `while` is a statement that runs once. It leads straight to the test, which counts. */
 static void tests_mark(struct search *s)
 {
 	g_autoptr(GHashTable) again = g_hash_table_new(NULL, NULL);
 
 	returns_find(s);
-	for (guint i = 0; i < s->arrivals->len; i++)
-		if (arrival(s, i).met & MET_OTHER)
-			g_hash_table_add(again, column_key(s, arrival(s, i).node));
+	array_each(const struct path_step, arrival, s->arrivals)
+		if (arrival->met & MET_OTHER)
+			g_hash_table_add(again, column_key(s, arrival->node));
 	for (int at = 0; at < (int)s->graph->nodes->len; at++) {
-		bool leads = s->parts[at] == PART_START && successors_find(s, at, PART_INNER);
-
-		for (guint i = 0; leads && i < s->arrivals->len; i++) {
-			void *column = column_key(s, arrival(s, i).node);
-
-			leads = !(arrival(s, i).met & MET_OTHER) && column != column_key(s, at) &&
-				g_hash_table_contains(again, column);
-		}
-		if (leads) {
+		if (s->parts[at] == PART_START && leads_to_test(s, at, again)) {
 			s->parts[at] = PART_INNER;
 			arrivals_mark_first(s);
 		}
@@ -296,10 +288,10 @@ static void tests_mark(struct search *s)
 static void repeats_mark(struct search *s)
 {
 	returns_find(s);
-	for (guint i = 0; i < s->arrivals->len; i++)
-		if (arrival(s, i).met == MET_ALL &&
-		    g_hash_table_contains(s->columns, column_key(s, arrival(s, i).node)))
-			s->parts[arrival(s, i).node] = PART_START;
+	array_each(const struct path_step, arrival, s->arrivals)
+		if (arrival->met == MET_ALL &&
+		    g_hash_table_contains(s->columns, column_key(s, arrival->node)))
+			s->parts[arrival->node] = PART_START;
 }
 
 /* Where GCC merges the code of two copies, it leaves one's statement on a jump to the other's. */
@@ -320,18 +312,18 @@ static bool start_only_jumps(const struct search *s, int start)
 /* Whether every path from it comes to another start in the same execution, which then counts. */
 static bool start_is_spare(struct search *s, int start)
 {
-	bool spare = successors_find(s, start, PART_START);
-
-	for (guint i = 0; spare && i < s->arrivals->len; i++)
-		spare = arrival(s, i).met != MET_ALL && arrival(s, i).node != start;
-	return spare;
+	if (!successors_find(s, start, PART_START))
+		return false;
+	array_each(const struct path_step, arrival, s->arrivals)
+		if (arrival->met == MET_ALL || arrival->node == start)
+			return false;
+	return true;
 }
 
 static void start_add(const struct code_point *function, uint64_t address, int line,
 		      struct code_points *out)
 {
-	Dwarf_Die die = function->function;
-	struct code_point *point = point_make(function->debug, &die, address);
+	struct code_point *point = point_make(function->debug, function->die, address);
 
 	if (point)
 		point->line = line;

@@ -7,7 +7,6 @@
 struct review {
 	const struct code_point *point;
 	Dwarf_Die *variable;
-	struct compiler compiler;
 	const struct ctype *type;
 	unsigned word;
 };
@@ -37,7 +36,7 @@ static unsigned register_named(const struct review *r, const Dwarf_Op *op, unsig
 
 	if (number > DW_OP_reg31 - DW_OP_reg0)
 		return UINT_MAX;
-	return register_from_dwarf(r->point->debug->arch, number, r->compiler.is_32_bit);
+	return register_from_dwarf(r->point->debug->arch, number, r->point->compiler.is_32_bit);
 }
 
 /* When it spills the operand of a formula, it may leave out the load from the stack. */
@@ -78,13 +77,12 @@ static bool is_ever_halved(const struct review *r)
 static bool may_lack_registers(const struct review *r)
 {
 	const struct arch *arch = r->point->debug->arch;
-	Dwarf_Die function = r->point->function;
 	struct shape shape;
 	int taken;
 
-	shape_of_die(arch, &function, &shape);
+	shape_of_die(arch, r->point->die, &shape);
 	taken = shape.is_aggregate;
-	die_each_child(die, &function) {
+	die_each_child(die, r->point->die) {
 		if (die.addr == r->variable->addr)
 			break;
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
@@ -93,7 +91,7 @@ static bool may_lack_registers(const struct review *r)
 		if (shape.is_aggregate || shape.leaves->kind == LEAF_INTEGER)
 			taken += shape.count > 1 || shape.size > r->word ? 2 : 1;
 	}
-	return r->compiler.is_32_bit || taken >= arch->convention->integer_inputs;
+	return r->point->compiler.is_32_bit || taken >= arch->convention->integer_inputs;
 }
 
 /* Where the stack has a parameter's address, it says that the parameter itself is there. */
@@ -111,7 +109,7 @@ static struct location indirection_restore(const struct review *r, struct locati
 	if (shape.by_reference || (is_microsofts && !arch->convention->rival_copies(shape.size)))
 		return location_memory(NULL, SPACE_USER,
 				       pieces_read(u, &location, 0, r->word, (struct range){ 0 }));
-	if (r->compiler.language == LANGUAGE_C)
+	if (r->point->compiler.language == LANGUAGE_C)
 		is_unclear = function_is_unusual(r->point) && !is_microsofts;
 	else
 		is_unclear = shape.size > r->word && may_lack_registers(r);
@@ -124,13 +122,9 @@ static struct location indirection_restore(const struct review *r, struct locati
 struct location llvm_location_review(const struct code_point *point, Dwarf_Die *variable,
 				     const Dwarf_Op *ops, size_t count, struct location location)
 {
-	Dwarf_Die function = point->function;
-	struct review r = { .point = point,
-			    .variable = variable,
-			    .compiler = die_compiler(&function),
-			    .type = die_type(point->debug, variable) };
+	struct review r = { point, variable, die_type(point->debug, variable),
+			    point->compiler.is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t) };
 
-	r.word = r.compiler.is_32_bit ? sizeof(uint32_t) : sizeof(uint64_t);
 	if (pieces_search(&r, ops, count, lacks_load) || is_ever_halved(&r))
 		return location_invalid(point->debug->types.unit,
 					"the compiler's note of where it is cannot be right");

@@ -17,7 +17,6 @@ libtranslator_a_SOURCES += \
 	translator/dwarf/program.c \
 	translator/dwarf/program.h \
 	translator/dwarf/register_use.c \
-	translator/dwarf/register_use.h \
 	translator/dwarf/shape.c \
 	translator/dwarf/shape.h \
 	translator/dwarf/shape_class.c \

@@ -28,8 +28,7 @@ static struct location note_rewind(const struct code_point *function,
 {
 	struct unit *u = function->debug->types.unit;
 	struct code_point later = *function;
-	Dwarf_Die die = function->function;
-	struct provenance *provenance = provenance_create(die_compiler(&die).is_32_bit);
+	struct provenance *provenance = provenance_create(function->compiler.is_32_bit);
 	const struct ctype *type;
 	struct location location;
 

@@ -54,19 +54,21 @@ const char *code_pattern_parse(struct unit *u, const char *text, struct code_pat
 struct code_point *point_make(struct debug *debug, Dwarf_Die *function, uint64_t address)
 {
 	const struct debug_symbol *symbol = debug_symbol_at(debug, address);
-	const char *file = die_file(function);
+	struct arena *arena = debug->types.unit->arena;
 	struct code_point *point;
 
 	if (!symbol || !symbol->is_function || !dwarf_diename(function))
 		return NULL;
-	point = arena_new(debug->types.unit->arena, struct code_point);
+	point = arena_new(arena, struct code_point);
 	*point = (struct code_point){ .debug = debug,
-				      .function = *function,
+				      .die = arena_new(arena, Dwarf_Die),
+				      .compiler = die_compiler(function),
 				      .name = dwarf_diename(function),
-				      .file = file ? file : "",
+				      .file = die_file(function) ?: "",
 				      .address = address,
 				      .symbol = symbol,
 				      .inlined = dwarf_tag(function) == DW_TAG_inlined_subroutine };
+	*point->die = *function;
 	dwarf_decl_line(function, &point->line);
 	return point;
 }
@@ -136,8 +138,7 @@ static bool is_in_file(Dwarf_Die *die, const struct code_point *function, int *l
 /* A closure is in a namespace of its function's name in Rust, and adds to that name in Go. */
 static bool is_inside(Dwarf_Die *die, const struct code_point *function)
 {
-	const char *name = dwarf_diename(die),
-		   *own = dwarf_diename((Dwarf_Die *)&function->function);
+	const char *name = dwarf_diename(die), *own = dwarf_diename(function->die);
 	size_t length = own ? strcspn(own, "<[") : 0;
 
 	if (!name || !length || strncmp(name, own, length) != 0)
@@ -185,11 +186,11 @@ static bool is_wrapper(const struct code_point *function, Dwarf_Die *parent)
  */
 int lines_end(const struct code_point *function)
 {
-	Dwarf_Die die = function->function, origin = die_origin(&die), unit;
+	Dwarf_Die origin = die_origin(function->die), unit;
 	GHashTable *ends = function->debug->line_ends;
 	int end = GPOINTER_TO_INT(g_hash_table_lookup(ends, origin.addr));
 
-	if (is_wrapper(function, &die))
+	if (is_wrapper(function, function->die))
 		return function->line;
 	if (!end) {
 		end = next_function_line(function, dwarf_diecu(&origin, &unit, NULL, NULL),
@@ -236,8 +237,9 @@ int row_statement(Dwarf_Line *row, const char *file)
 
 int entry_line(const struct code_point *function)
 {
-	Dwarf_Die die = function->function, unit;
-	Dwarf_Line *row = dwarf_getsrc_die(dwarf_diecu(&die, &unit, NULL, NULL), function->address);
+	Dwarf_Die unit;
+	Dwarf_Line *row =
+		dwarf_getsrc_die(dwarf_diecu(function->die, &unit, NULL, NULL), function->address);
 	int line = 0;
 
 	if (row && !g_strcmp0(dwarf_linesrc(row, NULL, NULL), function->file))
@@ -268,16 +270,17 @@ static void line_add(const struct code_point *function, int line, int end, GHash
 static struct code_points lines_find(const struct code_point *function)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	Dwarf_Die die = function->function, unit;
+	Dwarf_Die unit;
 	int end = lines_end(function);
 	struct code_points lines = { 0 };
 	Dwarf_Addr base, low, high;
 	Dwarf_Lines *rows;
 	size_t count;
 
-	if (dwarf_getsrclines(dwarf_diecu(&die, &unit, NULL, NULL), &rows, &count))
+	if (dwarf_getsrclines(dwarf_diecu(function->die, &unit, NULL, NULL), &rows, &count))
 		return lines;
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
+	for (ptrdiff_t next = 0;
+	     (next = dwarf_ranges(function->die, next, &base, &low, &high)) > 0;)
 		for (size_t i = row_search(rows, count, low);
 		     i < count && row_address(rows, i) < high + function->inlined; i++)
 			line_add(function, row_statement(dwarf_onesrcline(rows, i), function->file),
@@ -378,8 +381,6 @@ const char *debug_statements(struct debug *debug, const struct code_pattern *pat
 static void labels_walk(const struct code_point *function, Dwarf_Die *parent, const char *pattern,
 			struct code_points *out)
 {
-	Dwarf_Die instance = function->function;
-
 	die_each_child(die, parent) {
 		const char *name = dwarf_diename(&die);
 		struct code_point *point;
@@ -390,7 +391,7 @@ static void labels_walk(const struct code_point *function, Dwarf_Die *parent, co
 		if (dwarf_tag(&die) != DW_TAG_label || !name || !pattern_matches(pattern, name) ||
 		    dwarf_lowpc(&die, &address))
 			continue;
-		point = point_make(function->debug, &instance, address);
+		point = point_make(function->debug, function->die, address);
 		if (point) {
 			point->label = name;
 			dwarf_decl_line(&die, &point->line);
@@ -401,9 +402,7 @@ static void labels_walk(const struct code_point *function, Dwarf_Die *parent, co
 
 void debug_labels(const struct code_point *function, const char *pattern, struct code_points *out)
 {
-	Dwarf_Die die = function->function;
-
-	labels_walk(function, &die, pattern, out);
+	labels_walk(function, function->die, pattern, out);
 }
 
 /* A function that the linker dropped starts at 0, and may seem to reach over others. */
@@ -487,7 +486,5 @@ struct code_point *debug_twin(struct debug *debug, const char *name,
 
 bool debug_is_external(const struct code_point *function)
 {
-	Dwarf_Die die = function->function;
-
-	return dwarf_hasattr_integrate(&die, DW_AT_external);
+	return dwarf_hasattr_integrate(function->die, DW_AT_external);
 }

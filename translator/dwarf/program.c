@@ -4,7 +4,6 @@
 
 #include "translator/dwarf/die.h"
 #include "translator/program/binding.h"
-#include "translator/program/linkage.h"
 #include "translator/program/spelling.h"
 
 #include <string.h>
@@ -155,7 +154,7 @@ static bool described_find(struct unit *u, struct program *program, const struct
 	if (code && (file ? debug_static(debug, code, access, name, file, out)
 			  : debug_file_variable(code, access, name, out)))
 		return true;
-	return debug && debug_global(debug, access, name, file, out);
+	return debug && debug_static(debug, NULL, access, name, file, out);
 }
 
 /* errno is a macro, so no DWARF has it but the C library's, and that has several. */

@@ -2,8 +2,6 @@
  * A compiler that sees all calls of a function may drop a result that none of them uses, and leaves
  * no note of it. But it neither reads a register that holds nothing, nor works one out for nothing.
  */
-#include "translator/dwarf/register_use.h"
-
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
 
@@ -72,18 +70,9 @@ static void calls_add(const struct code *code, GArray *calls)
 	}
 }
 
-static int call_compare(const void *a, const void *b)
-{
-	uint64_t x = ((const struct call_site *)a)->target,
-		 y = ((const struct call_site *)b)->target;
-
-	return (x > y) - (x < y);
-}
-
 static const struct call_site *calls_find(struct debug *debug, uint64_t target, unsigned *count)
 {
-	const struct call_site *calls;
-	unsigned first, end;
+	unsigned first;
 
 	if (!debug->calls) {
 		debug->calls = g_array_new(false, false, sizeof(struct call_site));
@@ -95,19 +84,11 @@ static const struct call_site *calls_find(struct debug *debug, uint64_t target, 
 			if (symbol->is_function && (!i || symbol[-1].address != symbol->address))
 				calls_add(&code, debug->calls);
 		}
-		g_array_sort(debug->calls, call_compare);
+		g_array_sort(debug->calls, address_compare);
 	}
-	calls = (const struct call_site *)debug->calls->data;
-	*count = 0;
-	if (!g_array_binary_search(debug->calls, &(struct call_site){ .target = target },
-				   call_compare, &first))
-		return NULL;
-	for (end = first; end < debug->calls->len && calls[end].target == target;)
-		end++;
-	while (first && calls[first - 1].target == target)
-		first--;
-	*count = end - first;
-	return calls + first;
+	first = array_search(debug->calls, target);
+	*count = array_search(debug->calls, target + 1) - first;
+	return *count ? &g_array_index(debug->calls, struct call_site, first) : NULL;
 }
 
 bool function_is_called_directly(const struct code_point *function)
@@ -269,10 +250,9 @@ static bool is_returned(const struct code *code, int number, struct compiler com
 bool registers_are_returned(const struct code_point *function, uint64_t set)
 {
 	struct code code = code_of(function->debug, function->symbol);
-	Dwarf_Die die = function->function;
 
 	for (int number = 0; set >> number; number++)
-		if (set >> number & 1 && !is_returned(&code, number, die_compiler(&die)))
+		if (set >> number & 1 && !is_returned(&code, number, function->compiler))
 			return false;
 	return true;
 }

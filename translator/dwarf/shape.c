@@ -136,11 +136,6 @@ static uint64_t member_offset(Dwarf_Die *member)
 	return ops->number;
 }
 
-static uint64_t round_up(uint64_t number, uint64_t step)
-{
-	return (number + step - 1) / step * step;
-}
-
 /* Moves *end, which counts from the record's start, past the member. */
 static uint64_t member_walk(struct walk w, Dwarf_Die *member, uint64_t offset, uint64_t *end)
 {

@@ -1,8 +1,8 @@
 /* The shapes of types. */
-#include "translator/arch/arch.h"
-
 #ifndef TRANSLATOR_DWARF_SHAPE_H
 #define TRANSLATOR_DWARF_SHAPE_H
+
+#include "translator/arch/arch.h"
 
 #include <elfutils/libdw.h>
 

@@ -26,15 +26,6 @@ static bool peeled_type(Dwarf_Die *die, Dwarf_Die *out)
 	return die_follow(die, DW_AT_type, &type) && !dwarf_peel_type(&type, out);
 }
 
-/* With type units, a class's own methods may lead to a stub of it. */
-static bool is_same_class(Dwarf_Die *type, Dwarf_Die *class)
-{
-	Dwarf_Die whole;
-
-	return type->addr == class->addr ||
-	       (die_follow(type, DW_AT_signature, &whole) && whole.addr == class->addr);
-}
-
 /* The tag of the first parameter's type if it is a reference to the class, and otherwise 0. */
 static int own_reference(Dwarf_Die *method, Dwarf_Die *class, int *count)
 {
@@ -50,8 +41,10 @@ static int own_reference(Dwarf_Die *method, Dwarf_Die *class, int *count)
 		    !peeled_type(&die, &type))
 			continue;
 		tag = dwarf_tag(&type);
+		/* With type units, a class's own methods may lead to a stub of it. */
 		if ((tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type) &&
-		    peeled_type(&type, &target) && is_same_class(&target, class))
+		    peeled_type(&type, &target) &&
+		    (target.addr == class->addr || die_defining(&target).addr == class->addr))
 			found = tag;
 	}
 	return found;

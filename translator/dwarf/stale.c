@@ -4,7 +4,6 @@
  */
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
-#include "translator/dwarf/register_use.h"
 #include "translator/location/pieces.h"
 #include "translator/tree/tree.h"
 
@@ -18,7 +17,6 @@ enum {
 /* The instructions from a point on, as far as the next jump. */
 struct run {
 	const struct code_point *point;
-	struct compiler compiler;
 	bool has_list; /* the variable does */
 	uint64_t at, end;
 	const char *bytes;
@@ -34,7 +32,7 @@ static bool run_next(struct run *r)
 	if (r->at >= r->end || r->steps++ == MOST_STEPS)
 		return false;
 	instruction = r->point->debug->arch->code->decode(r->bytes, r->end - r->at, r->at,
-							  r->compiler.is_32_bit);
+							  r->point->compiler.is_32_bit);
 	r->length = instruction.length;
 	return instruction.kind <= INSTRUCTION_CALL;
 }
@@ -42,14 +40,13 @@ static bool run_next(struct run *r)
 /* Whether the instruction in hand is of a statement that was over before the point's. */
 static bool is_overdue(const struct run *r)
 {
-	Dwarf_Die function = r->point->function, unit;
+	Dwarf_Die unit = unit_lines(*dwarf_diecu(r->point->die, &unit, NULL, NULL));
 	Dwarf_Lines *rows;
 	const char *file;
 	Dwarf_Line *row;
 	size_t count;
 	int line = 0;
 
-	unit = unit_lines(*dwarf_diecu(&function, &unit, NULL, NULL));
 	row = dwarf_getsrc_die(&unit, r->at);
 	if (!row || dwarf_lineno(row, &line) || dwarf_getsrclines(&unit, &rows, &count))
 		return false;
@@ -58,7 +55,7 @@ static bool is_overdue(const struct run *r)
 		return false;
 	/* The step of a loop comes after its body. Gcc marks its start with a row of no length. */
 	for (size_t i = row_search(rows, count, r->point->address + 1);
-	     r->compiler.maker == MAKER_GCC && !r->has_list && i + 1 < count &&
+	     r->point->compiler.maker == MAKER_GCC && !r->has_list && i + 1 < count &&
 	     row_address(rows, i) <= r->at;
 	     i++)
 		if (row_statement(dwarf_onesrcline(rows, i), file) == line &&
@@ -71,7 +68,7 @@ static bool register_is_stale(struct run r, int number)
 {
 	while (run_next(&r)) {
 		struct register_use use = r.point->debug->arch->code->register_use(
-			r.bytes, r.end - r.at, r.compiler.is_32_bit, number);
+			r.bytes, r.end - r.at, r.point->compiler.is_32_bit, number);
 
 		if (use.needs || use.writes)
 			return !use.needs && is_overdue(&r);
@@ -108,7 +105,7 @@ static bool may_be_filled(const struct run *r, struct frame_place start, int64_t
 	const struct arch *arch = r->point->debug->arch;
 	uint64_t first = r->point->symbol->address, length = r->point->address - first;
 	const char *bytes = debug_code(r->point->debug, first, r->end - first);
-	bool is_32_bit = r->compiler.is_32_bit;
+	bool is_32_bit = r->point->compiler.is_32_bit;
 
 	for (uint64_t at = 0; bytes && at < length;
 	     at += arch->code->decode(bytes + at, length - at, first + at, is_32_bit).length) {
@@ -136,7 +133,7 @@ static bool fates_find(struct run r, struct frame_place start, enum fate *fates,
 
 	while (run_next(&r)) {
 		struct memory_use use =
-			arch->code->memory_use(r.bytes, r.end - r.at, r.compiler.is_32_bit);
+			arch->code->memory_use(r.bytes, r.end - r.at, r.point->compiler.is_32_bit);
 		struct frame_place place;
 		int64_t first;
 		bool is_stale;
@@ -231,15 +228,13 @@ bool pointer_is_lost(const struct code_point *point, Dwarf_Die *variable,
 		     const struct location *location)
 {
 	uint64_t registers = other_registers(point, location);
-	Dwarf_Die function = point->function;
 	struct code_point last = *point;
 
 	if (!registers || location->kind != LOCATION_MEMORY || location->space != SPACE_USER ||
 	    dwarf_tag(variable) != DW_TAG_formal_parameter || point->inlined ||
 	    die_has_list(variable))
 		return false;
-	if (!(point->debug->arch->convention->inputs[die_compiler(&function).is_32_bit] &
-	      registers))
+	if (!(point->debug->arch->convention->inputs[point->compiler.is_32_bit] & registers))
 		return register_writes(point, __builtin_ctzll(registers)) != 1;
 	last.address = point->symbol->address + point->symbol->size;
 	return register_writes(&last, __builtin_ctzll(registers));
@@ -248,9 +243,7 @@ bool pointer_is_lost(const struct code_point *point, Dwarf_Die *variable,
 struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *variable,
 				 struct location location, uint64_t size)
 {
-	Dwarf_Die function = point->function;
 	struct run r = { .point = point,
-			 .compiler = die_compiler(&function),
 			 .has_list = die_has_list(variable),
 			 .at = point->address,
 			 .end = point->symbol->address + point->symbol->size };
@@ -268,7 +261,7 @@ struct location stale_parts_drop(const struct code_point *point, Dwarf_Die *vari
 		return piece_check(&r, location, size);
 	list_each(piece, &location.pieces)
 		pieces_append(u, &whole,
-			      r.compiler.maker == MAKER_GCC &&
+			      r.point->compiler.maker == MAKER_GCC &&
 					      is_overwritten_pair(point, variable, &location, piece)
 				      ? location_invalid(u, REUSED)
 				      : piece_check(&r, *piece, piece->bit_size / 8),

@@ -3,7 +3,6 @@
 #include "translator/program/binding.h"
 #include "translator/program/linkage.h"
 #include "translator/program/spelling.h"
-#include "translator/tree/tree.h"
 
 #include <string.h>
 
@@ -181,7 +180,7 @@ static bool binding_try(const struct binding *b, Dwarf_Die *variable, struct loc
 	size_t count = operations_get(variable, &attribute, &ops);
 
 	if (!has_value(variable)) {
-		*out = location_invalid(b->u, "the compiler has optimized it out");
+		*out = location_invalid(b->u, OPTIMIZED_OUT);
 		return (is_external(variable) && has_symbol(variable) &&
 			binding_named(b, die_symbol(variable), out)) ||
 		       dwarf_hasattr_integrate(variable, DW_AT_const_value);
@@ -204,8 +203,7 @@ struct location variable_locate(struct debug *debug, const struct code_point *po
 	struct location location;
 	Dwarf_Die die = *variable;
 
-	if (debug->program && point && !has_value(&die) &&
-	    die_origin(&die).cu != point->function.cu)
+	if (debug->program && point && !has_value(&die) && die_origin(&die).cu != point->die->cu)
 		die = instance_find(debug, variable);
 	if (!debug->program ||
 	    !binding_try(&(struct binding){ debug->types.unit, debug->program, access }, &die,
@@ -230,13 +228,12 @@ static bool function_around(Dwarf_Die *variable, Dwarf_Die *out)
 /* Overloads share a name. Clang gives none to a function that it has inlined everywhere. */
 static bool function_owns(const struct code_point *point, Dwarf_Die *owner, Dwarf_Die *variable)
 {
-	Dwarf_Die function = point->function;
 	int line;
 
 	if (dwarf_diename(owner))
-		return die_origin(owner).addr == die_origin(&function).addr ||
-		       (is_external(owner) && !strcmp(die_symbol(owner), die_symbol(&function)));
-	return owner->cu == die_origin(&function).cu &&
+		return die_origin(owner).addr == die_origin(point->die).addr ||
+		       (is_external(owner) && !strcmp(die_symbol(owner), die_symbol(point->die)));
+	return owner->cu == die_origin(point->die).cu &&
 	       !g_strcmp0(die_file(variable), point->file) && !dwarf_decl_line(variable, &line) &&
 	       line >= point->line && line < lines_end(point);
 }
@@ -249,8 +246,7 @@ static bool unit_is(Dwarf_Die *unit, void *wanted)
 /* How Rust divides a crate into units says nothing of what is in sight. */
 static bool is_in_own_file(const struct query *q, Dwarf_Die *variable)
 {
-	Dwarf_Die function = q->point->function, unit = die_source_unit(&function);
-	Dwarf_Die own = die_source_unit(variable);
+	Dwarf_Die unit = die_source_unit(q->point->die), own = die_source_unit(variable);
 
 	return own.cu == unit.cu || die_language(variable) == DW_LANG_Rust ||
 	       (dwarf_tag(&own) == DW_TAG_partial_unit &&
@@ -399,8 +395,7 @@ bool debug_static(struct debug *debug, const struct code_point *point,
 		  const struct debug_access *access, const char *name, const char *file,
 		  struct location *out)
 {
-	Dwarf_Die function = point ? point->function : (Dwarf_Die){ 0 };
-	Dwarf_Die origin = point ? die_origin(&function) : function;
+	Dwarf_Die origin = point ? die_origin(point->die) : (Dwarf_Die){ 0 };
 	g_autoptr(GPtrArray) scopes =
 		point ? key_scopes(die_key(debug, &origin)) : g_ptr_array_new();
 	const struct query q = { debug, point, name, file, scopes };
@@ -412,12 +407,6 @@ bool debug_static(struct debug *debug, const struct code_point *point,
 	*out = best->len > 1 ? rivals_refuse(&q, best)
 			     : variable_locate(debug, NULL, access, &first->die);
 	return true;
-}
-
-bool debug_global(struct debug *debug, const struct debug_access *access, const char *name,
-		  const char *file, struct location *out)
-{
-	return debug_static(debug, NULL, access, name, file, out);
 }
 
 /* With -g1 a unit has functions, but no types and no static variables. */

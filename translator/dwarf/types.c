@@ -168,7 +168,7 @@ static struct ctype *composite_convert(struct debug *debug, Dwarf_Die *die, enum
 
 static const struct ctype *type_convert(struct debug *debug, Dwarf_Die *die)
 {
-	const char *name = dwarf_diename(die) ? dwarf_diename(die) : "";
+	const char *name = dwarf_diename(die) ?: "";
 	struct unit *u = debug->types.unit;
 	Dwarf_Die child;
 
@@ -499,7 +499,7 @@ void debug_prefer_types(struct debug *debug, struct ctype_source *source)
 
 const struct ctype *debug_prototype(const struct code_point *point)
 {
-	Dwarf_Die function = point->function, origin = die_origin(&function);
+	Dwarf_Die origin = die_origin(point->die);
 
 	return die_as_type(point->debug, &origin);
 }

@@ -147,11 +147,6 @@ Dwarf_Die die_source_unit(Dwarf_Die *die)
 	return unit;
 }
 
-static Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
-{
-	return elf ? binary_section(&(struct binary){ .elf = elf }, name, header) : NULL;
-}
-
 /*
  * The lines of code that the linker dropped start at address 0, and in a PIE may reach as far as
  * code that it kept. libdw sorts all rows together, so they are moved away before it reads them.
@@ -161,10 +156,9 @@ void units_dead_lines_move(Dwarf *dwarf)
 	Elf *elf = dwarf_getelf(dwarf);
 	size_t word = gelf_getclass(elf) == ELFCLASS32 ? sizeof(uint32_t) : sizeof(uint64_t);
 	const char start[3 + sizeof(uint64_t)] = { 0, (char)(1 + word), DW_LNE_set_address };
-	GElf_Shdr header;
-	Elf_Scn *section = section_named(elf, ".debug_line", &header);
-	const Elf_Data *data =
-		elf_getdata(section ? section : section_named(elf, ".zdebug_line", &header), NULL);
+	Elf_Scn *section =
+		section_find(elf, ".debug_line", NULL) ?: section_find(elf, ".zdebug_line", NULL);
+	const Elf_Data *data = elf_getdata(section, NULL);
 	char *at = data ? data->d_buf : NULL, *end = at ? at + data->d_size : NULL;
 
 	/* libdwfl's mapping is private, since it applies relocations there. */
@@ -205,10 +199,9 @@ static const char *split_file_explain(struct debug *debug, Dwarf_Die *skeleton)
 static const char *compression_explain(struct debug *debug)
 {
 	Dwarf_Addr bias;
-	GElf_Shdr header;
 	GElf_Chdr compression;
 	Elf_Scn *section =
-		section_named(dwfl_module_getelf(debug->module, &bias), ".debug_info", &header);
+		section_find(dwfl_module_getelf(debug->module, &bias), ".debug_info", NULL);
 
 	if (!section || !gelf_getchdr(section, &compression) || compression.ch_type != ELF_ZSTD)
 		return NULL;

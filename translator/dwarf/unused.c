@@ -5,7 +5,6 @@
 #include "translator/arch/provenance.h"
 #include "translator/dwarf/compiler.h"
 #include "translator/dwarf/die.h"
-#include "translator/dwarf/register_use.h"
 #include "translator/location/pieces.h"
 
 /* Whether no instruction names these bytes of the arguments, or jumps to code that might. */
@@ -14,9 +13,8 @@ static bool stack_is_unused(const struct code_point *point, int64_t offset, int6
 	const struct arch *arch = point->debug->arch;
 	uint64_t start = point->symbol->address, length = point->symbol->size;
 	const char *bytes = debug_code(point->debug, start, length);
-	Dwarf_Die function = point->function;
-	bool is_32_bit = die_compiler(&function).is_32_bit;
-	bool is_gccs = die_compiler(&function).maker == MAKER_GCC;
+	bool is_32_bit = point->compiler.is_32_bit;
+	bool is_gccs = point->compiler.maker == MAKER_GCC;
 	struct instruction instruction;
 
 	for (uint64_t at = 0; bytes && at < length; at += instruction.length) {
@@ -66,15 +64,14 @@ static bool call_passes(const struct arch *arch, Dwarf_Die *parent, int number, 
 /* Gcc lists the arguments of each call, and can always tell of one that is only passed on. */
 static bool register_is_unused(const struct code_point *point, int number)
 {
-	Dwarf_Die function = point->function;
-	struct compiler compiler = die_compiler(&function);
-	bool lists_calls =
-		compiler.maker == MAKER_GCC && (dwarf_hasattr(&function, DW_AT_call_all_calls) ||
-						dwarf_hasattr(&function, DW_AT_GNU_all_call_sites));
+	struct compiler compiler = point->compiler;
+	bool lists_calls = compiler.maker == MAKER_GCC &&
+			   (dwarf_hasattr(point->die, DW_AT_call_all_calls) ||
+			    dwarf_hasattr(point->die, DW_AT_GNU_all_call_sites));
 
 	return point->debug->arch->convention->inputs[compiler.is_32_bit] >> number & 1 &&
 	       register_is_ignored(point, number,
-				   !lists_calls || call_passes(point->debug->arch, &function,
+				   !lists_calls || call_passes(point->debug->arch, point->die,
 							       number, compiler.is_32_bit));
 }
 
@@ -131,8 +128,7 @@ static bool caller_fills(const struct code_point *start, uint64_t call, const vo
 struct location unused_parameter_drop(const struct code_point *point, struct location location,
 				      const struct ctype *type)
 {
-	Dwarf_Die function = point->function;
-	struct compiler compiler = die_compiler(&function);
+	struct compiler compiler = point->compiler;
 	struct passage passage = { .size = type->size, .is_32_bit = compiler.is_32_bit };
 
 	if (location.kind != LOCATION_MEMORY || location.space != SPACE_USER || point->inlined ||

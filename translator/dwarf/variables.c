@@ -2,8 +2,6 @@
 #include "translator/dwarf/die.h"
 #include "translator/tree/tree.h"
 
-#include <string.h>
-
 struct listing {
 	const struct code_point *point;
 	const struct debug_access *access;
@@ -80,12 +78,11 @@ void debug_variables(const struct code_point *point, const struct debug_access *
 		     unsigned roles, struct scope_variables *out)
 {
 	struct scope_variables locals = { 0 };
-	Dwarf_Die function = point->function;
 
 	if (roles & 1 << ROLE_PARAMETER)
-		parameters_add(&(struct listing){ point, access, out }, &function);
+		parameters_add(&(struct listing){ point, access, out }, point->die);
 	if (roles & 1 << ROLE_LOCAL)
-		locals_add(&(struct listing){ point, access, &locals }, &function);
+		locals_add(&(struct listing){ point, access, &locals }, point->die);
 	list_each(local, &locals.list) {
 		struct scope_variable *hidden =
 			(struct scope_variable *)scope_find(out, local->name);
@@ -95,13 +92,6 @@ void debug_variables(const struct code_point *point, const struct debug_access *
 		else if (!hidden)
 			list_add(point->debug->types.unit->arena, &out->list, local);
 	}
-}
-
-static bool die_is_named(Dwarf_Die *die, const char *name)
-{
-	const char *own = dwarf_diename(die);
-
-	return own && !strcmp(own, name);
 }
 
 struct file_search {
@@ -119,7 +109,8 @@ static bool enumerator_find(const struct file_search *s, Dwarf_Die *declared)
 	Dwarf_Attribute value;
 
 	die_each_child(die, &type) {
-		if (die_is_named(&die, s->name) && dwarf_attr(&die, DW_AT_const_value, &value)) {
+		if (!g_strcmp0(dwarf_diename(&die), s->name) &&
+		    dwarf_attr(&die, DW_AT_const_value, &value)) {
 			*s->out = location_value(
 				ctype_find(&debug->types, "long"),
 				expr_number(u, (struct range){ 0 }, die_constant(&value)));
@@ -140,7 +131,8 @@ static bool file_search(Dwarf_Die *unit, void *data)
 		if (tag == DW_TAG_enumeration_type && enumerator_find(s, &die))
 			return true;
 		if (!s->point->debug->program && tag == DW_TAG_variable &&
-		    die_is_named(&die, s->name) && !dwarf_hasattr(&die, DW_AT_declaration)) {
+		    !g_strcmp0(dwarf_diename(&die), s->name) &&
+		    !dwarf_hasattr(&die, DW_AT_declaration)) {
 			*s->out = variable_locate(s->point->debug, NULL, s->access, &die);
 			return true;
 		}
@@ -164,7 +156,7 @@ static void type_unit_search(Dwarf_Die *unit, struct symbol home G_GNUC_UNUSED, 
 bool debug_file_variable(const struct code_point *point, const struct debug_access *access,
 			 const char *name, struct location *out)
 {
-	Dwarf_Die function = point->function, unit = die_source_unit(&function);
+	Dwarf_Die unit = die_source_unit(point->die);
 	struct file_search s = { point, access, name, out };
 
 	if (!point->debug->program)

@@ -79,23 +79,22 @@ void binary_close(struct binary *binary)
 	g_free(binary);
 }
 
-const char *binary_section_name(const struct binary *binary, size_t section)
+const char *section_name(Elf *elf, size_t section)
 {
 	const char *name = NULL;
 	GElf_Shdr header;
 	size_t names;
 
-	if (!elf_getshdrstrndx(binary->elf, &names) &&
-	    gelf_getshdr(elf_getscn(binary->elf, section), &header))
-		name = elf_strptr(binary->elf, names, header.sh_name);
+	if (!elf_getshdrstrndx(elf, &names) && gelf_getshdr(elf_getscn(elf, section), &header))
+		name = elf_strptr(elf, names, header.sh_name);
 	return name ? name : "";
 }
 
-Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header)
+Elf_Scn *section_find(Elf *elf, const char *name, GElf_Shdr *header)
 {
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
-		if (!strcmp(binary_section_name(binary, elf_ndxscn(section)), name))
-			return gelf_getshdr(section, header) ? section : NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (!strcmp(section_name(elf, elf_ndxscn(section)), name))
+			return !header || gelf_getshdr(section, header) ? section : NULL;
 	return NULL;
 }
 

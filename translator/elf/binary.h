@@ -1,12 +1,11 @@
 /* The ELF file of a kernel or a module, as it is installed: compressed, and maybe bootable. */
-#include "translator/arch/arch.h"
-
 #ifndef TRANSLATOR_ELF_BINARY_H
 #define TRANSLATOR_ELF_BINARY_H
 
+#include "translator/arch/arch.h"
+#include "translator/base/array.h"
+
 #include <gelf.h>
-#include <glib.h>
-#include <stdbool.h>
 
 struct binary {
 	GBytes *bytes;
@@ -24,9 +23,9 @@ struct spot {
 struct binary *binary_open(const struct arch *arch, const char *path, GError **error);
 void binary_close(struct binary *binary);
 
-/* NULL if there is no such section. */
-Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
-const char *binary_section_name(const struct binary *binary, size_t section);
+/* NULL if there is no such section. `header` may be NULL. */
+Elf_Scn *section_find(Elf *elf, const char *name, GElf_Shdr *header);
+const char *section_name(Elf *elf, size_t section);
 struct spot binary_spot(const struct binary *binary, uint64_t address);
 /* Where the pointer that is stored at `spot` points. */
 struct spot binary_follow(const struct binary *binary, struct spot spot);

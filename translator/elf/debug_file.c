@@ -28,13 +28,11 @@ typedef int client_progress_fn(debuginfod_client *client, long done, long total)
 /* What is being looked for, until the user has been told of its download. */
 static const char *unannounced;
 
-static int download_announce(debuginfod_client *client, long done, long total)
+static int download_announce(debuginfod_client *client G_GNUC_UNUSED, long done G_GNUC_UNUSED,
+			     long total G_GNUC_UNUSED)
 {
 	const char *name = __atomic_exchange_n(&unannounced, NULL, __ATOMIC_ACQ_REL);
 
-	(void)client;
-	(void)done;
-	(void)total;
 	if (name)
 		fprintf(stderr, "stap: downloading the debug data of %s from %s\n", name,
 			g_getenv("DEBUGINFOD_URLS"));
@@ -141,9 +139,4 @@ Dwfl_Module *debug_file_open(struct unit *u, const char *path, int fd)
 	if (fd >= 0)
 		close(fd);
 	return file->module;
-}
-
-void debug_files_close(GHashTable *files)
-{
-	g_clear_pointer(&files, g_hash_table_destroy);
 }

@@ -11,7 +11,6 @@
  * id, debuglink or debuginfod. The unit owns the result, which is NULL if the file is unreadable.
  */
 Dwfl_Module *debug_file_open(struct unit *u, const char *path, int fd);
-void debug_files_close(GHashTable *files);
 /* The folders that hold separate debug files, with colons between them. */
 const char *debug_folders(struct unit *u);
 /* A file descriptor for the debug file with this build id, downloaded if need be, or -1. */

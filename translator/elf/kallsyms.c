@@ -210,15 +210,15 @@ static gboolean name_equal(const void *lettered, const void *name)
 
 bool kallsyms_decode(const struct binary *binary, struct symbol_list *list)
 {
-	GElf_Shdr text, rodata;
-	Elf_Data *data = elf_getdata(binary_section(binary, ".rodata", &rodata), NULL);
+	GElf_Shdr text;
+	Elf_Data *data = elf_getdata(section_find(binary->elf, ".rodata", NULL), NULL);
 	g_autoptr(GPtrArray) names = NULL;
 	struct table t = { 0 };
 	unsigned start, end;
 	uint64_t base;
 	bool absolute;
 
-	if (!data || !data->d_buf || !binary_section(binary, ".text", &text))
+	if (!data || !data->d_buf || !section_find(binary->elf, ".text", &text))
 		return false;
 	t.data = data->d_buf;
 	t.size = data->d_size;

@@ -6,5 +6,4 @@ libtranslator_a_SOURCES += \
 	translator/elf/kallsyms.c \
 	translator/elf/symbols.c \
 	translator/elf/symbols.h \
-	translator/elf/tracing.c \
-	translator/elf/tracing.h
+	translator/elf/tracing.c

@@ -1,9 +1,6 @@
 /* Making and searching symbol tables. A table is a count, the symbols, and then their names. */
 #include "translator/elf/symbols.h"
 
-#include "translator/elf/tracing.h"
-
-#include <stdio.h>
 #include <string.h>
 
 void symbol_list_add(struct symbol_list *list, const char *name, struct symbol symbol)
@@ -47,12 +44,9 @@ GBytes *symbol_list_finish(struct symbol_list *list)
 
 uint64_t symbol_list_address(const struct symbol_list *list, const char *name)
 {
-	for (unsigned i = 0; i < list->items->len; i++) {
-		const struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
-
+	array_each(const struct symbol, symbol, list->items)
 		if (!strcmp(list->names->str + symbol->name, name))
 			return symbol->address;
-	}
 	return 0;
 }
 
@@ -61,19 +55,9 @@ static void list_mark(struct symbol_list *list, const char *first, const char *e
 {
 	uint64_t from = symbol_list_address(list, first), to = symbol_list_address(list, end);
 
-	for (unsigned i = 0; i < list->items->len; i++) {
-		struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
-
+	array_each(struct symbol, symbol, list->items)
 		if (symbol->address >= from && symbol->address < to)
 			symbol->kind = kind;
-	}
-}
-
-static int address_compare(const void *a, const void *b)
-{
-	uint64_t x = ((const struct symbol *)a)->address, y = ((const struct symbol *)b)->address;
-
-	return (x > y) - (x < y);
 }
 
 static void kernel_list_arrange(struct symbol_list *list)
@@ -90,7 +74,7 @@ static void kernel_list_arrange(struct symbol_list *list)
 
 static enum symbol_kind symtab_kind(const struct binary *binary, const GElf_Sym *symbol)
 {
-	const char *section = binary_section_name(binary, symbol->st_shndx);
+	const char *section = section_name(binary->elf, symbol->st_shndx);
 
 	if (g_str_has_prefix(section, ".init") || g_str_has_prefix(section, ".exit"))
 		return SYMBOL_DISCARDED;
@@ -102,7 +86,7 @@ static enum symbol_kind symtab_kind(const struct binary *binary, const GElf_Sym 
 static bool symtab_read(const struct binary *binary, struct symbol_list *list)
 {
 	GElf_Shdr header;
-	Elf_Scn *section = binary_section(binary, ".symtab", &header);
+	Elf_Scn *section = section_find(binary->elf, ".symtab", &header);
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym entry;
 

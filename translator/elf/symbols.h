@@ -70,4 +70,10 @@ const struct symbol *symbols_starting(const struct symbols *symbols, const char 
 /* Decodes the table that a kernel carries for /proc/kallsyms. False if it has none. */
 bool kallsyms_decode(const struct binary *binary, struct symbol_list *list);
 
+/* tracing.c */
+/* These set each function's `tracing`. A kernel's list has to be in order of address. */
+void tracing_mark(struct symbol_list *list, const struct binary *binary);
+/* It leaves them unknown where tracefs cannot be read. */
+void tracing_mark_running(struct symbol_list *list);
+
 #endif

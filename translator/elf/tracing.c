@@ -3,7 +3,7 @@
  * tracing it is not safe. Assembly, trampolines and templates never have one. The kernel lists the
  * calls, and also the functions that kprobes have to keep out of.
  */
-#include "translator/elf/tracing.h"
+#include "translator/elf/symbols.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static GArray *table_read(const struct symbol_list *list, const struct binary *b
 	GArray *spots;
 
 	if (binary->relocatable)
-		start = (struct spot){ elf_ndxscn(binary_section(binary, section, &header)), 0 };
+		start = (struct spot){ elf_ndxscn(section_find(binary->elf, section, &header)), 0 };
 	spots = binary_follow_all(binary, start, header.sh_size);
 	g_array_sort(spots, spot_compare);
 	return spots;
@@ -56,7 +56,7 @@ static bool is_boundary(const char *name)
 static enum symbol_tracing module_text_classify(const struct binary *binary,
 						const struct symbol *symbol)
 {
-	return g_str_has_prefix(binary_section_name(binary, symbol->section), ".text")
+	return g_str_has_prefix(section_name(binary->elf, symbol->section), ".text")
 		       ? TRACING_LIBRARY
 		       : TRACING_SPECIAL;
 }
@@ -121,14 +121,12 @@ void tracing_mark(struct symbol_list *list, const struct binary *binary)
 		table_read(list, binary, "_kprobe_blacklist", "__start_kprobe_blacklist",
 			   "__stop_kprobe_blacklist");
 
-	for (unsigned i = 0; i < list->items->len; i++) {
-		struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
-		struct spot spot = { symbol->section, symbol->address };
+	array_each(struct symbol, symbol, list->items) {
+		struct spot spot;
 
 		if (symbol->kind != SYMBOL_FUNCTION)
 			continue;
-		if (!binary->relocatable)
-			spot = binary_spot(binary, symbol->address);
+		spot = symbol_spot(binary, symbol);
 		if (table_has(barred, spot, 0) || is_boundary(list->names->str + symbol->name))
 			symbol->tracing = TRACING_SPECIAL;
 		else if (table_has(calls, spot, 0) || table_has(calls, spot, LANDING_PAD_BYTES))
@@ -153,8 +151,7 @@ void tracing_mark_running(struct symbol_list *list)
 		return;
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 		g_hash_table_add(offered, line);
-	for (unsigned i = 0; i < list->items->len; i++) {
-		struct symbol *symbol = &g_array_index(list->items, struct symbol, i);
+	array_each(struct symbol, symbol, list->items) {
 		const char *name = list->names->str + symbol->name;
 
 		/* The list has one name for each address. */

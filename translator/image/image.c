@@ -217,13 +217,6 @@ static struct btf_source *btf_read(struct unit *u, const char *path, struct btf_
 	return btf_source_open(u, bytes, base);
 }
 
-static const Elf_Data *section_data(const struct binary *binary, const char *name)
-{
-	GElf_Shdr header;
-
-	return elf_getdata(binary_section(binary, name, &header), NULL);
-}
-
 /* Before 1.4, libbpf takes a module's BTF only from a file. */
 static struct btf_source *btf_read_data(struct unit *u, const Elf_Data *data,
 					struct btf_source *base, const char *note)
@@ -262,7 +255,8 @@ static const char *outline_load(struct unit *u, struct image *image, struct btf_
 		image->btf_outline = btf_source_open(u, kept, NULL);
 	} else if (!image_binary(u, image)) {
 		return image->binary_failure;
-	} else if ((data = section_data(image->binary, ".BTF.base"))) {
+	} else if ((data = elf_getdata(section_find(image->binary->elf, ".BTF.base", NULL),
+				       NULL))) {
 		image->btf_outline = btf_read_data(u, data, NULL, note);
 		if (!image->btf_outline)
 			return btf_outcome(u, image, NULL);
@@ -289,7 +283,7 @@ static const char *btf_load_on(struct unit *u, struct image *image, struct btf_s
 		image->btf = btf_read(u, live, base, note);
 	else if (!image_binary(u, image))
 		return image->binary_failure;
-	else if ((data = section_data(image->binary, ".BTF")))
+	else if ((data = elf_getdata(section_find(image->binary->elf, ".BTF", NULL), NULL)))
 		image->btf = btf_read_data(u, data, base, note);
 	else
 		return arena_printf(u->arena, "%s has no BTF; it needs CONFIG_DEBUG_INFO_BTF",

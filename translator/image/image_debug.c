@@ -7,7 +7,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
-#include <unistd.h>
 
 static GBytes *build_id_of(const struct binary *binary)
 {
@@ -56,8 +55,7 @@ static bool candidate_fits(struct unit *u, const char *path, GBytes *id)
 {
 	struct binary *binary = binary_open(u->arch, path, NULL);
 	g_autoptr(GBytes) own = build_id_of(binary);
-	GElf_Shdr header;
-	bool fits = binary && binary_section(binary, ".debug_info", &header) &&
+	bool fits = binary && section_find(binary->elf, ".debug_info", NULL) &&
 		    (!id || (own && g_bytes_equal(own, id)));
 
 	binary_close(binary);

@@ -74,9 +74,8 @@ static void scan_module(void *job, void *layout)
 	struct scan *scan = job;
 	struct binary *binary = binary_open(scan->arch, scan->image->path, NULL);
 	struct symbols symbols = { 0 };
-	GElf_Shdr header;
 
-	if (binary && binary_section(binary, "__tracepoints_ptrs", &header) &&
+	if (binary && section_find(binary->elf, "__tracepoints_ptrs", NULL) &&
 	    symbols_open(&symbols, symbols_from_binary(binary)))
 		scan_symbols(scan, binary, &symbols, layout);
 	symbols_close(&symbols);

@@ -43,7 +43,7 @@ static const char *folder_make(struct unit *u)
 			    path_suits_make(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp");
 	if (g_mkdtemp(path))
 		return path;
-	diag_error(u, (struct range){ 0 }, "cannot make %s: %s", path, strerror(errno));
+	diag_fail(u, "cannot make %s: %s", path, strerror(errno));
 	return NULL;
 }
 
@@ -70,11 +70,9 @@ static void make_prepare(struct unit *u, struct kbuild *kbuild)
 		    arena_printf(u->arena, "-j%u", g_get_num_processors()), "-C",
 		    u->kernel->build_dir, arena_printf(u->arena, "M=%s", kbuild->folder),
 		    "CONFIG_DEBUG_INFO_BTF_MODULES=", "CFLAGS_MODULE=-g0", NULL);
-	if (!g_strcmp0(kernel_config(u, "CONFIG_CC_IS_CLANG"), "y"))
+	if (kernel_has(u, "CONFIG_CC_IS_CLANG"))
 		command_add(u, &kbuild->make,
-			    g_strcmp0(kernel_config(u, "CONFIG_LD_IS_LLD"), "y") ? "CC=clang"
-										 : "LLVM=1",
-			    NULL);
+			    kernel_has(u, "CONFIG_LD_IS_LLD") ? "LLVM=1" : "CC=clang", NULL);
 }
 
 bool kbuild_begin(struct unit *u, struct kbuild *kbuild)
@@ -103,9 +101,7 @@ bool kbuild_link(struct unit *u, struct kbuild *kbuild, const char *name, const 
 {
 	if (symlink(path, path_join(u, kbuild->folder, name)) == 0)
 		return true;
-	diag_error(u, (struct range){ 0 }, "cannot write in %s: %s", kbuild->folder,
-		   strerror(errno));
-	return false;
+	return diag_fail(u, "cannot write in %s: %s", kbuild->folder, strerror(errno));
 }
 
 bool kbuild_add_source(struct unit *u, struct kbuild *kbuild, const char *name, const char *text,
@@ -182,16 +178,14 @@ bool kbuild_report_tools(struct unit *u, const struct kbuild *kbuild)
 	const char *compiler = compiler_read(u, kbuild->folder);
 
 	if (!program_find(u, "make"))
-		diag_error(u, (struct range){ 0 }, "building a module needs make; install it");
+		diag_fail(u, "building a module needs make; install it");
 	else if (compiler && !program_find(u, compiler))
-		diag_error(u, (struct range){ 0 },
-			   "modules for kernel %s need the compiler %s; install the package %s",
-			   u->kernel->release, compiler, compiler_package(compiler));
+		diag_fail(u, "modules for kernel %s need the compiler %s; install the package %s",
+			  u->kernel->release, compiler, compiler_package(compiler));
 	else if (!compiler)
-		diag_error(u, (struct range){ 0 },
-			   "the headers in %s cannot build a module (%.*s); reinstall them",
-			   u->kernel->build_dir, (int)strcspn(kbuild->make.output, "\n"),
-			   kbuild->make.output);
+		diag_fail(u, "the headers in %s cannot build a module (%.*s); reinstall them",
+			  u->kernel->build_dir, (int)strcspn(kbuild->make.output, "\n"),
+			  kbuild->make.output);
 	else
 		return false;
 	return true;

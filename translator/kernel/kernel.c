@@ -5,7 +5,6 @@
 #include "translator/os/files.h"
 #include "translator/tree/unit.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -44,11 +43,6 @@ static const struct place config_places[] = {
 	{ 0 },
 };
 
-static const char *path_if_present(const char *path)
-{
-	return file_exists(path) ? path : NULL;
-}
-
 /* The first of the places that exists and has `inside`, which is "" or "/NAME". */
 static const char *place_find(struct unit *u, const struct kernel *kernel,
 			      const struct place *places, const char *inside)
@@ -62,7 +56,7 @@ static const char *place_find(struct unit *u, const struct kernel *kernel,
 		/* An absolute link in another machine's tree means a file of that tree. */
 		if (target && target[0] == '/' && !g_str_has_prefix(target, kernel->root))
 			path = arena_printf(u->arena, "%s%s", kernel->root, target);
-		if (path_if_present(arena_printf(u->arena, "%s%s", path, inside)))
+		if (file_exists(arena_printf(u->arena, "%s%s", path, inside)))
 			return path;
 	}
 	return NULL;
@@ -211,7 +205,7 @@ static struct kernel *kernel_in_tree(struct unit *u, const char *path)
 	if (!kernel || strcmp(kernel->release, parts[1]) != 0)
 		kernel = kernel_installed(u, system_root(u), parts[1]);
 	kernel->build_dir = tree;
-	if (path_if_present(path_join(u, tree, u->arch->kernel->boot_image)))
+	if (file_exists(path_join(u, tree, u->arch->kernel->boot_image)))
 		kernel->image = path_join(u, tree, u->arch->kernel->boot_image);
 	return kernel;
 }
@@ -274,17 +268,15 @@ bool kernel_require_headers(struct unit *u)
 	if (u->kernel->build_dir)
 		return true;
 	if (strchr(release, '/'))
-		diag_error(u, (struct range){ 0 },
-			   "%s is not a built kernel tree; run make there, or give -r a release",
-			   release);
+		diag_fail(u, "%s is not a built kernel tree; run make there, or give -r a release",
+			  release);
 	else if (u->kernel->running && !file_exists("/proc/modules"))
-		diag_error(u, (struct range){ 0 },
-			   "this machine's kernel cannot load modules; trace a guest with --vm");
+		diag_fail(u, "this machine's kernel cannot load modules; trace a guest with --vm");
 	else
-		diag_error(u, (struct range){ 0 },
-			   "the headers of kernel %s are missing; install linux-headers-%s "
-			   "(Debian) or kernel-devel-%s (Fedora)%s",
-			   release, release, release, alternatives_hint(u));
+		diag_fail(u,
+			  "the headers of kernel %s are missing; install linux-headers-%s "
+			  "(Debian) or kernel-devel-%s (Fedora)%s",
+			  release, release, release, alternatives_hint(u));
 	return false;
 }
 
@@ -298,15 +290,12 @@ const char *kernel_image_refusal(struct unit *u)
 
 static const char *config_read(struct unit *u)
 {
-	const struct kernel *kernel = u->kernel;
-	const char *path = NULL;
+	const char *tree = u->kernel->build_dir;
+	const char *path =
+		tree ? path_join(u, tree, ".config") : place_find(u, u->kernel, config_places, "");
 
-	if (kernel->build_dir)
-		path = path_if_present(path_join(u, kernel->build_dir, ".config"));
-	if (!path && kernel->build_dir)
-		path = path_join(u, kernel->build_dir, "include/config/auto.conf");
-	if (!path)
-		path = place_find(u, kernel, config_places, "");
+	if (tree && !file_exists(path))
+		path = path_join(u, tree, "include/config/auto.conf");
 	return path ? file_read_text(u, path) : NULL;
 }
 
@@ -358,7 +347,7 @@ const char *kernel_note_name(struct unit *u, const char *name)
 	return path_join(u, u->kernel->notes, name);
 }
 
-static bool kernel_has(struct unit *u, const char *option)
+bool kernel_has(struct unit *u, const char *option)
 {
 	return !g_strcmp0(kernel_config(u, option), "y");
 }

@@ -34,6 +34,8 @@ const char *kernel_image_refusal(struct unit *u);
 
 /* The value of "CONFIG_NAME", "" if it is not set, or NULL if the configuration is missing. */
 const char *kernel_config(struct unit *u, const char *name);
+/* Whether that is "y". */
+bool kernel_has(struct unit *u, const char *option);
 /* The whole name of one of the cache's notes about this kernel. */
 const char *kernel_note_name(struct unit *u, const char *name);
 /* Mixes in what tells this kernel from any other, a rebuilt one of the same release included. */

@@ -77,24 +77,16 @@ static const char *user_snippet_build(struct unit *u, const char *work, const ch
 	return cache_commit_file(u, object, SNIPPET_OBJECT, name);
 }
 
-static const char *user_snippet_get(struct unit *u, const char *text, const char **log)
-{
-	const char *work = cache_begin(u);
-	const char *folder = work ? user_snippet_build(u, work, text, log) : NULL;
-
-	if (work)
-		cache_abandon(u, work);
-	return folder;
-}
-
 const char *snippet_compile(struct unit *u, const char *text, bool kernel, const char **log)
 {
-	const char *folder = NULL;
+	const char *folder = NULL, *work = kernel ? NULL : cache_begin(u);
 
 	*log = NULL;
-	if (!kernel)
-		folder = user_snippet_get(u, text, log);
-	else if (kernel_require_headers(u))
+	if (work) {
+		folder = user_snippet_build(u, work, text, log);
+		cache_abandon(u, work);
+	} else if (kernel && kernel_require_headers(u)) {
 		folder = kernel_snippet_get(u, text, log);
+	}
 	return folder ? path_join(u, folder, SNIPPET_OBJECT) : NULL;
 }

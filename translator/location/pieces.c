@@ -2,8 +2,6 @@
 
 #include "translator/tree/tree.h"
 
-#include <glib.h>
-
 static const struct ctype *unsigned_make(struct unit *u, unsigned size)
 {
 	return ctype_new(&(struct ctype_source){ .unit = u }, CTYPE_INTEGER, "unsigned", size);

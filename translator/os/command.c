@@ -32,8 +32,7 @@ bool command_add_host_compiler(struct unit *u, struct command *command)
 			return true;
 		}
 	}
-	diag_error(u, (struct range){ 0 }, "there is no C compiler on PATH; install gcc");
-	return false;
+	return diag_fail(u, "there is no C compiler on PATH; install gcc");
 }
 
 /*
@@ -107,7 +106,8 @@ bool command_run(struct unit *u, struct command *command)
 	return command_finish(u, command);
 }
 
-const char *output_line(struct unit *u, const char *output, const char *word)
+/* The first line of `output` that has `word`, or NULL. */
+static const char *output_line(struct unit *u, const char *output, const char *word)
 {
 	const char *start = strstr(output, word);
 
@@ -130,14 +130,14 @@ void command_report(struct unit *u, const char *what, const char *output)
 		const char *line = output_line(u, output, troubles[i]);
 
 		if (line) {
-			diag_error(u, (struct range){ 0 }, "cannot build %s: %s", what, line);
+			diag_fail(u, "cannot build %s: %s", what, line);
 			return;
 		}
 	}
 	if (u->options->verbosity)
 		fputs(output, stderr);
-	diag_error(u, (struct range){ 0 },
-		   "cannot build %s; this is a fault in Tapline, not in your script: "
-		   "please report it, with the script and the output of 'stap -v'",
-		   what);
+	diag_fail(u,
+		  "cannot build %s; this is a fault in Tapline, not in your script: "
+		  "please report it, with the script and the output of 'stap -v'",
+		  what);
 }

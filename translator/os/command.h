@@ -29,7 +29,5 @@ bool command_run(struct unit *u, struct command *command);
 
 /* Reports that `what` could not be built for a reason that is not in the user's script. */
 void command_report(struct unit *u, const char *what, const char *output);
-/* The first line of `output` that has `word`, or NULL. */
-const char *output_line(struct unit *u, const char *output, const char *word);
 
 #endif

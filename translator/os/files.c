@@ -77,7 +77,7 @@ GBytes *file_read(struct unit *u, const char *path)
 
 	if (g_file_get_contents(path, &bytes, &length, &error))
 		return g_bytes_new_take(bytes, length);
-	diag_error(u, (struct range){ 0 }, "%s", error->message);
+	diag_fail(u, "%s", error->message);
 	return NULL;
 }
 
@@ -90,8 +90,7 @@ bool file_write(struct unit *u, const char *path, const void *bytes, gssize leng
 					     G_FILE_SET_CONTENTS_ONLY_EXISTING,
 				     0666, &error))
 		return true;
-	diag_error(u, (struct range){ 0 }, "cannot write %s: %s", path, error->message);
-	return false;
+	return diag_fail(u, "cannot write %s: %s", path, error->message);
 }
 
 bool file_copy(struct unit *u, const char *from, const char *to)

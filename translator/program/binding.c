@@ -43,14 +43,13 @@ static struct location slot_follow(const struct binding *b, const struct slot *s
 /* A compiler or a linker may be told that nothing stands in for a library's definitions. */
 static bool is_used_in_place(const struct binding *b, uint64_t address)
 {
-	const GArray *symbols = program_symbols(b->u, b->program);
 	uint64_t size = 0;
 	GElf_Shdr text;
 
-	for (unsigned i = 0; i < symbols->len; i++)
-		if (g_array_index(symbols, struct program_symbol, i).address == address)
-			size = MAX(size, g_array_index(symbols, struct program_symbol, i).size);
-	return binary_section(b->program->binary, ".text", &text) &&
+	array_each(const struct program_symbol, symbol, program_symbols(b->u, b->program))
+		if (symbol->address == address)
+			size = MAX(size, symbol->size);
+	return section_find(b->program->binary->elf, ".text", &text) &&
 	       b->u->arch->linkage->code_uses(b->program, text.sh_addr, text.sh_addr + text.sh_size,
 					      address, size);
 }
@@ -61,13 +60,10 @@ struct location binding_defined(const struct binding *b, uint64_t address)
 	const GArray *slots = name ? linkage_slots(b->program) : NULL;
 	struct expr *own = binding_address(b, address);
 
-	for (unsigned i = 0; slots && i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
-
+	array_each(const struct slot, slot, slots)
 		if (slot->kind == SLOT_ADDRESS && slot->symbol.st_shndx != SHN_UNDEF &&
 		    slot->symbol.st_value == address)
 			return slot_follow(b, slot);
-	}
 	/* The library never uses it, so it is the program's to have a copy or not. */
 	if (name && !is_used_in_place(b, address))
 		own = binding_call(b->u, KNOWN_EXECUTABLE_SYMBOL,
@@ -92,7 +88,6 @@ static bool symbols_search(const GArray *symbols, const char *name, uint64_t *ad
 
 bool binding_named(const struct binding *b, const char *symbol, struct location *out)
 {
-	const GArray *slots = linkage_slots(b->program);
 	uint64_t address;
 
 	if (symbols_search(program_symbols(b->u, b->program), symbol, &address)) {
@@ -103,10 +98,8 @@ bool binding_named(const struct binding *b, const char *symbol, struct location 
 		*out = binding_thread_local(b, address);
 		return true;
 	}
-	for (unsigned i = 0; *symbol && i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
-
-		if (strcmp(slot->name, symbol) != 0 ||
+	array_each(const struct slot, slot, linkage_slots(b->program)) {
+		if (!*symbol || strcmp(slot->name, symbol) != 0 ||
 		    GELF_ST_TYPE(slot->symbol.st_info) == STT_FUNC)
 			continue;
 		if (slot->kind == SLOT_ADDRESS)

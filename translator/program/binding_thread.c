@@ -71,7 +71,7 @@ static uint64_t build_id_address(const struct program *program)
 {
 	GElf_Shdr note;
 
-	if (!binary_section(program->binary, ".note.gnu.build-id", &note))
+	if (!section_find(program->binary->elf, ".note.gnu.build-id", &note))
 		return 0;
 	return note.sh_addr + sizeof(Elf64_Nhdr) + sizeof("GNU");
 }
@@ -82,21 +82,19 @@ static uint64_t build_id_address(const struct program *program)
  */
 static struct expr *libc_address(const struct binding *b, struct program *libc, uint64_t address)
 {
-	const GArray *slots = linkage_slots(b->program);
 	struct expr *bias = binding_bias(b->u, libc);
 	uint64_t id = build_id_address(libc);
 
 	if (libc == b->program)
 		return binding_address(b, address);
-	for (unsigned i = 0; id && i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
+	array_each(const struct slot, slot, linkage_slots(b->program)) {
 		const struct program_symbol *known =
 			slot->kind == SLOT_ADDRESS && (!strcmp(slot->name, "__cxa_finalize") ||
 						       !strcmp(slot->name, "__libc_start_main"))
 				? program_symbol(b->u, libc, slot->name)
 				: NULL;
 
-		if (!known)
+		if (!known || !id)
 			continue;
 		bias->text = known_name(KNOWN_USER_BIAS_NEAR);
 		list_add(b->u->arena, &bias->args,
@@ -165,17 +163,13 @@ bool binding_thread_slot(const struct binding *b, const struct slot *slot, struc
 /* A slot that names the variable knows of any that stands in for it. The simplest kind is best. */
 static const struct slot *slot_find(const struct binding *b, uint64_t offset, bool named)
 {
-	const GArray *slots = linkage_slots(b->program);
 	const struct slot *best = NULL;
 
-	for (unsigned i = 0; i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
-
+	array_each(const struct slot, slot, linkage_slots(b->program))
 		if (slot->kind >= SLOT_THREAD_OFFSET && (!best || slot->kind < best->kind) &&
 		    (named ? slot->symbol.st_shndx != SHN_UNDEF && slot->symbol.st_value == offset
 			   : !*slot->name))
 			best = slot;
-	}
 	return best;
 }
 

@@ -46,7 +46,7 @@ static void symbol_note(struct extents *extents, const struct program_symbol *sy
 				 extents->program->is_go ? NULL : symbol->name };
 	const char *suffix = extent.name ? symbol_fragment(extent.name) : NULL;
 	char *whole;
-	GSList *parts = NULL;
+	GSList *parts;
 
 	g_array_append_val(extents->named, extent);
 	if (!suffix)
@@ -62,7 +62,7 @@ static void index_read(struct extents *extents)
 	const size_t head = sizeof(index_form) + 2 * sizeof(uint32_t);
 	GElf_Shdr header;
 	Elf_Data *data = elf_getdata(
-		binary_section(extents->program->binary, ".eh_frame_hdr", &header), NULL);
+		section_find(extents->program->binary->elf, ".eh_frame_hdr", &header), NULL);
 
 	if (!data || !data->d_buf || data->d_size < head ||
 	    memcmp(data->d_buf, index_form, sizeof(index_form)) != 0)
@@ -76,20 +76,15 @@ static void index_read(struct extents *extents)
 
 struct extents *extents_read(struct unit *u, struct program *program)
 {
-	const GArray *symbols = program_symbols(u, program);
 	struct extents *extents = g_new0(struct extents, 1);
 
 	extents->program = program;
 	extents->named = g_array_new(false, false, sizeof(struct extent));
 	extents->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)g_slist_free);
-	for (unsigned i = 0; i < symbols->len; i++) {
-		const struct program_symbol *symbol =
-			&g_array_index(symbols, struct program_symbol, i);
-
+	array_each(const struct program_symbol, symbol, program_symbols(u, program))
 		if ((symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC) && symbol->size)
 			symbol_note(extents, symbol);
-	}
 	g_array_sort(extents->named, extent_compare);
 	extents->frames = dwarf_getcfi_elf(program->binary->elf);
 	index_read(extents);
@@ -117,22 +112,15 @@ static uint64_t row_start(const struct extents *extents, size_t index)
 	return extents->index_address + row_get(extents, index).start;
 }
 
-static uint64_t named_start(const struct extents *extents, size_t index)
-{
-	return g_array_index(extents->named, struct extent, index).start;
-}
-
 /* How many start at or before the address. */
-static size_t starts_count(const struct extents *extents,
-			   uint64_t (*start_of)(const struct extents *, size_t), size_t count,
-			   uint64_t address)
+static size_t rows_count(const struct extents *extents, uint64_t address)
 {
-	size_t low = 0;
+	size_t low = 0, count = extents->row_count;
 
 	while (low < count) {
 		size_t middle = low + (count - low) / 2;
 
-		if (start_of(extents, middle) <= address)
+		if (row_start(extents, middle) <= address)
 			low = middle + 1;
 		else
 			count = middle;
@@ -161,14 +149,14 @@ static struct extent row_extent(const struct extents *extents, size_t index)
 
 struct extent extent_at(const struct extents *extents, uint64_t address)
 {
-	size_t before = starts_count(extents, named_start, extents->named->len, address);
+	size_t before = array_search(extents->named, address + 1);
 	struct extent found = { 0 };
 
 	if (before)
 		found = g_array_index(extents->named, struct extent, before - 1);
 	if (address < found.end)
 		return found;
-	before = starts_count(extents, row_start, extents->row_count, address);
+	before = rows_count(extents, address);
 	if (before)
 		found = row_extent(extents, before - 1);
 	return address < found.end ? found : (struct extent){ 0 };

@@ -1,4 +1,5 @@
-#include "translator/program/go_layout.h"
+/* The layout of Go's runtime, from the descriptions of types that even a stripped program has. */
+#include "translator/program/program.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* From the name of a library to the files that a process has mapped, or that it would load. */
 #include "translator/base/pattern.h"
+#include "translator/os/files.h"
 #include "translator/program/linkage.h"
 #include "user/proc.h"
 
@@ -27,14 +28,11 @@ static const char *library_soname(const struct program *library)
 {
 	Elf *elf = library->binary->elf;
 	GElf_Shdr header;
-	Elf_Scn *section = binary_section(library->binary, ".dynamic", &header);
-	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Dyn entry;
+	uint64_t name;
 
-	for (int i = 0; gelf_getdyn(data, i, &entry); i++)
-		if (entry.d_tag == DT_SONAME)
-			return elf_strptr(elf, header.sh_link, entry.d_un.d_val);
-	return NULL;
+	if (!section_find(elf, ".dynamic", &header) || !linkage_tag(library, DT_SONAME, &name))
+		return NULL;
+	return elf_strptr(elf, header.sh_link, name);
 }
 
 static bool library_matches(struct unit *u, const char *pattern, const char *path,
@@ -62,15 +60,13 @@ static GPtrArray *lines_parse(const char *text, const char *line)
 static GPtrArray *output_parse(struct unit *u, const char *const *command, const char *line)
 {
 	GHashTable *outputs = programs_get(u)->outputs;
-	char *key = g_strjoinv(" ", (char **)command), *text = g_hash_table_lookup(outputs, key);
+	const char *key = string_adopt(u, g_strjoinv(" ", (char **)command));
+	char *text = g_hash_table_lookup(outputs, key);
 
-	if (text) {
-		g_free(key);
-		return lines_parse(text, line);
-	}
-	g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
-		     NULL, NULL, &text, NULL, NULL, NULL);
-	g_hash_table_insert(outputs, key, text);
+	if (!text && g_spawn_sync(NULL, (char **)command, NULL,
+				  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+				  &text, NULL, NULL, NULL))
+		g_hash_table_insert(outputs, (char *)key, text);
 	return lines_parse(text, line);
 }
 
@@ -80,11 +76,8 @@ void libraries_mapped(struct unit *u, int pid, const char *pattern, struct progr
 	const char *ignored;
 	struct program *executable = program_running(u, pid, &ignored);
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) lines = NULL;
-	g_autofree char *text = NULL;
+	g_autoptr(GPtrArray) lines = lines_parse(file_read_text(u, maps), MAPS_LINE);
 
-	g_file_get_contents(maps, &text, NULL, NULL);
-	lines = lines_parse(text, MAPS_LINE);
 	for (unsigned i = 0; i < lines->len; i++) {
 		char **field = lines->pdata[i], *path = field[4];
 		const char *link = arena_printf(u->arena, "map_files/%s-%s", field[1], field[2]);

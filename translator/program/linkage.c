@@ -184,11 +184,7 @@ static bool is_constant(const struct program *program, uint64_t address)
 
 uint64_t linkage_pointer(struct program *program, uint64_t address)
 {
-	const GArray *slots = linkage_slots(program);
-
-	for (unsigned i = 0; i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
-
+	array_each(const struct slot, slot, linkage_slots(program)) {
 		if (slot->address != address)
 			continue;
 		if ((slot->kind != SLOT_ADDRESS &&
@@ -231,15 +227,11 @@ bool linkage_is_mapped_twice(const struct program *program, uint64_t address)
 
 GHashTable *linkage_slot_names(struct program *program)
 {
-	const GArray *slots = linkage_slots(program);
 	GHashTable *names = g_hash_table_new(NULL, NULL);
 
-	for (unsigned i = 0; i < slots->len; i++) {
-		const struct slot *slot = &g_array_index(slots, struct slot, i);
-
+	array_each(const struct slot, slot, linkage_slots(program))
 		if (*slot->name)
 			g_hash_table_insert(names, GSIZE_TO_POINTER(slot->address),
 					    (char *)slot->name);
-	}
 	return names;
 }

@@ -5,7 +5,6 @@ libtranslator_a_SOURCES += \
 	translator/program/extent.c \
 	translator/program/extent.h \
 	translator/program/go_layout.c \
-	translator/program/go_layout.h \
 	translator/program/libraries.c \
 	translator/program/linkage.c \
 	translator/program/linkage.h \
@@ -19,5 +18,4 @@ libtranslator_a_SOURCES += \
 	translator/program/search.c \
 	translator/program/spelling.c \
 	translator/program/spelling.h \
-	translator/program/variants.c \
-	translator/program/variants.h
+	translator/program/variants.c

@@ -36,7 +36,7 @@ static struct marker *note_read(struct unit *u, const struct binary *binary, con
 	for (int i = 0; i < NOTE_ADDRESSES; i++, bytes += word)
 		memcpy(&addresses[i], bytes, word);
 	/* A tool that moves a linked file leaves the notes alone. */
-	if (addresses[1] && binary_section(binary, ".stapsdt.base", &base))
+	if (addresses[1] && section_find(binary->elf, ".stapsdt.base", &base))
 		moved = base.sh_addr - addresses[1];
 	marker = arena_new(u->arena, struct marker);
 	marker->address = addresses[0] + moved;

@@ -1,7 +1,6 @@
 /* Opening a user program, and reading its segments, symbols and build id. */
 #include "translator/program/program.h"
 
-#include "abi/user_probe.h"
 #include "translator/elf/debug_file.h"
 #include "translator/program/route.h"
 #include "user/go_table.h"
@@ -10,7 +9,6 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,8 +30,7 @@ struct open_programs *programs_get(struct unit *u)
 		u->programs = arena_new(u->arena, struct open_programs);
 		u->programs->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							   (GDestroyNotify)program_destroy);
-		u->programs->outputs =
-			g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+		u->programs->outputs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	}
 	return u->programs;
 }
@@ -112,7 +109,6 @@ static void segments_read(struct program *program)
 
 static const char *header_read(struct program *program)
 {
-	GElf_Shdr section;
 	GElf_Ehdr header;
 
 	gelf_getehdr(program->binary->elf, &header);
@@ -122,8 +118,8 @@ static const char *header_read(struct program *program)
 	if (header.e_machine != program->arch->linkage->machines[program->is_32_bit])
 		return "it is for another kind of machine";
 	program->entry = header.e_entry;
-	program->is_go = binary_section(program->binary, ".go.buildinfo", &section) ||
-			 binary_section(program->binary, ".gopclntab", &section);
+	program->is_go = section_find(program->binary->elf, ".go.buildinfo", NULL) ||
+			 section_find(program->binary->elf, ".gopclntab", NULL);
 	segments_read(program);
 	return NULL;
 }

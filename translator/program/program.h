@@ -38,7 +38,7 @@ struct program {
 	const char *debug_failure; /* why DWARF that it has cannot be read, wholly or in part */
 	bool lacks_debug;
 	const char *identity;
-	int go_number_at;      /* go_layout.h */
+	int go_number_at;      /* go_layout.c */
 	struct routes *routes; /* route.h */
 };
 
@@ -100,5 +100,9 @@ void libraries_needed(struct unit *u, struct program_root root, const struct pro
 /* Unless `out` has some: every version, from the first place in which the loader would find one. */
 void libraries_installed(struct unit *u, struct program_root root, const char *name,
 			 struct programs *out);
+
+/* go_layout.c */
+/* Where a goroutine's number is in its struct, or 0 if the program does not say. */
+int go_number_offset(struct program *program);
 
 #endif

@@ -49,23 +49,6 @@ static const char *code_at(const struct search *s, uint64_t address, size_t *siz
 	return binary_bytes(s->program->binary, binary_spot(s->program->binary, address), size);
 }
 
-static int step_compare(const void *a, const void *b)
-{
-	uint64_t x = ((const struct placed *)a)->address, y = ((const struct placed *)b)->address;
-
-	return (x > y) - (x < y);
-}
-
-static struct placed *step_find(const struct body *body, uint64_t address)
-{
-	guint index;
-
-	if (!g_array_binary_search(body->steps, &(struct placed){ .address = address },
-				   step_compare, &index))
-		return NULL;
-	return &g_array_index(body->steps, struct placed, index);
-}
-
 static struct placed *steps_begin(const struct body *body)
 {
 	return (struct placed *)body->steps->data;
@@ -74,6 +57,13 @@ static struct placed *steps_begin(const struct body *body)
 static struct placed *steps_end(const struct body *body)
 {
 	return steps_begin(body) + body->steps->len;
+}
+
+static struct placed *step_find(const struct body *body, uint64_t address)
+{
+	struct placed *step = steps_begin(body) + array_search(body->steps, address);
+
+	return step < steps_end(body) && step->address == address ? step : NULL;
 }
 
 static bool extent_has(struct extent extent, uint64_t address)
@@ -140,7 +130,7 @@ static void body_open(const struct search *s, struct body *body)
 	if (body->is_open)
 		return;
 	body->is_open = true;
-	for (const struct placed *step = steps_begin(body); step < steps_end(body); step++)
+	array_each(const struct placed, step, body->steps)
 		if (step->instruction.kind != INSTRUCTION_PADDING)
 			g_array_append_val(s->pending, step->address);
 	for (const GSList *part = extent_parts(s->routes->extents, body->extent); part;
@@ -178,7 +168,7 @@ static void call_add(const struct search *s, const struct placed *step)
 static bool code_is_stub(const struct search *s, uint64_t address)
 {
 	const struct binary *binary = s->program->binary;
-	const char *section = binary_section_name(binary, binary_spot(binary, address).section);
+	const char *section = section_name(binary->elf, binary_spot(binary, address).section);
 
 	return g_str_has_prefix(section, ".plt") || !strcmp(section, ".iplt");
 }
@@ -377,7 +367,6 @@ static struct route *route_search(struct unit *u, const struct program *program,
 static struct routes *routes_get(struct unit *u, struct program *program)
 {
 	struct routes *routes = program->routes;
-	GElf_Shdr header;
 
 	if (routes)
 		return routes;
@@ -385,7 +374,7 @@ static struct routes *routes_get(struct unit *u, struct program *program)
 	routes->extents = extents_read(u, program);
 	routes->found = g_hash_table_new(NULL, NULL);
 	routes->has_handlers =
-		program->is_go || binary_section(program->binary, ".gcc_except_table", &header);
+		program->is_go || section_find(program->binary->elf, ".gcc_except_table", NULL);
 	return routes;
 }
 
@@ -413,7 +402,7 @@ uint64_t route_foothold(struct unit *u, struct program *program, uint64_t addres
 		return found;
 	s.routes = routes_get(u, program);
 	body = body_get(&s, address);
-	for (const struct placed *step = steps_begin(body); step < steps_end(body); step++)
+	array_each(const struct placed, step, body->steps)
 		if (step->instruction.kind == INSTRUCTION_INDIRECT ||
 		    (step->instruction.target > address && step->instruction.target <= found))
 			return 0;

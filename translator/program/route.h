@@ -38,4 +38,12 @@ uint64_t route_foothold(struct unit *u, struct program *program, uint64_t addres
 const char *route_name(struct unit *u, struct program *program, uint64_t address);
 void routes_free(struct routes *routes);
 
+/* variants.c */
+/* Adds the addresses that calls of a symbol may go to. False if its resolver's code does not show.
+ */
+bool variants_add(struct program *program, const struct program_symbol *symbol, GArray *out);
+/* Adds the instructions by which the other variants hand a call on to the one at `target`. */
+void variants_relays(struct unit *u, struct program *program, const GArray *variants,
+		     uint64_t target, struct waypoints *out);
+
 #endif

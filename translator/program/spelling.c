@@ -2,7 +2,6 @@
 
 #include "translator/base/pattern.h"
 
-#include <glib.h>
 #include <libiberty/demangle.h>
 #include <string.h>
 

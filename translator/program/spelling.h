@@ -4,8 +4,6 @@
 
 #include "translator/tree/unit.h"
 
-#include <glib.h>
-
 /* "space::type<int>::name" for a symbol of C++ or Rust. Any other is returned as it is. */
 const char *spelling_demangle(struct unit *u, const char *symbol);
 /* A quick test of a symbol, which spares demangling most of those that cannot match. */

@@ -2,14 +2,13 @@
  * Each process chooses for itself, by its processor and its environment, and one that is running
  * has chosen long ago. So all are probed that could be chosen.
  */
-#include "translator/program/variants.h"
-
 #include "translator/program/linkage.h"
+#include "translator/program/route.h"
 
 static void address_add(GArray *addresses, uint64_t address)
 {
-	for (unsigned i = 0; i < addresses->len; i++)
-		if (g_array_index(addresses, uint64_t, i) == address)
+	array_each(uint64_t, known, addresses)
+		if (*known == address)
 			return;
 	g_array_append_val(addresses, address);
 }
@@ -23,8 +22,7 @@ bool variants_add(struct program *program, const struct program_symbol *symbol, 
 		return true;
 	}
 	results = program->arch->code->results(program, symbol->address, symbol->size);
-	for (unsigned i = 0; results && i < results->len; i++) {
-		const struct result *result = &g_array_index(results, struct result, i);
+	array_each(const struct result, result, results) {
 		uint64_t base = result->slot ? linkage_pointer(program, result->slot) : 0;
 
 		if (result->from_thread_pointer || (result->slot && !base) ||
@@ -53,10 +51,9 @@ static void relays_pick(struct unit *u, const struct waypoints *all, uint64_t ta
 void variants_relays(struct unit *u, struct program *program, const GArray *variants,
 		     uint64_t target, struct waypoints *out)
 {
-	for (unsigned i = 0; i < variants->len; i++) {
-		uint64_t address = g_array_index(variants, uint64_t, i);
+	array_each(const uint64_t, address, variants) {
 		const struct route *route =
-			address == target ? NULL : route_find(u, program, address);
+			*address == target ? NULL : route_find(u, program, *address);
 
 		if (route) {
 			relays_pick(u, &route->waypoints, target, out);

@@ -1,8 +1,8 @@
 /* process.function: by DWARF where there is some, and by symbols. */
 #include "translator/base/pattern.h"
 #include "translator/dwarf/program.h"
+#include "translator/program/route.h"
 #include "translator/program/spelling.h"
-#include "translator/program/variants.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process_request.h"
 

@@ -36,7 +36,7 @@ static const char *stubs_search(struct unit *u, const struct subject *subject,
 	for (unsigned i = 0; i < G_N_ELEMENTS(sections); i++) {
 		GElf_Shdr header;
 		Elf_Data *data =
-			elf_getdata(binary_section(program->binary, sections[i], &header), NULL);
+			elf_getdata(section_find(program->binary->elf, sections[i], &header), NULL);
 		size_t step;
 
 		if (!data || !data->d_buf)

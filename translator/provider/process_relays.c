@@ -1,8 +1,8 @@
 /* The functions that compilers and linkers give more than one entry. */
 #include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
+#include "translator/program/route.h"
 #include "translator/program/spelling.h"
-#include "translator/program/variants.h"
 #include "translator/provider/process_request.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "translator/call/convention.h"
 #include "translator/dwarf/program.h"
 #include "translator/image/image.h"
-#include "translator/program/go_layout.h"
+#include "translator/program/program.h"
 #include "translator/provider/process.h"
 #include "translator/tree/tree.h"
 

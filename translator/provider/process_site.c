@@ -2,7 +2,7 @@
  */
 #include "translator/base/pattern.h"
 #include "translator/program/linkage.h"
-#include "translator/program/variants.h"
+#include "translator/program/route.h"
 #include "translator/provider/process.h"
 
 /* Each breakpoint slows every call of its function, whoever makes that. */

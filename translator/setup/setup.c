@@ -1,7 +1,5 @@
 #include "translator/setup/setup.h"
 
-#include "translator/dwarf/debug.h"
-#include "translator/elf/debug_file.h"
 #include "translator/front/library.h"
 #include "translator/image/image.h"
 #include "translator/kernel/kernel.h"
@@ -29,8 +27,8 @@ void unit_destroy(struct unit *u)
 	names_close(u->names);
 	images_close(u->images);
 	programs_close(u->programs);
-	debugs_close(u->debugs);
-	debug_files_close(u->debug_files);
+	g_clear_pointer(&u->debugs, g_hash_table_destroy);
+	g_clear_pointer(&u->debug_files, g_hash_table_destroy);
 	library_close(u->library);
 	diagnostics_destroy(u->diagnostics);
 	arena_destroy(u->arena);

@@ -1,8 +1,8 @@
 /* Making a unit for the target that the options name, and freeing all that was opened for it. */
-#include "translator/arch/arch.h"
-
 #ifndef TRANSLATOR_SETUP_SETUP_H
 #define TRANSLATOR_SETUP_SETUP_H
+
+#include "translator/arch/arch.h"
 
 /* It ends in NULL. */
 extern const struct arch *const architectures[];

@@ -208,6 +208,16 @@ void diag_error(struct unit *u, struct range range, const char *format, ...)
 	va_end(args);
 }
 
+bool diag_fail(struct unit *u, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	report(u, true, (struct range){ 0 }, format, args);
+	va_end(args);
+	return false;
+}
+
 void diag_warning(struct unit *u, struct range range, const char *format, ...)
 {
 	va_list args;

@@ -64,6 +64,8 @@ void diag_error(struct unit *u, struct range range, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 void diag_warning(struct unit *u, struct range range, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+/* An error that has no place in a script. Returns false. */
+bool diag_fail(struct unit *u, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Belongs to the message before it, and is dropped if that one was. */
 void diag_note(struct unit *u, struct range range, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -23,7 +23,7 @@ static struct location global_by_symbol(struct unit *u, struct image *image, con
 	if (!type && !debug && !*image->module)
 		type = headers_variable(u, name);
 	if (!type && (debug = image_debug(u, image, EFFORT_EVERYTHING)) &&
-	    debug_global(debug, &access, name, NULL, &location))
+	    debug_static(debug, NULL, &access, name, NULL, &location))
 		type = location.type;
 	if (type)
 		return image_locate(u, image, symbol, type);
@@ -55,7 +55,7 @@ static struct location global_in_image(struct unit *u, struct image *image, cons
 	if (count == 1)
 		return global_by_symbol(u, image, name, symbol);
 	debug = image_debug(u, image, count ? EFFORT_EVERYTHING : EFFORT_PARAMETERS);
-	if (debug && debug_global(debug, &access, name, file, &location))
+	if (debug && debug_static(debug, NULL, &access, name, file, &location))
 		return location;
 	if (count && !debug)
 		return location_invalid(u, "several variables are called '%s'; %s", name,

@@ -1,6 +1,6 @@
 /* What the scope of a site tells the passes. */
 #include "translator/location/scope.h"
-#include "translator/program/go_layout.h"
+#include "translator/program/program.h"
 #include "translator/provider/site.h"
 #include "translator/variables/reduce.h"
 

@@ -2,7 +2,6 @@
 #include "translator/arch/x86_64/x86_64.h"
 #include "translator/location/pieces.h"
 
-#include <glib.h>
 #include <string.h>
 
 enum {
@@ -34,11 +33,6 @@ struct passing {
 	enum word_class words[REGISTER_WORDS];
 	unsigned integers, vectors;
 };
-
-static uint64_t round_up(uint64_t number, uint64_t step)
-{
-	return (number + step - 1) / step * step;
-}
 
 static bool has_extended(const struct shape *shape)
 {

@@ -2,8 +2,6 @@
 #include "translator/arch/x86_64/x86_64.h"
 #include "translator/location/pieces.h"
 
-#include <glib.h>
-
 enum {
 	VECTORS = 15
 };
@@ -27,7 +25,7 @@ static uint64_t word_of(const struct assignment *a)
 static uint64_t room_take(const struct assignment *a, uint64_t *end, uint64_t size,
 			  uint64_t alignment)
 {
-	uint64_t step = MIN(alignment, word_of(a)), start = (*end + step - 1) / step * step;
+	uint64_t start = round_up(*end, MIN(alignment, word_of(a)));
 
 	*end = start + size;
 	return start;

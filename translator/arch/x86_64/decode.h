@@ -5,7 +5,6 @@
 #include "translator/arch/x86_64/x86_64.h"
 
 #include <Zydis/Zydis.h>
-#include <stdbool.h>
 
 struct decoded {
 	ZydisDecodedInstruction instruction;

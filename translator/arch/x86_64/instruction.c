@@ -1,8 +1,7 @@
 /* Where control goes from one instruction, and whether a probe can be put on it. */
 #include "abi/user_probe.h"
-#include "translator/arch/x86_64/x86_64.h"
+#include "translator/arch/x86_64/decode.h"
 
-#include <Zydis/Zydis.h>
 #include <string.h>
 
 enum {
@@ -69,21 +68,20 @@ static bool kernel_can_step(const ZydisDecodedInstruction *decoded)
 	       (opcode & ~CONDITION_MASK) != SHORT_BRANCH;
 }
 
-static bool changes_only_vectors(const ZydisDecoder *decoder, const void *bytes, size_t size)
+static bool changes_only_vectors(const void *bytes, size_t size, bool is_32_bit)
 {
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	ZydisDecodedInstruction decoded;
+	struct decoded d;
 
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder, bytes, size, &decoded, operands)) ||
-	    (decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
-	     decoded.mnemonic != ZYDIS_MNEMONIC_NOP))
+	if (!decode_full(bytes, size, is_32_bit, &d) ||
+	    (d.instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+	     d.instruction.mnemonic != ZYDIS_MNEMONIC_NOP))
 		return false;
-	for (unsigned i = 0; i < decoded.operand_count; i++) {
-		ZydisRegisterClass class = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER
-						   ? ZydisRegisterGetClass(operands[i].reg.value)
+	for (unsigned i = 0; i < d.instruction.operand_count; i++) {
+		ZydisRegisterClass class = d.operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER
+						   ? ZydisRegisterGetClass(d.operands[i].reg.value)
 						   : ZYDIS_REGCLASS_INVALID;
 
-		if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+		if (d.operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
 		    class != ZYDIS_REGCLASS_XMM && class != ZYDIS_REGCLASS_YMM &&
 		    class != ZYDIS_REGCLASS_ZMM && class != ZYDIS_REGCLASS_MASK)
 			return false;
@@ -160,7 +158,7 @@ struct instruction x86_64_decode(const void *bytes, size_t size, uint64_t addres
 	table_read(&decoded, &out);
 	waypoint_read(&decoded, &out);
 	out.is_traceable = kernel_can_step(&decoded);
-	out.is_skippable = !out.is_traceable && changes_only_vectors(&decoder, bytes, size);
+	out.is_skippable = !out.is_traceable && changes_only_vectors(bytes, size, is_32_bit);
 	distance = decoded.raw.imm[0].value.s;
 	if (decoded.raw.imm[0].is_relative && (distance || decoded.raw.imm[0].size == 8))
 		*(out.kind == INSTRUCTION_CALL ? &out.callee : &out.target) =

@@ -106,8 +106,8 @@ static uint64_t stub_slot(const struct program *program, uint64_t address)
 		return program->is_32_bit ? (uint32_t)operand
 					  : address + (jump - stub) + JUMP_BYTES + operand;
 	if (jump[0] == JUMP && jump[1] == JUMP_FROM_EBX &&
-	    (binary_section(program->binary, ".got.plt", &table) ||
-	     binary_section(program->binary, ".got", &table)))
+	    (section_find(program->binary->elf, ".got.plt", &table) ||
+	     section_find(program->binary->elf, ".got", &table)))
 		return table.sh_addr + operand;
 	return 0;
 }

@@ -2,11 +2,8 @@
  * What a function can return, found by following each path through it. Only addresses are kept
  * track of, which is enough for an IFUNC's resolver and for __errno_location().
  */
-#include "translator/arch/x86_64/x86_64.h"
+#include "translator/arch/x86_64/decode.h"
 #include "translator/program/linkage.h"
-
-#include <Zydis/Zydis.h>
-#include <string.h>
 
 enum {
 	REGISTERS = 16,
@@ -14,20 +11,13 @@ enum {
 	MOST_STEPS = 1 << 15,
 	MOST_DEPTH = 3,
 	SMALLEST_ADDRESS = 1 << 16,
-	/* By their numbers in instructions: rax, rcx, rdx, rsi, rdi and r8 to r11. */
-	CALL_CLOBBERS = 0xfc7,
-	CALL_CLOBBERS_32 = 0x7,
 	NO_PLACE = -1,
 };
 
-/* These have no padding, since states are compared as bytes. A value of all zeros is unknown. */
-struct value {
-	uint64_t constant, slot, from_thread_pointer;
-};
-
+/* It has no padding, since states are compared as bytes. A value of all zeros is unknown. */
 struct state {
 	uint64_t at;
-	struct value values[REGISTERS + SPILLS];
+	struct result values[REGISTERS + SPILLS];
 	struct {
 		int32_t base, offset;
 	} spills[SPILLS];
@@ -41,37 +31,25 @@ struct walk {
 	GHashTable *seen;
 };
 
-struct decoded {
-	ZydisDecodedInstruction instruction;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
-
 static GArray *results_find(const struct program *program, uint64_t start, uint64_t end, int depth,
 			    int *steps);
 
 static bool decode(const struct program *program, uint64_t address, struct decoded *out)
 {
-	ZydisDecoder decoder;
 	size_t size;
 	const uint8_t *code = linkage_bytes(program, address, &size);
 
-	ZydisDecoderInit(&decoder,
-			 program->is_32_bit ? ZYDIS_MACHINE_MODE_LEGACY_32
-					    : ZYDIS_MACHINE_MODE_LONG_64,
-			 program->is_32_bit ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
-	return code && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, size, &out->instruction,
-							   out->operands));
+	return code && decode_full(code, size, program->is_32_bit, out);
 }
 
 static int register_place(ZydisRegister name)
 {
-	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+	int number = decode_register(name);
 
-	return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? ZydisRegisterGetId(whole)
-								    : NO_PLACE;
+	return number >= 0 && number < REGISTERS ? number : NO_PLACE;
 }
 
-static bool is_known(struct value value)
+static bool is_known(struct result value)
 {
 	return value.constant || value.slot || value.from_thread_pointer;
 }
@@ -86,8 +64,7 @@ static int place_find(struct state *s, const ZydisDecodedOperand *operand, bool 
 	if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.index)
 		return NO_PLACE;
 	base = register_place(operand->mem.base);
-	if (base != register_place(ZYDIS_REGISTER_RSP) &&
-	    base != register_place(ZYDIS_REGISTER_RBP))
+	if (base != SP && base != BP)
 		return NO_PLACE;
 	for (int i = 0; i < SPILLS; i++) {
 		if (!is_known(s->values[REGISTERS + i]))
@@ -103,68 +80,68 @@ static int place_find(struct state *s, const ZydisDecodedOperand *operand, bool 
 	return REGISTERS + spare;
 }
 
-static void place_set(struct state *s, int place, struct value value)
+static void place_set(struct state *s, int place, struct result value)
 {
 	if (place == NO_PLACE)
 		return;
 	s->values[place] = value;
 	for (int i = 0; i < SPILLS; i++)
 		if (s->spills[i].base == place)
-			s->values[REGISTERS + i] = (struct value){ 0 };
+			s->values[REGISTERS + i] = (struct result){ 0 };
 }
 
-static struct value address_get(const struct state *s, const ZydisDecodedOperand *operand)
+static struct result address_get(const struct state *s, const ZydisDecodedOperand *operand)
 {
 	int base = register_place(operand->mem.base);
-	struct value value = { 0 };
+	struct result value = { 0 };
 
 	if (operand->mem.base == ZYDIS_REGISTER_RIP)
 		value.constant = s->at;
 	else if (base != NO_PLACE)
 		value = s->values[base];
 	if (operand->mem.index || (operand->mem.base && !is_known(value)))
-		return (struct value){ 0 };
+		return (struct result){ 0 };
 	value.constant += operand->mem.disp.value;
 	return value;
 }
 
-static struct value operand_get(const struct walk *w, struct state *s,
-				const ZydisDecodedOperand *operand)
+static struct result operand_get(const struct walk *w, struct state *s,
+				 const ZydisDecodedOperand *operand)
 {
 	int place = place_find(s, operand, false);
-	struct value address;
+	struct result address;
 
 	if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-		return (struct value){ operand->imm.value.u, 0, false };
+		return (struct result){ operand->imm.value.u, 0, false };
 	if (operand->size != (w->program->is_32_bit ? 32 : 64) &&
 	    (place == NO_PLACE || operand->size != 32 || s->values[place].slot))
-		return (struct value){ 0 };
+		return (struct result){ 0 };
 	if (place != NO_PLACE)
 		return s->values[place];
 	if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
-		return (struct value){ 0 };
+		return (struct result){ 0 };
 	/* The word at the thread pointer is that pointer. */
 	if (operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
-		return (struct value){ .from_thread_pointer = !operand->mem.base &&
-							      !operand->mem.index &&
-							      !operand->mem.disp.value };
+		return (struct result){ .from_thread_pointer = !operand->mem.base &&
+							       !operand->mem.index &&
+							       !operand->mem.disp.value };
 	address = address_get(s, operand);
-	return (struct value){ .slot = address.slot || address.from_thread_pointer
-					       ? 0
-					       : address.constant };
+	return (struct result){ .slot = address.slot || address.from_thread_pointer
+						? 0
+						: address.constant };
 }
 
-static struct value sum_get(struct value a, struct value b)
+static struct result sum_get(struct result a, struct result b)
 {
 	if (!is_known(a) || !is_known(b) || (a.slot && b.slot) ||
 	    (a.from_thread_pointer && b.from_thread_pointer))
-		return (struct value){ 0 };
-	return (struct value){ a.constant + b.constant, a.slot + b.slot,
-			       a.from_thread_pointer + b.from_thread_pointer };
+		return (struct result){ 0 };
+	return (struct result){ a.constant + b.constant, a.slot + b.slot,
+				a.from_thread_pointer + b.from_thread_pointer };
 }
 
 /* What an instruction leaves in its first operand. */
-static struct value outcome_get(const struct walk *w, struct state *s, const struct decoded *d)
+static struct result outcome_get(const struct walk *w, struct state *s, const struct decoded *d)
 {
 	const ZydisDecodedOperand *source = &d->operands[1];
 
@@ -177,7 +154,7 @@ static struct value outcome_get(const struct walk *w, struct state *s, const str
 	     d->instruction.meta.category != ZYDIS_CATEGORY_CMOV) ||
 	    (source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && source->imm.value.s >= -1 &&
 	     source->imm.value.s < SMALLEST_ADDRESS))
-		return (struct value){ 0 };
+		return (struct result){ 0 };
 	return operand_get(w, s, source);
 }
 
@@ -189,12 +166,12 @@ static void path_add(struct walk *w, const struct state *s)
 
 static void operands_write(const struct walk *w, struct state *s, const struct decoded *d)
 {
-	struct value outcome = outcome_get(w, s, d);
+	struct result outcome = outcome_get(w, s, d);
 
 	for (int i = 0; i < d->instruction.operand_count; i++)
 		if (d->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
 			place_set(s, place_find(s, &d->operands[i], !i && is_known(outcome)),
-				  i ? (struct value){ 0 } : outcome);
+				  i ? (struct result){ 0 } : outcome);
 }
 
 /* 32-bit code learns its own address from a call of a thunk, or of a pop. */
@@ -212,14 +189,14 @@ static bool own_address_take(const struct walk *w, struct state *s, uint64_t tar
 		 first.operands[1].mem.base != ZYDIS_REGISTER_ESP ||
 		 first.operands[1].mem.disp.value)
 		return false;
-	place_set(s, place_find(s, first.operands, false), (struct value){ address, 0, false });
+	place_set(s, place_find(s, first.operands, false), (struct result){ address, 0, false });
 	return true;
 }
 
 /* A call may not return, and then only the function's end tells that what follows is another. */
 static bool call_follow(struct walk *w, struct state *s, uint64_t target)
 {
-	unsigned clobbers = w->program->is_32_bit ? CALL_CLOBBERS_32 : CALL_CLOBBERS;
+	uint64_t kept = x86_64_convention.kept[w->program->is_32_bit];
 	g_autoptr(GArray) results = NULL;
 
 	if (target && own_address_take(w, s, target)) {
@@ -229,25 +206,22 @@ static bool call_follow(struct walk *w, struct state *s, uint64_t target)
 	if (!w->end || s->at == w->end)
 		return w->end;
 	for (int i = 0; i < REGISTERS; i++)
-		if (clobbers & 1 << i)
-			place_set(s, i, (struct value){ 0 });
+		if (!(kept >> i & 1))
+			place_set(s, i, (struct result){ 0 });
 	if (target && w->depth < MOST_DEPTH)
 		results = results_find(w->program, target, 0, w->depth + 1, w->steps);
 	if (!results)
 		path_add(w, s);
-	for (unsigned i = 0; results && i < results->len; i++) {
-		const struct result *result = &g_array_index(results, struct result, i);
-
-		s->values[0] = (struct value){ result->constant, result->slot,
-					       result->from_thread_pointer };
+	array_each(const struct result, result, results) {
+		s->values[AX] = *result;
 		path_add(w, s);
 	}
 	return true;
 }
 
-static bool result_add(struct walk *w, struct value value)
+static bool result_add(struct walk *w, struct result value)
 {
-	struct result result = { value.constant, value.slot, value.from_thread_pointer };
+	struct result result = value;
 
 	if (w->program->is_32_bit) {
 		result.constant = (uint32_t)result.constant;
@@ -269,7 +243,7 @@ static bool step_take(struct walk *w, struct state s)
 	s.at += d.instruction.length;
 	switch (d.instruction.meta.category) {
 	case ZYDIS_CATEGORY_RET:
-		return result_add(w, s.values[0]);
+		return result_add(w, s.values[AX]);
 	case ZYDIS_CATEGORY_CALL:
 		return call_follow(w, &s, target);
 	case ZYDIS_CATEGORY_COND_BR:
