@@ -36,6 +36,11 @@ void *arena_alloc(struct arena *arena, size_t size)
 	return memset(obstack_alloc(&arena->stack, size), 0, size);
 }
 
+void *arena_memdup(struct arena *arena, const void *bytes, size_t size)
+{
+	return obstack_copy(&arena->stack, bytes, size);
+}
+
 char *arena_strdup(struct arena *arena, const char *text)
 {
 	return arena_strndup(arena, text, strlen(text));

@@ -15,6 +15,12 @@ void *arena_alloc(struct arena *arena, size_t size);
 #define arena_new(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define arena_array(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 
+void *arena_memdup(struct arena *arena, const void *bytes, size_t size);
+/* A new object with this initialiser, and a shallow copy of one. */
+#define arena_make(arena, type, ...) \
+	((type *)arena_memdup(arena, &(type){ __VA_ARGS__ }, sizeof(type)))
+#define arena_copy(arena, object) arena_memdup(arena, object, sizeof(*(object)))
+
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_printf(struct arena *arena, const char *format, ...)
@@ -42,5 +48,15 @@ void *arena_grow(struct arena *arena, void *items, int count, int *capacity);
 	     (size_t)item##_at < (size_t)(list)->count &&          \
 	     (item = (list)->items[(size_t)item##_at]);            \
 	     item##_at = (void *)((size_t)item##_at + 1))
+
+/* Leaves only each `item` for which the condition holds. */
+#define list_keep(item, list, condition)                             \
+	do {                                                         \
+		int item##_kept = 0;                                 \
+		list_each(item, list)                                \
+			if (condition)                               \
+				(list)->items[item##_kept++] = item; \
+		(list)->count = item##_kept;                         \
+	} while (0)
 
 #endif

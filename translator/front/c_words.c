@@ -1,4 +1,5 @@
-#include "translator/front/c_words.h"
+/* The few things that the translator has to know of embedded C. */
+#include "translator/front/nodes.h"
 
 #include <string.h>
 
@@ -26,15 +27,15 @@ static void pragma_scan(struct scan *s, const char *at, const char *prefix, bool
 {
 	const char *name = g_str_has_prefix(at, prefix) ? at + strlen(prefix) : "";
 	const char *end = name + strspn(name, NAME_BYTES);
-	struct pragma *pragma;
+	struct range range = s->range;
 
 	if (end == name || !g_str_has_prefix(text_skip(end, ""), "*/"))
 		return;
-	pragma = arena_new(s->u->arena, struct pragma);
-	*pragma = (struct pragma){ arena_strndup(s->u->arena, name, end - name), writes, s->range };
-	pragma->range.begin += strlen("%{") + (at - s->code);
-	pragma->range.end = pragma->range.begin + (end - at);
-	list_add(s->u->arena, &s->pragmas->list, pragma);
+	range.begin += strlen("%{") + (at - s->code);
+	range.end = range.begin + (end - at);
+	name = arena_strndup(s->u->arena, name, end - name);
+	list_add(s->u->arena, &s->pragmas->list,
+		 arena_make(s->u->arena, struct pragma, name, writes, range));
 }
 
 /* Each of these returns where the token at `at` ends. */

@@ -2,6 +2,7 @@
 #include "translator/arch/arch.h"
 #include "translator/front/preprocess.h"
 #include "translator/kernel/kernel.h"
+#include "translator/tree/tree.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -103,24 +104,6 @@ static struct operand operand_read(struct preprocessor *pp, struct token token)
 	return operand;
 }
 
-static bool order_satisfies(int order, enum op op)
-{
-	switch (op) {
-	case OP_EQUAL:
-		return order == 0;
-	case OP_NOT_EQUAL:
-		return order != 0;
-	case OP_LESS:
-		return order < 0;
-	case OP_LESS_EQUAL:
-		return order <= 0;
-	case OP_GREATER:
-		return order > 0;
-	default:
-		return order >= 0;
-	}
-}
-
 /* Less than, equal to or greater than 0, as `left` is to `right`. */
 static int operands_order(struct preprocessor *pp, const struct operand *left, enum op op,
 			  const struct operand *right)
@@ -157,7 +140,7 @@ static bool comparison_read(struct preprocessor *pp)
 
 	struct operand right = operand_read(pp, preprocessor_next(pp));
 
-	return !pp->failed && order_satisfies(operands_order(pp, &left, sign.op, &right), sign.op);
+	return !pp->failed && op_holds(sign.op, operands_order(pp, &left, sign.op, &right));
 }
 
 /* Passes over a comparison that cannot matter, and so may name an argument that was not given. */

@@ -1,5 +1,4 @@
 /* The grammar's actions for declarations and probe points. */
-#include "translator/front/c_words.h"
 #include "translator/front/nodes.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
@@ -13,13 +12,8 @@ struct points {
 struct variable *variable_new(struct parser *p, struct range range, const char *name,
 			      enum type type)
 {
-	struct variable *variable = arena_new(p->u->arena, struct variable);
-
 	variable_name_check(p, range, name);
-	variable->name = name;
-	variable->range = range;
-	variable->type = type;
-	return variable;
+	return arena_make(p->u->arena, struct variable, .name = name, .range = range, .type = type);
 }
 
 struct variable *global_initialise(struct parser *p, struct variable *global, struct expr *value)
@@ -123,10 +117,8 @@ void function_add_primitive(struct parser *p, struct function *f, struct range r
 
 void embedded_add(struct parser *p, struct range range, const char *code)
 {
-	struct embedded_code *embedded = arena_new(p->u->arena, struct embedded_code);
-
-	*embedded = (struct embedded_code){ code, range };
-	list_add(p->u->arena, &p->file->embedded, embedded);
+	list_add(p->u->arena, &p->file->embedded,
+		 arena_make(p->u->arena, struct embedded_code, code, range));
 }
 
 const char *pattern_join(struct parser *p, struct range range, const char *left, const char *right)
@@ -143,13 +135,11 @@ struct points *points_new(struct parser *p, struct range range, const char *name
 			  struct expr *parameter)
 {
 	struct arena *arena = p->u->arena;
-	struct component *component = arena_new(arena, struct component);
-	struct point *point = arena_new(arena, struct point);
+	struct point *point = arena_make(arena, struct point, .range = range);
 	struct points *points = arena_new(arena, struct points);
 
-	*component = (struct component){ name, parameter, range };
-	point->range = range;
-	list_add(arena, &point->components, component);
+	list_add(arena, &point->components,
+		 arena_make(arena, struct component, name, parameter, range));
 	list_add(arena, &points->list, point);
 	return points;
 }

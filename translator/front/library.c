@@ -1,7 +1,7 @@
 #include "translator/front/library.h"
 #include "translator/front/parser.h"
 #include "translator/front/search.h"
-#include "translator/front/skim_cache.h"
+#include "translator/front/skim.h"
 
 struct library_file {
 	struct library *library;
@@ -112,11 +112,9 @@ static void file_add(const char *path, bool trusted, void *data)
 {
 	struct library *library = data;
 	struct unit *u = library->u;
-	struct library_file *file = arena_new(u->arena, struct library_file);
+	struct library_file *file = arena_make(u->arena, struct library_file, library,
+					       arena_strdup(u->arena, path), .trusted = trusted);
 
-	*file = (struct library_file){ .library = library,
-				       .path = arena_strdup(u->arena, path),
-				       .trusted = trusted };
 	if (trusted)
 		list_add(u->arena, &library->own, file);
 	else if (!file_is_readable(u, file))

@@ -1,6 +1,5 @@
 libtranslator_a_SOURCES += \
 	translator/front/c_words.c \
-	translator/front/c_words.h \
 	translator/front/check.c \
 	translator/front/condition.c \
 	translator/front/declare.c \
@@ -21,7 +20,6 @@ libtranslator_a_SOURCES += \
 	translator/front/skim.c \
 	translator/front/skim.h \
 	translator/front/skim_cache.c \
-	translator/front/skim_cache.h \
 	translator/front/source.c \
 	translator/front/syntax.c \
 	translator/front/token.c \

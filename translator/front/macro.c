@@ -113,8 +113,7 @@ static void body_read(struct preprocessor *pp, struct span *span, struct macro *
 	if (pp->failed)
 		return;
 	macro->length = span->at - 1 - first;
-	macro->body = arena_array(pp->u->arena, struct token, macro->length);
-	memcpy(macro->body, first, macro->length * sizeof(*first));
+	macro->body = arena_memdup(pp->u->arena, first, macro->length * sizeof(*first));
 }
 
 static void macro_define(struct preprocessor *pp, struct span *span)

@@ -1,6 +1,5 @@
 /* The grammar's actions for expressions and statements. */
 #include "translator/front/nodes.h"
-#include "translator/front/c_words.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
 
@@ -13,10 +12,7 @@ struct loop_variable {
 
 struct expr *expr_named(struct parser *p, enum expr_kind kind, struct range range, const char *name)
 {
-	struct expr *e = expr_new(p->u, kind, range);
-
-	e->text = name;
-	return e;
+	return arena_make(p->u->arena, struct expr, kind, .range = range, .text = name);
 }
 
 void variable_name_check(struct parser *p, struct range range, const char *name)
@@ -168,12 +164,8 @@ struct expr *match_new(struct parser *p, struct range range, struct expr *subjec
 struct stmt *stmt_make(struct parser *p, enum stmt_kind kind, struct range range, struct expr *e,
 		       struct stmt *body, struct stmt *other)
 {
-	struct stmt *s = stmt_new(p->u, kind, range);
-
-	s->expr = e;
-	s->body = body;
-	s->other = other;
-	return s;
+	return arena_make(p->u->arena, struct stmt, kind, range, .expr = e, .body = body,
+			  .other = other);
 }
 
 struct stmt *block_add(struct parser *p, struct stmt *block, struct stmt *s)
@@ -193,10 +185,8 @@ struct stmt *delete_new(struct parser *p, struct range range, struct expr *e)
 struct loop_variable *loop_variable_new(struct parser *p, struct range range, const char *name,
 					bool sorted, bool descending)
 {
-	struct loop_variable *v = arena_new(p->u->arena, struct loop_variable);
-
-	*v = (struct loop_variable){ variable_use(p, range, name), sorted, descending };
-	return v;
+	return arena_make(p->u->arena, struct loop_variable, variable_use(p, range, name), sorted,
+			  descending);
 }
 
 static void foreach_order(struct parser *p, struct stmt *loop, struct range range, int column,

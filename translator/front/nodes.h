@@ -42,6 +42,10 @@ struct stmt *foreach_value(struct parser *p, struct stmt *loop, const struct loo
 struct stmt *foreach_sort(struct parser *p, struct stmt *loop, struct expr *array,
 			  struct range range, const char *extractor, bool descending);
 
+/* c_words.c. Returns its enum c_word, and adds its pragmas. `range` has the brackets too. */
+unsigned c_words_scan(struct unit *u, const char *code, struct range range,
+		      struct pragmas *pragmas);
+
 /* check.c: what a grammar cannot say. Both accept NULL. */
 void stmt_check(struct parser *p, struct stmt *s);
 /* Returns whether it is shallow enough to recurse over. */

@@ -75,10 +75,7 @@ static bool compiler_accept(struct compiler *c, const char *text)
 
 static struct term *term_new(struct compiler *c, enum term_kind kind)
 {
-	struct term *term = arena_new(c->arena, struct term);
-
-	term->kind = kind;
-	return term;
+	return arena_make(c->arena, struct term, .kind = kind);
 }
 
 static struct term *term_add(struct compiler *c, struct term *term, struct term *part)
@@ -92,11 +89,7 @@ static struct term *term_add(struct compiler *c, struct term *term, struct term 
 
 static struct term *step_new(struct compiler *c, enum tl_regex_op op, int operand)
 {
-	struct term *term = term_new(c, TERM_STEP);
-
-	term->op = op;
-	term->operand = operand;
-	return term;
+	return arena_make(c->arena, struct term, TERM_STEP, .op = op, .operand = operand);
 }
 
 static void set_add(struct set *set, int first, int last)

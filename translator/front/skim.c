@@ -1,14 +1,15 @@
+/* A record has a line for each name, after a digit for its kind. */
 #include "translator/front/skim.h"
 #include "translator/front/token.h"
 
 #include <string.h>
 
+#define INCOMPLETE '?'
+
 struct skim {
 	struct scanner scanner;
-	GString *name;
+	GString *name, *record;
 	bool complete;
-	skim_found *found;
-	void *data;
 };
 
 static int skim_next(struct skim *s)
@@ -21,16 +22,10 @@ static int skim_kind(const struct skim *s)
 	return s->scanner.lexeme.kind;
 }
 
-static void name_extend(struct skim *s)
-{
-	g_string_append_len(s->name, s->scanner.lexeme.begin, (gssize)s->scanner.lexeme.length);
-}
-
 static void name_report(struct skim *s, enum library_kind kind)
 {
-	g_string_truncate(s->name, 0);
-	name_extend(s);
-	s->found(kind, s->name->str, s->data);
+	g_string_append_printf(s->record, "%d%.*s\n", kind, (int)s->scanner.lexeme.length,
+			       s->scanner.lexeme.begin);
 }
 
 /* Moves past the bracket that closes the current one. */
@@ -105,7 +100,8 @@ static void names_read(struct skim *s)
 		if (kind == ',')
 			g_string_append_c(s->name, '\n');
 		else if (token_is_word(kind) || kind == '.' || kind == '*')
-			name_extend(s);
+			g_string_append_len(s->name, s->scanner.lexeme.begin,
+					    (gssize)s->scanner.lexeme.length);
 		else if (kind != '?' && kind != '!')
 			return;
 		skim_next(s);
@@ -119,7 +115,7 @@ static void skim_probe(struct skim *s)
 		g_auto(GStrv) names = g_strsplit(s->name->str, "\n", 0);
 
 		for (char **name = names; *name; name++)
-			s->found(LIBRARY_ALIAS, *name, s->data);
+			g_string_append_printf(s->record, "%d%s\n", LIBRARY_ALIAS, *name);
 	}
 	/* What is left of the points is skipped as if it were at the top level. */
 }
@@ -184,32 +180,50 @@ static void skim_item(struct skim *s, bool is_private)
 	}
 }
 
-bool skim_definitions(const struct source *source, skim_found *found, void *data)
+static void skim_definitions(struct skim *s)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
-	struct skim s = { .name = name, .complete = true, .found = found, .data = data };
+	for (skim_next(s); skim_kind(s) != TOKEN_END;) {
+		bool is_private = skim_kind(s) == TOKEN_PRIVATE;
 
-	scanner_init(&s.scanner, source->text, source->length);
-	for (skim_next(&s); skim_kind(&s) != TOKEN_END;) {
-		bool is_private = skim_kind(&s) == TOKEN_PRIVATE;
-
-		if (is_private && skim_next(&s) == TOKEN_NAME)
-			skim_globals(&s, true);
+		if (is_private && skim_next(s) == TOKEN_NAME)
+			skim_globals(s, true);
 		else
-			skim_item(&s, is_private);
+			skim_item(s, is_private);
 	}
-	scanner_clear(&s.scanner);
-	return s.complete;
 }
 
-void skim_macros(const struct source *source, skim_found *found, void *data)
+static void skim_macros(struct skim *s)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
-	struct skim s = { .name = name, .found = found, .data = data };
+	while (skim_next(s) != TOKEN_END)
+		if (skim_kind(s) == TOKEN_DEFINE && token_is_word(skim_next(s)))
+			name_report(s, LIBRARY_MACRO);
+}
+
+const char *skim_record(struct unit *u, const struct source *source)
+{
+	g_autoptr(GString) name = g_string_new(NULL), record = g_string_new(NULL);
+	struct skim s = { .name = name, .record = record, .complete = true };
 
 	scanner_init(&s.scanner, source->text, source->length);
-	while (skim_next(&s) != TOKEN_END)
-		if (skim_kind(&s) == TOKEN_DEFINE && token_is_word(skim_next(&s)))
-			name_report(&s, LIBRARY_MACRO);
+	if (g_str_has_suffix(source->path, ".stpm"))
+		skim_macros(&s);
+	else
+		skim_definitions(&s);
 	scanner_clear(&s.scanner);
+	if (!s.complete)
+		g_string_append_c(record, INCOMPLETE);
+	return arena_strdup(u->arena, record->str);
+}
+
+bool skim_replay(const char *record,
+		 void (*found)(enum library_kind kind, const char *name, void *data), void *data)
+{
+	g_autofree char *copy = g_strdup(record);
+	char *line = copy;
+
+	for (char *end; (end = strchr(line, '\n')); line = end + 1) {
+		*end = '\0';
+		found(*line - '0', line + 1, data);
+	}
+	return *line != INCOMPLETE;
 }

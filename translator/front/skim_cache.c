@@ -1,41 +1,12 @@
-/* A record has a line for each name, after a digit for its kind. Records end in a NUL. */
-#include "translator/front/skim_cache.h"
+/* Keeping records between runs. Each ends in a NUL. */
+#include "translator/front/skim.h"
 
 #include "translator/cache/cache.h"
 #include "translator/os/files.h"
 
 #include <string.h>
 
-#define INCOMPLETE '?'
 #define RECORDS_FILE "records"
-
-static void line_add(enum library_kind kind, const char *name, void *text)
-{
-	g_string_append_printf(text, "%d%s\n", kind, name);
-}
-
-const char *skim_record(struct unit *u, const struct source *source)
-{
-	GString *text = g_string_new(NULL);
-
-	if (g_str_has_suffix(source->path, ".stpm"))
-		skim_macros(source, line_add, text);
-	else if (!skim_definitions(source, line_add, text))
-		g_string_append_c(text, INCOMPLETE);
-	return string_adopt(u, g_string_free(text, false));
-}
-
-bool skim_replay(const char *record, skim_found *found, void *data)
-{
-	g_autofree char *copy = g_strdup(record);
-	char *line = copy;
-
-	for (char *end; (end = strchr(line, '\n')); line = end + 1) {
-		*end = '\0';
-		found(*line - '0', line + 1, data);
-	}
-	return *line != INCOMPLETE;
-}
 
 const char *skims_name(struct unit *u, const GPtrArray *paths)
 {

@@ -13,14 +13,11 @@
 static struct source *source_new(struct unit *u, const char *path, const char *text)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	struct source *source = arena_new(u->arena, struct source);
 
 	if (g_str_has_prefix(text, byte_order_mark))
 		text += strlen(byte_order_mark);
-	source->path = arena_strdup(u->arena, path);
-	source->text = arena_strdup(u->arena, text);
-	source->length = strlen(text);
-	return source;
+	return arena_make(u->arena, struct source, arena_strdup(u->arena, path),
+			  arena_strdup(u->arena, text), .length = strlen(text));
 }
 
 /* Stops early at what cannot be a script, since a pipe or a device may never end. */

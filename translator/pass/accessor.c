@@ -12,16 +12,16 @@ static struct expr *parameter_new(struct unit *u, struct function *accessor, con
 static struct function *accessor_new(struct unit *u, const char *macro, struct expr *global,
 				     bool sets)
 {
-	struct function *accessor = arena_new(u->arena, struct function);
 	struct range range = global->range;
-	struct stmt *s = stmt_new(u, sets ? STMT_EXPR : STMT_RETURN, range);
+	struct function *accessor =
+		arena_make(u->arena, struct function, macro, range, .accessed = global,
+			   .body = stmt_new(u, STMT_BLOCK, range));
+	struct expr *e = sets ? expr_make(u, EXPR_ASSIGN, range, global,
+					  parameter_new(u, accessor, "value"), NULL)
+			      : global;
 
-	*accessor = (struct function){ .name = macro, .range = range, .accessed = global };
-	s->expr = sets ? expr_make(u, EXPR_ASSIGN, range, global,
-				   parameter_new(u, accessor, "value"), NULL)
-		       : global;
-	accessor->body = stmt_new(u, STMT_BLOCK, range);
-	list_add(u->arena, &accessor->body->stmts, s);
+	list_add(u->arena, &accessor->body->stmts,
+		 stmt_of(u, sets ? STMT_EXPR : STMT_RETURN, range, e));
 	list_add(u->arena, &u->functions, accessor);
 	return accessor;
 }

@@ -7,27 +7,13 @@
 
 struct block {
 	struct unit *u;
-	struct probe *probe;
-	struct function *function;
-	GHashTable *locals;
+	struct function *function; /* NULL in a handler */
+	variable_list *own;
+	GHashTable *locals; /* those and the parameters, by name */
 	bool sealed; /* one of our own functions or probes, which a script's globals must not upset
 		      */
 	int loops;   /* around the statement in hand */
 };
-
-struct variable *local_add(struct unit *u, struct probe *probe, struct function *function,
-			   const char *name, struct range range)
-{
-	struct variable *local = arena_new(u->arena, struct variable);
-
-	local->name = name;
-	local->range = range;
-	if (probe)
-		list_add(u->arena, &probe->locals, local);
-	else
-		list_add(u->arena, &function->locals, local);
-	return local;
-}
 
 static void variable_bind(struct block *b, struct expr *e)
 {
@@ -41,7 +27,7 @@ static void variable_bind(struct block *b, struct expr *e)
 	if (!e->variable)
 		e->variable = names_global(u, e->text, e->range, b->sealed);
 	if (!e->variable) {
-		e->variable = local_add(u, b->probe, b->function, e->text, e->range);
+		e->variable = local_add(u, b->own, e->text, e->range);
 		g_hash_table_insert(b->locals, (void *)e->text, e->variable);
 	}
 }
@@ -112,7 +98,7 @@ static void expr_leave(struct expr *e, void *data)
 {
 	struct block *b = data;
 
-	if (e->kind == EXPR_CALL && !e->function && !print_reduce(b->u, b->probe, b->function, e))
+	if (e->kind == EXPR_CALL && !e->function && !print_reduce(b->u, b->own, e))
 		function_bind_call(b, e);
 	if (e->kind == EXPR_ASSIGN || e->kind == EXPR_SAMPLE) {
 		assignment_check(b, e);
@@ -130,7 +116,7 @@ static bool stmt_enter(struct stmt *s, void *data)
 	struct block *b = data;
 
 	b->loops += stmt_is_loop(s);
-	if (s->kind == STMT_RETURN && b->probe)
+	if (s->kind == STMT_RETURN && !b->function)
 		diag_error(b->u, s->range,
 			   "'return' belongs in a function; 'next' leaves a handler");
 	if ((s->kind == STMT_BREAK || s->kind == STMT_CONTINUE) && !b->loops)
@@ -158,17 +144,14 @@ static void local_declare(struct block *b, struct variable *local)
 void code_bind(struct unit *u, struct probe *probe, struct function *function, struct stmt *s)
 {
 	g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
-	struct block b = { .u = u, .probe = probe, .function = function, .locals = locals };
+	struct block b = { .u = u, .function = function, .locals = locals };
 
 	b.sealed = range_is_trusted(probe ? probe->range : function->range);
-	if (probe) {
-		list_each(local, &probe->locals)
-			local_declare(&b, local);
-	} else {
+	b.own = probe ? &probe->locals : &function->locals;
+	if (function)
 		list_each(parameter, &function->parameters)
 			local_declare(&b, parameter);
-		list_each(local, &function->locals)
-			local_declare(&b, local);
-	}
+	list_each(local, b.own)
+		local_declare(&b, local);
 	stmt_walk(s, &(struct visitor){ stmt_enter, stmt_leave, expr_enter, expr_leave, &b });
 }

@@ -36,11 +36,6 @@ struct descent {
 	struct matches matches;
 };
 
-static int name_compare(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
 static struct node *node_child(const struct node *node, const char *name)
 {
 	return node->children ? g_tree_lookup(node->children, name) : NULL;
@@ -53,13 +48,11 @@ static struct node *node_grow(struct catalog *catalog, struct node *node, const 
 	if (child)
 		return child;
 	if (!node->children) {
-		node->children = g_tree_new(name_compare);
+		node->children = g_tree_new((GCompareFunc)strcmp);
 		g_ptr_array_add(catalog->trees, node->children);
 	}
-	child = arena_new(catalog->u->arena, struct node);
-	child->name = arena_strdup(catalog->u->arena, name);
-	child->parent = node;
-	child->depth = node->depth + 1;
+	child = arena_make(catalog->u->arena, struct node, arena_strdup(catalog->u->arena, name),
+			   node, .depth = node->depth + 1);
 	g_tree_insert(node->children, (void *)child->name, child);
 	return child;
 }
@@ -70,13 +63,11 @@ static struct node *node_grow(struct catalog *catalog, struct node *node, const 
 
 static void meaning_add(struct catalog *catalog, struct meaning meaning)
 {
-	struct meaning *copy = arena_new(catalog->u->arena, struct meaning);
 	struct node *node = &catalog->root;
 
-	*copy = meaning;
 	list_each(component, &meaning.name->components)
 		node = node_grow(catalog, node, component->name);
-	list_add(catalog->u->arena, &node->meanings, copy);
+	list_add(catalog->u->arena, &node->meanings, arena_copy(catalog->u->arena, &meaning));
 }
 
 static void form_add(const struct provider *provider, const struct point *form, void *catalog)
@@ -224,15 +215,12 @@ static bool meaning_fits(const struct descent *d, const struct meaning *meaning)
 static void match_add(struct descent *d, const struct meaning *meaning, int suffix)
 {
 	struct arena *arena = d->catalog->u->arena;
-	struct match *match = arena_new(arena, struct match);
+	struct match *match = arena_make(arena, struct match, meaning, *d->point);
 
-	match->meaning = meaning;
-	match->point = *d->point;
 	match->point.components = (typeof(match->point.components)){ 0 };
 	for (int i = 0; i < meaning->name->components.count; i++) {
-		struct component *component = arena_new(arena, struct component);
+		struct component *component = arena_copy(arena, meaning->name->components.items[i]);
 
-		*component = *meaning->name->components.items[i];
 		component->range = d->point->range;
 		if (meaning->provider)
 			component->parameter = d->parameters->pdata[i];
@@ -376,9 +364,8 @@ const char *catalog_advice(struct catalog *catalog, const struct point *point)
 
 		node_each_child(item, node) suggestion_offer(&suggestion, g_tree_node_key(item));
 
-		const char *hint = suggestion_hint(catalog->u, &suggestion, "");
-
-		return *hint ? hint : children_advice(catalog, node);
+		return suggestion.best ? suggestion_hint(catalog->u, &suggestion, "")
+				       : children_advice(catalog, node);
 	}
 	node_read(catalog, node);
 	return node->meanings.count ? forms_advice(catalog, node) : children_advice(catalog, node);

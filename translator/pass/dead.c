@@ -2,7 +2,6 @@
  * Dead code. A statement is live if it has an effect, sets a variable that live code reads, or
  * holds a live statement. Marking starts from the effects and visits each statement once.
  */
-#include "translator/pass/names.h"
 #include "translator/pass/prune.h"
 #include "translator/pass/walk.h"
 #include "translator/provider/site.h"
@@ -107,14 +106,12 @@ static bool stmt_may_go(const struct stmt *s)
 static bool stmt_enter(struct stmt *s, void *data)
 {
 	struct marking *m = data;
-	struct item *item = arena_new(m->u->arena, struct item);
 
-	*item = (struct item){ s, m->item };
-	m->item = item;
+	m->item = arena_make(m->u->arena, struct item, s, m->item);
 	if (stmt_may_go(s))
 		stmt_own_uses(s, effect_note, m);
 	else
-		g_ptr_array_add(m->pending, item);
+		g_ptr_array_add(m->pending, m->item);
 	return true;
 }
 
@@ -210,28 +207,11 @@ static bool stmt_is_empty(const struct stmt *s)
 
 static void stmt_tidy(struct stmt *s, void *data G_GNUC_UNUSED)
 {
-	int count = 0;
-
-	list_each(child, &s->stmts)
-		if (!stmt_is_empty(child))
-			s->stmts.items[count++] = child;
-	s->stmts.count = count;
-	if (s->kind == STMT_BLOCK && count == 1 && s->stmts.items[0]->kind == STMT_BLOCK)
+	list_keep(child, &s->stmts, !stmt_is_empty(child));
+	if (s->kind == STMT_BLOCK && s->stmts.count == 1 && s->stmts.items[0]->kind == STMT_BLOCK)
 		s->stmts = s->stmts.items[0]->stmts;
 	if (s->kind == STMT_IF && s->other && stmt_is_empty(s->other))
 		s->other = NULL;
-}
-
-/* A library's probe that has nothing left to do should not make the script need a module. */
-static void idle_probes_drop(struct unit *u)
-{
-	int count = 0;
-
-	list_each(probe, &u->probes)
-		if (!stmt_is_empty(probe->body) || range_is_users(probe->range) ||
-		    probe->site->exits)
-			u->probes.items[count++] = probe;
-	u->probes.count = count;
 }
 
 void dead_code_drop(struct unit *u, GHashTable *kept)
@@ -247,5 +227,8 @@ void dead_code_drop(struct unit *u, GHashTable *kept)
 	impure_find(&m);
 	live_mark(&m);
 	program_walk(u, &(struct visitor){ stmt_sweep, stmt_tidy, NULL, expr_sweep, &m });
-	idle_probes_drop(u);
+	/* An idle probe of a library should not make the script need a module. */
+	list_keep(probe, &u->probes,
+		  !stmt_is_empty(probe->body) || range_is_users(probe->range) ||
+			  probe->site->exits);
 }

@@ -41,14 +41,12 @@ static struct range route_range(const struct route *route)
 static int alias_follow(struct expansion *x, const struct route *route, const struct match *match)
 {
 	struct unit *u = x->u;
-	struct origin *origin = arena_new(u->arena, struct origin);
 	struct route inner = *route;
 
-	*origin =
-		(struct origin){ "alias", point_text(u, match->meaning->name), route_range(route) };
 	inner.outer = route;
 	inner.decl = match->meaning->alias;
-	inner.origin = origin;
+	inner.origin = arena_make(u->arena, struct origin, "alias",
+				  point_text(u, match->meaning->name), route_range(route));
 	inner.name = route->name ? route->name : point_text(u, &match->point);
 	inner.depth++;
 	return points_expand(x, inner, match);

@@ -35,41 +35,23 @@ static const struct binding *binding_find(const struct assembly *a, const struct
 
 static void binding_add(struct assembly *a, const char *name, const struct expr *value)
 {
-	struct binding *binding = arena_new(a->u->arena, struct binding);
-
-	*binding = (struct binding){ name, value, a->bindings };
-	a->bindings = binding;
-}
-
-struct write_search {
-	const struct expr *wanted;
-	bool found;
-};
-
-static void write_note(const struct use *use, void *data)
-{
-	struct write_search *search = data;
-
-	if (use->how & USE_WRITES && use->at->kind == search->wanted->kind &&
-	    !strcmp(use->at->text, search->wanted->text))
-		search->found = true;
+	a->bindings = arena_make(a->u->arena, struct binding, name, value, a->bindings);
 }
 
 /* @probewrite(v) says whether the code that uses this alias assigns v. */
 static void probewrite_answer(struct assembly *a, struct expr *e)
 {
-	struct write_search search = { e->args.count == 1 ? e->args.items[0] : NULL, false };
+	const struct expr *v = e->args.count == 1 ? e->args.items[0] : NULL;
+	bool found = false;
 
-	if (!search.wanted ||
-	    (search.wanted->kind != EXPR_VARIABLE && search.wanted->kind != EXPR_TARGET)) {
+	if (!v || (v->kind != EXPR_VARIABLE && v->kind != EXPR_TARGET)) {
 		diag_error(a->u, e->range, "@probewrite takes one variable");
 		return;
 	}
-	for (const struct route *user = a->route->outer; user; user = user->outer) {
-		stmt_uses(user->decl->body, write_note, &search);
-		stmt_uses(user->decl->epilogue, write_note, &search);
-	}
-	*e = *expr_number(a->u, e->range, search.found);
+	for (const struct route *user = a->route->outer; user; user = user->outer)
+		found |= stmt_writes(user->decl->body, v->kind, v->text) ||
+			 stmt_writes(user->decl->epilogue, v->kind, v->text);
+	*e = *expr_number(a->u, e->range, found);
 }
 
 static bool expr_substitute(struct expr *e, void *data)
@@ -91,9 +73,9 @@ static bool expr_substitute(struct expr *e, void *data)
 		return false;
 	}
 
-	struct origin *origin = arena_new(a->u->arena, struct origin);
+	struct origin *origin = arena_make(a->u->arena, struct origin, "variable",
+					   arena_printf(a->u->arena, "$%s", e->text), use);
 
-	*origin = (struct origin){ "variable", arena_printf(a->u->arena, "$%s", e->text), use };
 	*e = *expr_clone(a->u, binding->value, binding->value->variable ? NULL : origin);
 	if (e->variable)
 		e->range = use;
@@ -189,23 +171,12 @@ static void value_declare(struct assembly *a, const char *name)
 {
 	struct probe *probe = a->probe;
 
-	probe->value = local_add(a->u, probe, NULL, *name == '$' ? "__value" : name, probe->range);
+	probe->value =
+		local_add(a->u, &probe->locals, *name == '$' ? "__value" : name, probe->range);
 	probe->value->type = TYPE_STRING;
 	probe->value->is_synthetic = *name == '$';
 	if (*name == '$')
 		binding_add(a, name + 1, expr_variable(a->u, probe->range, probe->value));
-}
-
-/* From the innermost on, but for those that a later one hides. */
-static void bindings_visit(struct assembly *a, const struct binding *binding,
-			   void (*each)(struct assembly *a, const struct binding *binding))
-{
-	if (!binding)
-		return;
-	bindings_visit(a, binding->below, each);
-	if (binding_find(a, &(struct expr){ .kind = EXPR_TARGET, .text = binding->name }) ==
-	    binding)
-		each(a, binding);
 }
 
 static void binding_expose(struct assembly *a, const struct binding *binding)
@@ -213,17 +184,26 @@ static void binding_expose(struct assembly *a, const struct binding *binding)
 	struct unit *u = a->u;
 	struct range range = binding->value->range;
 	struct expr *local = expr_new(u, EXPR_VARIABLE, range);
-	struct stmt *s = stmt_new(u, STMT_EXPR, range);
 
 	local->text = arena_printf(u->arena, "$%s", binding->name);
-	s->expr =
-		expr_make(u, EXPR_ASSIGN, range, local, expr_clone(u, binding->value, NULL), NULL);
-	handler_append(a, s);
+	handler_append(a, stmt_of(u, STMT_EXPR, range,
+				  expr_make(u, EXPR_ASSIGN, range, local,
+					    expr_clone(u, binding->value, NULL), NULL)));
 }
 
-static void binding_mention(struct assembly *a, const struct binding *binding)
+/* From the innermost on, but for those that a later one hides. */
+static void bindings_offer(struct assembly *a, const struct binding *binding, bool listing)
 {
-	mention_add(a->u, a->probe, binding->name, binding->value);
+	if (!binding)
+		return;
+	bindings_offer(a, binding->below, listing);
+	if (binding_find(a, &(struct expr){ .kind = EXPR_TARGET, .text = binding->name }) !=
+	    binding)
+		return;
+	if (listing)
+		binding_expose(a, binding);
+	else
+		mention_add(a->u, a->probe, binding->name, binding->value);
 }
 
 /* The NAME of an alias such as kernel.mark("NAME") on the route, or NULL. */
@@ -231,17 +211,11 @@ static const char *marker_find(struct unit *u, const struct route *route)
 {
 	for (; route->outer; route = route->outer) {
 		list_each(name, &route->decl->names)
-			if (point_marker(name) && !strcmp(point_text(u, name), route->origin->name))
-				return point_marker(name);
+			if (point_string(name, "mark") &&
+			    !strcmp(point_text(u, name), route->origin->name))
+				return point_string(name, "mark");
 	}
 	return NULL;
-}
-
-static void fields_note(struct assembly *a, const struct route *route)
-{
-	a->probe->marker = marker_find(a->u, route);
-	bindings_visit(a, a->bindings, binding_mention);
-	mentions_gather(a->u, a->probe);
 }
 
 struct probe *handler_assemble(struct unit *u, const struct route *route, struct site *site,
@@ -264,10 +238,13 @@ struct probe *handler_assemble(struct unit *u, const struct route *route, struct
 		value_declare(&a, site->value_name);
 	conditions_append(&a, route);
 	bodies_append(&a, route);
-	if (listing)
-		bindings_visit(&a, a.bindings, binding_expose);
-	else if (site_has_fields(site))
-		fields_note(&a, route);
+	if (listing) {
+		bindings_offer(&a, a.bindings, true);
+	} else if (site_has_fields(site)) {
+		probe->marker = marker_find(u, route);
+		bindings_offer(&a, a.bindings, false);
+		mentions_gather(u, probe);
+	}
 	code_bind(u, probe, NULL, probe->body);
 	list_each(condition, &a.conditions)
 		expr_walk(condition,

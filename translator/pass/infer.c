@@ -1,5 +1,4 @@
 /* Inference: each use ties types together, and then each node is given its set's. */
-#include "translator/pass/names.h"
 #include "translator/pass/print.h"
 #include "translator/pass/term.h"
 #include "translator/pass/type.h"
@@ -150,10 +149,9 @@ static void effect_infer(struct inference *in, struct expr *e)
 static struct term *void_infer(struct inference *in, struct expr *e)
 {
 	struct unit *u = in->u;
-	struct expr *effect = arena_new(u->arena, struct expr);
+	struct expr *effect = arena_copy(u->arena, e);
 	struct expr *filler = expr_new(u, EXPR_NUMBER, e->range);
 
-	*effect = *e;
 	effect_infer(in, effect);
 	filler->text = effect->kind == EXPR_TABLE ? "print" : effect->text;
 	*e = *expr_make(u, EXPR_SEQUENCE, e->range, effect, filler, NULL);
@@ -278,19 +276,16 @@ static bool stmt_infer(struct stmt *s, void *data)
 	return true;
 }
 
-static bool return_note(struct stmt *s, void *found)
+static bool returns_value(const struct stmt *s)
 {
-	*(bool *)found |= s->kind == STMT_RETURN && s->expr;
-	return true;
+	return s->kind == STMT_RETURN && s->expr;
 }
 
 /* Embedded C with no declared type gives whatever its callers want. */
 static bool function_gives_value(const struct function *function)
 {
-	bool found = function->embedded || function->type > TYPE_VOID;
-
-	stmt_walk(function->body, &(struct visitor){ .before_stmt = return_note, .data = &found });
-	return found;
+	return function->embedded || function->type > TYPE_VOID ||
+	       stmt_any(function->body, returns_value);
 }
 
 /* Overloads that pass a call along give a value if any of them does. */

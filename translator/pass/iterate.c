@@ -4,25 +4,13 @@
 #include "translator/tree/calls.h"
 #include "translator/tree/use.h"
 
-struct changers {
-	GHashTable *functions;
-	bool spread; /* to the callers of those that change the array themselves */
-};
-
 struct iteration {
 	struct unit *u;
-	GHashTable *changers; /* by array */
+	GHashTable *changers; /* for each array, the functions that change it */
+	GHashTable *spread;   /* the arrays whose changers have been joined by their callers */
 	GPtrArray *loops;     /* around the code in hand */
 	struct function *function;
 };
-
-static void changers_free(void *data)
-{
-	struct changers *changers = data;
-
-	g_hash_table_destroy(changers->functions);
-	g_free(changers);
-}
 
 static void change_note(const struct use *use, void *data)
 {
@@ -32,27 +20,23 @@ static void change_note(const struct use *use, void *data)
 	if (!array || !array->key_count)
 		return;
 
-	struct changers *changers = g_hash_table_lookup(it->changers, array);
+	GHashTable *changers = g_hash_table_lookup(it->changers, array);
 
 	if (!changers) {
-		changers = g_new0(struct changers, 1);
-		changers->functions = g_hash_table_new(NULL, NULL);
+		changers = g_hash_table_new(NULL, NULL);
 		g_hash_table_insert(it->changers, array, changers);
 	}
-	g_hash_table_add(changers->functions, it->function);
+	g_hash_table_add(changers, it->function);
 }
 
 static bool function_changes(struct iteration *it, const struct function *function,
 			     const struct variable *array)
 {
-	struct changers *changers = g_hash_table_lookup(it->changers, array);
+	GHashTable *changers = g_hash_table_lookup(it->changers, array);
 
-	if (!changers)
-		return false;
-	if (!changers->spread)
-		callers_spread(changers->functions);
-	changers->spread = true;
-	return g_hash_table_contains(changers->functions, function);
+	if (changers && g_hash_table_add(it->spread, (void *)array))
+		callers_spread(changers);
+	return changers && g_hash_table_contains(changers, function);
 }
 
 static void use_check(const struct use *use, void *data)
@@ -104,9 +88,11 @@ static void stmt_leave(struct stmt *s, void *data)
 
 void iterations_check(struct unit *u)
 {
-	g_autoptr(GHashTable) changers = g_hash_table_new_full(NULL, NULL, NULL, changers_free);
+	g_autoptr(GHashTable) changers =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	g_autoptr(GHashTable) spread = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) loops = g_ptr_array_new();
-	struct iteration it = { u, changers, loops, NULL };
+	struct iteration it = { u, changers, spread, loops, NULL };
 
 	callers_find(u);
 	list_each(function, &u->functions) {

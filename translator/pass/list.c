@@ -6,6 +6,7 @@
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
 #include "translator/passes.h"
+#include "translator/tree/print.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
 #include "translator/variables/reduce.h"
@@ -122,7 +123,7 @@ static void line_add(void *name, void *variables, void *lines)
 bool list_probes(struct unit *u, const char *point, bool variables)
 {
 	const struct probe_decl *decl = parse_point(u, point);
-	g_autoptr(GPtrArray) probes = g_ptr_array_new();
+	LIST(struct probe) probes = { 0 };
 	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) offers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							     (GDestroyNotify)g_ptr_array_unref);
@@ -131,16 +132,14 @@ bool list_probes(struct unit *u, const char *point, bool variables)
 		return false;
 	names_open(u);
 	probe_expand(u, decl, true);
+	/* Typing drops some. */
 	list_each(probe, &u->probes)
-		g_ptr_array_add(probes, probe);
+		list_add(u->arena, &probes, probe);
 	if (u->errors || (variables && !probes_type(u)))
 		return false;
-	for (unsigned i = 0; i < probes->len; i++) {
-		const struct probe *probe = probes->pdata[i];
-
+	list_each(probe, &probes)
 		offers_merge(offers, probe->name,
 			     variables ? probe_variables(u, probe) : g_ptr_array_new());
-	}
 	g_hash_table_foreach(offers, line_add, lines);
 	return lines_print(lines);
 }
@@ -150,13 +149,6 @@ struct dump {
 	GPtrArray *lines;
 	GHashTable *files;
 };
-
-static void declaration_append(GString *line, const char *name, enum type type)
-{
-	g_string_append(line, name);
-	if (type > TYPE_VOID)
-		g_string_append_printf(line, ":%s", type_spellings[type]);
-}
 
 static void file_dump(struct file *file, void *data)
 {
@@ -171,13 +163,13 @@ static void file_dump(struct file *file, void *data)
 
 		GString *line = g_string_new(NULL);
 
-		declaration_append(line, function->name, function->type);
+		name_print(line, function->name, function->type);
 		g_string_append(line, " (");
 		for (int i = 0; i < function->parameters.count; i++) {
 			const struct variable *parameter = function->parameters.items[i];
 
 			g_string_append(line, i ? ", " : "");
-			declaration_append(line, parameter->name, parameter->type);
+			name_print(line, parameter->name, parameter->type);
 		}
 		g_string_append(line, function->traits & TRAIT_GURU ? ") /* guru */" : ")");
 		g_ptr_array_add(dump->lines, g_string_free(line, false));

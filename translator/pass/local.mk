@@ -21,7 +21,6 @@ libtranslator_a_SOURCES += \
 	translator/pass/prune.h \
 	translator/pass/resolve.c \
 	translator/pass/result.c \
-	translator/pass/result.h \
 	translator/pass/shape.c \
 	translator/pass/show.c \
 	translator/pass/show.h \

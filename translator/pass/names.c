@@ -39,9 +39,8 @@ static struct symbol *symbol_get(struct unit *u, const char *name)
 static struct definition *definition_add(struct unit *u, const char *name, struct file *file)
 {
 	struct symbol *symbol = symbol_get(u, name);
-	struct definition *definition = arena_new(u->arena, struct definition);
+	struct definition *definition = arena_make(u->arena, struct definition, .file = file);
 
-	definition->file = file;
 	list_add(u->arena, &symbol->definitions, definition);
 	return definition;
 }
@@ -155,7 +154,6 @@ static int overload_compare(const void *left, const void *right)
 static void overloads_link(struct symbol *symbol)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-	struct definition **link = NULL;
 	int count = 0;
 
 	list_each(definition, &symbol->definitions) {
@@ -168,9 +166,7 @@ static void overloads_link(struct symbol *symbol)
 	for (unsigned i = 0; i < sorted->len; i++) {
 		struct definition *definition = sorted->pdata[i];
 
-		if (link)
-			*link = definition;
-		link = &definition->next;
+		definition->next = i + 1 < sorted->len ? sorted->pdata[i + 1] : NULL;
 		symbol->definitions.items[count++] = definition;
 	}
 }
@@ -219,9 +215,9 @@ struct variable *names_aggregation(struct unit *u, const char *name, struct rang
 	struct symbol *symbol = symbol_get(u, name);
 
 	if (!symbol->definitions.count) {
-		struct variable *global = arena_new(u->arena, struct variable);
+		struct variable *global =
+			arena_make(u->arena, struct variable, name, use, .is_global = true);
 
-		*global = (struct variable){ .name = name, .range = use, .is_global = true };
 		definition_add(u, name, NULL)->global = global;
 		list_add(u->arena, &u->globals, global);
 	}
@@ -241,18 +237,9 @@ static bool definition_fits(const struct definition *definition, const struct so
 	       function_arity(definition->function) == arity;
 }
 
-static bool next_note(struct stmt *s, void *found)
+static bool is_next(const struct stmt *s)
 {
-	*(bool *)found |= s->kind == STMT_NEXT;
-	return true;
-}
-
-static bool function_may_decline(const struct function *function)
-{
-	bool found = function->c_words & C_WORD_NEXT;
-
-	stmt_walk(function->body, &(struct visitor){ .before_stmt = next_note, .data = &found });
-	return found;
+	return s->kind == STMT_NEXT;
 }
 
 /* Takes in a function, and those that its `next` can lead to. */
@@ -265,7 +252,7 @@ static void definition_use(struct unit *u, struct definition *definition, struct
 		function->first_use = use;
 		names_include(u, definition->file);
 		list_add(u->arena, &u->functions, function);
-		if (!function_may_decline(function))
+		if (!(function->c_words & C_WORD_NEXT) && !stmt_any(function->body, is_next))
 			return;
 		do
 			definition = definition->next;
@@ -280,12 +267,9 @@ static struct range call_path(struct unit *u, const struct expr *call,
 {
 	struct range range = call->range;
 
-	if (caller && !range_is_users(range)) {
-		struct origin *origin = arena_new(u->arena, struct origin);
-
-		*origin = (struct origin){ "function", caller->name, caller->first_use };
-		range.origin = origin;
-	}
+	if (caller && !range_is_users(range))
+		range.origin = arena_make(u->arena, struct origin, "function", caller->name,
+					  caller->first_use);
 	return range;
 }
 

@@ -36,26 +36,15 @@ static const struct printer {
 
 struct print {
 	struct unit *u;
-	struct probe *probe;
-	struct function *function;
+	variable_list *locals; /* NULL if the call is only being checked */
 	struct expr *e;
 	const struct expr *lead;
 };
 
-static struct format_piece *piece_add(struct print *p, char conversion)
-{
-	struct format_piece *piece = arena_new(p->u->arena, struct format_piece);
-
-	piece->conversion = conversion;
-	piece->width = piece->precision = FORMAT_ABSENT;
-	list_add(p->u->arena, &p->e->format->pieces, piece);
-	return piece;
-}
-
 static void text_add(struct print *p, const char *text)
 {
 	if (*text)
-		piece_add(p, 0)->text = arena_strdup(p->u->arena, text);
+		format_piece_add(p->u, p->e, 0)->text = arena_strdup(p->u->arena, text);
 }
 
 static unsigned flags_parse(const char **at)
@@ -93,7 +82,7 @@ static bool size_fits_binary(int size)
 /* `start` is at a %. Returns what follows the conversion, or NULL after an error. */
 static const char *conversion_parse(struct print *p, const char *start)
 {
-	struct format_piece *piece = piece_add(p, 0);
+	struct format_piece *piece = format_piece_add(p->u, p->e, 0);
 	const char *at = start + 1, *problem = NULL;
 
 	piece->flags = flags_parse(&at);
@@ -163,9 +152,8 @@ static struct expr *argument_keep(struct print *p, struct expr **argument)
 {
 	struct unit *u = p->u;
 	struct range range = (*argument)->range;
-	int index = p->probe ? p->probe->locals.count : p->function->locals.count;
-	struct variable *kept = local_add(u, p->probe, p->function,
-					  arena_printf(u->arena, "__size%d", index), range);
+	struct variable *kept = local_add(
+		u, p->locals, arena_printf(u->arena, "__size%d", p->locals->count), range);
 
 	kept->is_synthetic = true;
 	kept->type = TYPE_LONG;
@@ -190,7 +178,7 @@ static void format_reduce(struct print *p)
 {
 	int taken = 0;
 
-	if (!format_parse(p) || !format_check_count(p) || (!p->probe && !p->function))
+	if (!format_parse(p) || !format_check_count(p) || !p->locals)
 		return;
 	list_each(piece, &p->e->format->pieces) {
 		taken += piece_argument_count(piece);
@@ -206,7 +194,7 @@ static void values_reduce(struct print *p, const struct printer *printer)
 	for (int i = 0; i < p->e->args.count; i++) {
 		if (i && p->lead)
 			text_add(p, p->lead->text);
-		piece_add(p, CONVERSION_BY_TYPE);
+		format_piece_add(p->u, p->e, CONVERSION_BY_TYPE);
 	}
 	if (printer->newline)
 		text_add(p, "\n");
@@ -235,10 +223,10 @@ static const struct printer *printer_find(const char *name)
 	return NULL;
 }
 
-bool print_reduce(struct unit *u, struct probe *probe, struct function *function, struct expr *call)
+bool print_reduce(struct unit *u, variable_list *locals, struct expr *call)
 {
 	const struct printer *printer = printer_find(call->text);
-	struct print p = { u, probe, function, call, NULL };
+	struct print p = { u, locals, call, NULL };
 
 	if (!printer)
 		return false;
@@ -256,7 +244,7 @@ bool print_reduce(struct unit *u, struct probe *probe, struct function *function
 
 bool print_call_check(struct unit *u, const struct expr *call)
 {
-	return printer_find(call->text) && print_reduce(u, NULL, NULL, expr_clone(u, call, NULL));
+	return printer_find(call->text) && print_reduce(u, NULL, expr_clone(u, call, NULL));
 }
 
 void print_names_offer(struct suggestion *suggestion)

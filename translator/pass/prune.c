@@ -21,15 +21,6 @@ static void expr_reach(struct expr *e, void *data)
 		g_ptr_array_add(r->pending, f);
 }
 
-#define list_keep(list, set)                                  \
-	do {                                                  \
-		int kept = 0;                                 \
-		list_each(item, list)                         \
-			if (g_hash_table_contains(set, item)) \
-				(list)->items[kept++] = item; \
-		(list)->count = kept;                         \
-	} while (0)
-
 /* Leaves in the unit's lists only the functions and variables that the probes can reach. */
 static void unreached_drop(struct unit *u)
 {
@@ -54,12 +45,12 @@ static void unreached_drop(struct unit *u)
 		if ((global->initial && range_is_users(global->range)) ||
 		    (global->displayed && global->type))
 			g_hash_table_add(reached, global);
-	list_keep(&u->globals, reached);
-	list_keep(&u->functions, reached);
+	list_keep(global, &u->globals, g_hash_table_contains(reached, global));
+	list_keep(function, &u->functions, g_hash_table_contains(reached, function));
 	list_each(probe, &u->probes)
-		list_keep(&probe->locals, reached);
+		list_keep(local, &probe->locals, g_hash_table_contains(reached, local));
 	list_each(function, &u->functions)
-		list_keep(&function->locals, reached);
+		list_keep(local, &function->locals, g_hash_table_contains(reached, local));
 }
 
 static bool expr_check(struct expr *e, void *data)

@@ -3,7 +3,6 @@
 #include "translator/pass/bind.h"
 #include "translator/pass/expand.h"
 #include "translator/pass/names.h"
-#include "translator/pass/result.h"
 #include "translator/pass/walk.h"
 #include "translator/pass/written.h"
 #include "translator/passes.h"
@@ -32,7 +31,7 @@ static void pending_bind(struct unit *u)
 	}
 }
 
-static struct expr *call_pull(struct unit *u, struct expr *call)
+struct expr *call_pull(struct unit *u, struct expr *call)
 {
 	call_bind(u, call);
 	pending_bind(u);
@@ -45,7 +44,7 @@ void program_bind(struct unit *u)
 	if (u->errors)
 		return;
 	reduce_targets(u, call_pull);
-	results_narrow(u, call_pull);
+	results_narrow(u);
 }
 
 static bool script_has_probe(const struct unit *u)

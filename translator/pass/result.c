@@ -3,10 +3,11 @@
  * the functions that need it as a further parameter. A copy of them for each site would not do for
  * a wildcard's thousands.
  */
-#include "translator/pass/result.h"
+#include "translator/pass/bind.h"
 #include "translator/tree/calls.h"
 #include "translator/tree/known.h"
 #include "translator/tree/tree.h"
+#include "translator/variables/reduce.h"
 
 /* A primitive that needs a form. */
 struct need {
@@ -19,7 +20,6 @@ struct narrowing {
 	const struct need *need;
 	bool is_passed; /* false if every site's form is 0 */
 	struct unit *u;
-	call_bind_fn *bind;
 	struct function *primitive;
 	GHashTable *users; /* it, and the functions that lead to it */
 	const struct probe *probe;
@@ -68,8 +68,8 @@ static void call_rewrite(struct expr *e, void *data)
 	if (e->function != n->primitive || !n->need->wrapper)
 		list_add(n->u->arena, &e->args, form);
 	else if (form->kind != EXPR_NUMBER || form->number)
-		*e = *n->bind(n->u, known_call(n->u, e->range, n->need->wrapper,
-					       expr_clone(n->u, e, NULL), form, NULL));
+		*e = *call_pull(n->u, known_call(n->u, e->range, n->need->wrapper,
+						 expr_clone(n->u, e, NULL), form, NULL));
 }
 
 static bool forms_vary(struct unit *u, const struct need *need)
@@ -80,12 +80,11 @@ static bool forms_vary(struct unit *u, const struct need *need)
 	return false;
 }
 
-static void need_meet(struct unit *u, call_bind_fn *bind, const struct need *need)
+static void need_meet(struct unit *u, const struct need *need)
 {
 	g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
 	struct narrowing n = { .need = need,
 			       .u = u,
-			       .bind = bind,
 			       .primitive = primitive_find(u, need->primitive),
 			       .users = users };
 	const struct visitor calls = { .after_expr = call_rewrite, .data = &n };
@@ -112,7 +111,7 @@ static void need_meet(struct unit *u, call_bind_fn *bind, const struct need *nee
 	}
 }
 
-void results_narrow(struct unit *u, call_bind_fn *bind)
+void results_narrow(struct unit *u)
 {
 	static const struct need needs[] = {
 		{ KNOWN_RETURNVAL, site_result_form, KNOWN_RESULT_NARROW },
@@ -122,5 +121,5 @@ void results_narrow(struct unit *u, call_bind_fn *bind)
 	};
 
 	for (unsigned i = 0; i < G_N_ELEMENTS(needs); i++)
-		need_meet(u, bind, &needs[i]);
+		need_meet(u, &needs[i]);
 }

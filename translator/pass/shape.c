@@ -137,7 +137,7 @@ static void variable_check(struct shaping *s, struct expr *e)
 static bool histogram_check(struct shaping *s, struct expr *e)
 {
 	if (e->kind == EXPR_VARIABLE && e->variable->aggregate == TL_AGGREGATE_HISTOGRAM)
-		aggregation_plot(s->u, e);
+		expr_wrap(s->u, e, EXPR_HISTOGRAM);
 	if (e->kind != EXPR_HISTOGRAM)
 		return false;
 	element_check(s, e->args.items[0]);

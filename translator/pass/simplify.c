@@ -2,7 +2,6 @@
  * Constant conditions, so that code which @defined rules out need not make sense. Arithmetic is
  * left to the back ends: what it means is stated once, in lowering.
  */
-#include "translator/pass/names.h"
 #include "translator/pass/prune.h"
 #include "translator/pass/walk.h"
 #include "translator/tree/use.h"
@@ -14,22 +13,16 @@ struct simplifier {
 	bool typed;
 };
 
-static void doubt_note(struct expr *e, void *found)
+static bool is_doubtful(const struct expr *e)
 {
-	*(bool *)found |= e->kind == EXPR_INVALID || !range_is_users(e->range);
+	return e->kind == EXPR_INVALID || !range_is_users(e->range);
 }
 
 /* Whether code that cannot run may be dropped yet. Either part may be NULL. */
 static bool code_may_go(const struct simplifier *sim, struct stmt *s, struct expr *e)
 {
-	bool found = sim->typed || (!s && !e);
-	const struct visitor visitor = { .after_expr = doubt_note, .data = &found };
-
-	if (!found) {
-		stmt_walk(s, &visitor);
-		expr_walk(e, &visitor);
-	}
-	return found;
+	return sim->typed || (!s && !e) || stmt_any_expr(s, is_doubtful) ||
+	       expr_any(e, is_doubtful);
 }
 
 static void expr_become_number(struct unit *u, struct expr *e, int64_t number)
@@ -37,18 +30,10 @@ static void expr_become_number(struct unit *u, struct expr *e, int64_t number)
 	*e = *expr_number(u, e->range, number);
 }
 
-static void plain_note(struct expr *e, void *plain)
+/* As far as can be seen at a glance. */
+static bool may_have_effect(const struct expr *e)
 {
-	*(bool *)plain &= expr_own_effect(e) == EFFECT_NONE;
-}
-
-/* Whether it can be seen at a glance to have no effect. */
-static bool expr_is_plain(struct expr *e)
-{
-	bool plain = true;
-
-	expr_walk(e, &(struct visitor){ .after_expr = plain_note, .data = &plain });
-	return plain;
+	return expr_own_effect(e) != EFFECT_NONE;
 }
 
 static void logic_simplify(const struct simplifier *sim, struct expr *e)
@@ -62,7 +47,7 @@ static void logic_simplify(const struct simplifier *sim, struct expr *e)
 	} else if (left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER) {
 		expr_become_number(sim->u, e, !!right->number);
 	} else if (right->kind == EXPR_NUMBER && !!right->number == decisive) {
-		if (expr_is_plain(left) && code_may_go(sim, NULL, left))
+		if (!expr_any(left, may_have_effect) && code_may_go(sim, NULL, left))
 			expr_become_number(sim->u, e, decisive);
 	}
 }
@@ -78,15 +63,7 @@ static void comparison_simplify(struct unit *u, struct expr *e)
 		order = strcmp(left->text, right->text);
 	else
 		return;
-
-	const bool results[] = {
-		[OP_EQUAL] = order == 0,
-		[OP_NOT_EQUAL] = order != 0,
-		[OP_LESS] = order<0, [OP_LESS_EQUAL] = order <= 0, [OP_GREATER] = order> 0,
-		[OP_GREATER_EQUAL] = order >= 0,
-	};
-
-	expr_become_number(u, e, results[e->op]);
+	expr_become_number(u, e, op_holds(e->op, order));
 }
 
 static void expr_simplify(struct expr *e, void *data)
@@ -120,10 +97,7 @@ static bool stmt_always_leaves(const struct stmt *s)
 
 static struct stmt *effect_new(struct unit *u, struct expr *e, struct range range)
 {
-	struct stmt *s = stmt_new(u, e ? STMT_EXPR : STMT_BLOCK, range);
-
-	s->expr = e;
-	return s;
+	return stmt_of(u, e ? STMT_EXPR : STMT_BLOCK, range, e);
 }
 
 /* The arms of a ?: whose value goes unused need not have one. */

@@ -62,11 +62,7 @@ static int histogram_need(struct unit *u, struct variable *global, struct tl_his
 	for (int i = 0; i < global->histograms.count; i++)
 		if (histogram_equal(global->histograms.items[i], &histogram))
 			return i;
-
-	struct tl_histogram *copy = arena_new(u->arena, struct tl_histogram);
-
-	*copy = histogram;
-	list_add(u->arena, &global->histograms, copy);
+	list_add(u->arena, &global->histograms, arena_copy(u->arena, &histogram));
 	return global->histograms.count - 1;
 }
 
@@ -200,24 +196,11 @@ void aggregation_report_unassigned(struct unit *u, struct range range, const cha
 		   name, hint);
 }
 
-static void expr_wrap(struct unit *u, struct expr *e, enum expr_kind kind)
-{
-	struct expr *operand = arena_new(u->arena, struct expr);
-
-	*operand = *e;
-	*e = *expr_make(u, kind, e->range, operand, NULL);
-}
-
 void aggregation_extract(struct unit *u, struct expr *e, enum tl_extractor extractor)
 {
 	expr_wrap(u, e, EXPR_EXTRACT);
 	e->extractor = extractor;
 	e->lenient = true;
-}
-
-void aggregation_plot(struct unit *u, struct expr *e)
-{
-	expr_wrap(u, e, EXPR_HISTOGRAM);
 }
 
 static void operator_report_unknown(struct unit *u, const struct expr *e)

@@ -17,9 +17,8 @@ bool statistic_check_form(struct unit *u, const struct expr *e);
 void statistic_check(struct unit *u, const struct expr *e);
 /* Turns one that passed into an EXPR_EXTRACT or an EXPR_HISTOGRAM. */
 void statistic_reduce(struct unit *u, struct expr *e);
-/* Makes an element of an aggregation the operand of an extractor, or of its first histogram. */
+/* Makes an element of an aggregation the operand of an extractor. */
 void aggregation_extract(struct unit *u, struct expr *e, enum tl_extractor extractor);
-void aggregation_plot(struct unit *u, struct expr *e);
 /* Records that something applies the extractor. */
 void statistic_need(struct variable *global, enum tl_extractor extractor);
 /* Records what showing every figure of a statistic takes. */

@@ -2,11 +2,7 @@
 
 struct term *term_new(struct unit *u, enum type type, struct range reason)
 {
-	struct term *term = arena_new(u->arena, struct term);
-
-	term->type = type;
-	term->reason = reason;
-	return term;
+	return arena_make(u->arena, struct term, .type = type, .reason = reason);
 }
 
 struct term *term_root(struct term *term)

@@ -87,21 +87,18 @@ static void variable_offer(struct review *r, struct suggestion *suggestion,
 
 /* A near name among the variables in sight that have the use which this one lacks. */
 static const char *variable_hint(struct review *r, const char *name, unsigned wanted,
-				 const struct probe *probe, const struct function *function)
+				 const variable_list *locals, const struct function *function)
 {
 	struct suggestion suggestion = { .wanted = name };
 
 	if (r->hints++ > MAX_HINTS)
 		return "";
-	if (probe)
-		list_each(local, &probe->locals)
-			variable_offer(r, &suggestion, local, wanted);
-	if (function) {
+	if (function)
 		list_each(parameter, &function->parameters)
 			suggestion_offer(&suggestion, parameter->name);
-		list_each(local, &function->locals)
+	if (locals)
+		list_each(local, locals)
 			variable_offer(r, &suggestion, local, wanted);
-	}
 	list_each(global, &r->u->globals)
 		if (!global->is_private || range_is_users(global->range))
 			variable_offer(r, &suggestion, global, wanted);
@@ -112,15 +109,16 @@ static void local_review(struct review *r, const struct variable *local, const s
 			 const struct function *function)
 {
 	const struct usage *usage = usage_get(r, local);
+	const variable_list *locals = probe ? &probe->locals : &function->locals;
 
 	if (local->is_synthetic || (probe && probe->value == local))
 		return;
 	if (usage->read.source && !(usage->uses & USE_WRITES))
 		diag_warning(r->u, usage->read, "'%s' is read but never set%s", local->name,
-			     variable_hint(r, local->name, USE_WRITES, probe, function));
+			     variable_hint(r, local->name, USE_WRITES, locals, function));
 	else if (usage->write.source && !(usage->uses & USE_READ))
 		diag_warning(r->u, usage->write, "'%s' is set but never read%s", local->name,
-			     variable_hint(r, local->name, USE_READ, probe, function));
+			     variable_hint(r, local->name, USE_READ, locals, function));
 }
 
 static void global_review(struct review *r, struct variable *global)

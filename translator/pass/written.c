@@ -23,12 +23,8 @@ static void code_keep(struct unit *u, struct stmt *s)
 /* Handlers are made of copies, so a declaration stays as it is. */
 static void decl_keep(struct unit *u, const struct probe_decl *decl)
 {
-	list_each(point, &decl->points) {
-		struct stmt *test = stmt_new(u, STMT_EXPR, point->range);
-
-		test->expr = point->condition;
-		code_keep(u, test);
-	}
+	list_each(point, &decl->points)
+		code_keep(u, stmt_of(u, STMT_EXPR, point->range, point->condition));
 	code_keep(u, decl->body);
 	code_keep(u, decl->epilogue);
 }
@@ -51,22 +47,9 @@ static bool is_question(const struct expr *e)
 	return e->kind == EXPR_OPERATOR && g_str_has_suffix(e->text, "defined");
 }
 
-static void question_note(struct expr *e, void *found)
-{
-	*(bool *)found |= is_question(e);
-}
-
-static bool test_is_guard(struct expr *test)
-{
-	bool found = false;
-
-	expr_walk(test, &(struct visitor){ .after_expr = question_note, .data = &found });
-	return found;
-}
-
 static bool expr_is_guard(const struct expr *e)
 {
-	return is_question(e) || (expr_is_choice(e) && test_is_guard(e->args.items[0]));
+	return is_question(e) || (expr_is_choice(e) && expr_any(e->args.items[0], is_question));
 }
 
 static void operator_review(struct unit *u, const struct expr *e)
@@ -113,7 +96,7 @@ static bool stmt_enter(struct stmt *s, void *data)
 {
 	struct review *r = data;
 
-	if (!r->guard && s->kind == STMT_IF && test_is_guard(s->expr))
+	if (!r->guard && s->kind == STMT_IF && expr_any(s->expr, is_question))
 		r->guard = s;
 	return true;
 }

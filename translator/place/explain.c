@@ -3,8 +3,6 @@
 #include "translator/place/plan.h"
 #include "translator/tree/tree.h"
 
-#include <string.h>
-
 static void print_source_line(struct unit *u, struct range range, FILE *out)
 {
 	struct range in_script = range_in_script(range);

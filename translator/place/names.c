@@ -6,7 +6,6 @@
 #include "translator/tree/tree.h"
 
 struct tally {
-	GHashTable *names; /* for each local, how many of its assignments give it a name */
 	int returns, returned_names;
 };
 
@@ -17,17 +16,10 @@ bool expr_is_name(const struct expr *e)
 	return e->kind == EXPR_VARIABLE && e->variable->plan->is_name;
 }
 
-static void count_assignment(struct expr *e, void *data)
+static void count_assignment(struct expr *e, void *unused G_GNUC_UNUSED)
 {
-	struct tally *tally = data;
-
-	if (e->kind != EXPR_ASSIGN || e->op != OP_NONE || !expr_is_name(e->args.items[1]))
-		return;
-
-	struct variable *v = e->args.items[0]->variable;
-	gpointer count = g_hash_table_lookup(tally->names, v);
-
-	g_hash_table_insert(tally->names, v, GUINT_TO_POINTER(GPOINTER_TO_UINT(count) + 1));
+	if (e->kind == EXPR_ASSIGN && e->op == OP_NONE && expr_is_name(e->args.items[1]))
+		e->args.items[0]->variable->plan->name_assignments++;
 }
 
 static void count_return(struct stmt *s, void *data)
@@ -40,26 +32,17 @@ static void count_return(struct stmt *s, void *data)
 	tally->returned_names += expr_is_name(s->expr);
 }
 
-static void mark_local(struct variable *v, const struct tally *tally)
+static void trace_routine(struct routine *r)
 {
-	unsigned names = GPOINTER_TO_UINT(g_hash_table_lookup(tally->names, v));
+	const variable_list *locals = r->probe ? &r->probe->locals : &r->function->locals;
+	struct tally tally = { 0 };
 
-	v->plan->is_name = names && names == v->plan->assignments;
-}
-
-static void trace_routine(struct routine *r, GHashTable *names)
-{
-	struct tally tally = { .names = names };
-
-	g_hash_table_remove_all(names);
-	stmt_walk(r->body, &(struct visitor){ .after_expr = count_assignment, .data = &tally });
-	if (r->probe) {
-		list_each(v, &r->probe->locals)
-			mark_local(v, &tally);
+	stmt_walk(r->body, &(struct visitor){ .after_expr = count_assignment });
+	list_each(v, locals)
+		v->plan->is_name =
+			v->plan->assignments && v->plan->name_assignments == v->plan->assignments;
+	if (r->probe)
 		return;
-	}
-	list_each(v, &r->function->locals)
-		mark_local(v, &tally);
 	stmt_walk(r->body, &(struct visitor){ .after_stmt = count_return, .data = &tally });
 	r->returns_name = r->function->traits & TRAIT_NAME ||
 			  (tally.returns && tally.returns == tally.returned_names &&
@@ -68,10 +51,8 @@ static void trace_routine(struct routine *r, GHashTable *names)
 
 void names_trace(struct unit *u)
 {
-	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-
 	list_each(r, &u->plan->functions)
-		trace_routine(r, names);
+		trace_routine(r);
 	list_each(r, &u->plan->handlers)
-		trace_routine(r, names);
+		trace_routine(r);
 }

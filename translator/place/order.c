@@ -11,9 +11,8 @@ static void write_note(struct use *use, bool is_tried)
 		global->plan->ordered_write = use;
 }
 
-static void tried_writes_note(struct routine *r, void *unused)
+static void tried_writes_note(struct routine *r, void *unused G_GNUC_UNUSED)
 {
-	(void)unused;
 	list_each(use, &r->uses)
 		write_note(use, true);
 }
@@ -55,9 +54,8 @@ static void routine_count_stamps(struct routine *r)
 	r->stamps = MIN(r->recursive ? 2 * count : count, 2);
 }
 
-static void turns_give(struct routine *r, void *unused)
+static void turns_give(struct routine *r, void *unused G_GNUC_UNUSED)
 {
-	(void)unused;
 	list_each(use, &r->uses)
 		use->at->variable->plan->has_turns |= use_is_stamped(use);
 }

@@ -100,7 +100,8 @@ struct variable_plan {
 	/* Locals. */
 	bool is_name; /* only ever a task's name, so it is kept as two words */
 	unsigned assignments;
-	unsigned number; /* tells it from others of the same name */
+	unsigned name_assignments; /* those of them that give it a task's name */
+	unsigned number;	   /* tells it from others of the same name */
 
 	/* Globals. */
 	struct tl_global description;

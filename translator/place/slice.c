@@ -146,15 +146,13 @@ static void flag_raise(struct slicer *s, bool *flag, bool raise)
 	*flag |= raise;
 }
 
-static void unmark_expr(struct expr *e, void *unused)
+static void unmark_expr(struct expr *e, void *unused G_GNUC_UNUSED)
 {
-	(void)unused;
 	e->sliced = 0;
 }
 
-static void unmark_stmt(struct stmt *st, void *unused)
+static void unmark_stmt(struct stmt *st, void *unused G_GNUC_UNUSED)
 {
-	(void)unused;
 	st->sliced = 0;
 }
 
@@ -231,12 +229,9 @@ static void variable_keep(struct slicer *s, struct expr *e, unsigned how, live_s
 {
 	const struct variable *v = e->variable;
 
-	if (keep(s, &e->sliced, live) && v->is_global) {
-		struct use *use = arena_new(s->u->arena, struct use);
-
-		*use = (struct use){ .at = e, .how = how };
-		list_add(s->u->arena, &s->slice->uses, use);
-	}
+	if (keep(s, &e->sliced, live) && v->is_global)
+		list_add(s->u->arena, &s->slice->uses,
+			 arena_make(s->u->arena, struct use, .at = e, .how = how));
 	if (v->is_global || how & USE_READ)
 		set_add(live, variable_index(s, v));
 	else if (!s->on_error)

@@ -88,10 +88,8 @@ static struct expr *expr_trim(struct unit *u, struct expr *e)
 
 static void block_add(struct unit *u, struct stmt *block, struct expr *e)
 {
-	if (!e)
-		return;
-	list_add(u->arena, &block->stmts, stmt_new(u, STMT_EXPR, e->range));
-	block->stmts.items[block->stmts.count - 1]->expr = e;
+	if (e)
+		list_add(u->arena, &block->stmts, stmt_of(u, STMT_EXPR, e->range, e));
 }
 
 /* A statement that is not kept may still start with something that is. */
@@ -141,9 +139,8 @@ static void functions_copy(struct splitter *s, const struct slice *slice, bool t
 	struct unit *u = s->u;
 
 	list_each(r, &slice->functions) {
-		struct function *copy = arena_new(u->arena, struct function);
+		struct function *copy = arena_copy(u->arena, r->function);
 
-		*copy = *r->function;
 		copy->callers = (typeof(copy->callers)){ 0 };
 		copy->plan = arena_new(u->arena, struct routine);
 		g_hash_table_insert(s->copies, r->function, copy);

@@ -84,14 +84,13 @@ static bool late_writes_add(struct unit *u, struct routine *report, const struct
 		if (!write_is_early(report, use))
 			continue;
 
-		struct late_write *late = arena_new(u->arena, struct late_write);
-
-		late->use = use;
-		late->need =
+		struct reason need =
 			shared ? *shared
 			       : slice_obstacle(u, slice_make(u, report, &use->at->variable, 1));
-		if (late->need.text)
-			list_add(u->arena, &report->late_writes, late);
+
+		if (need.text)
+			list_add(u->arena, &report->late_writes,
+				 arena_make(u->arena, struct late_write, use, need));
 	}
 	return report->late_writes.count > before;
 }
@@ -238,12 +237,9 @@ static unsigned global_roles(const struct routine *report, const struct variable
 static void role_add(struct unit *u, struct routine *report, struct variable *global,
 		     unsigned roles)
 {
-	struct casting *role = arena_new(u->arena, struct casting);
-
 	if (!roles)
 		return;
-	*role = (struct casting){ global, roles };
-	list_add(u->arena, &report->roles, role);
+	list_add(u->arena, &report->roles, arena_make(u->arena, struct casting, global, roles));
 	if (roles & TL_ROLE_FROZEN && global->key_count)
 		global->plan->description.flags |= TL_GLOBAL_FREEZES;
 	global->plan->is_lent |= global_place(global) == TL_LOCAL;

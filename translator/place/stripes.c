@@ -49,9 +49,8 @@ static struct expr *known_variable(struct scan *scan, struct expr *e)
 
 static struct expr *known_operation(struct scan *scan, const struct expr *e)
 {
-	struct expr *copy = arena_new(scan->u->arena, struct expr);
+	struct expr *copy = arena_copy(scan->u->arena, e);
 
-	*copy = *e;
 	copy->args = (typeof(copy->args)){ 0 };
 	list_each(operand, &e->args) {
 		struct expr *value = known_value(scan, operand);
@@ -77,11 +76,7 @@ static const struct binding *bind(struct scan *scan, const struct binding *outer
 {
 	if (!value || expr_size(value) > MAX_KEY_NODES)
 		return outer;
-
-	struct binding *b = arena_new(scan->u->arena, struct binding);
-
-	*b = (struct binding){ v, value, outer };
-	return b;
+	return arena_make(scan->u->arena, struct binding, v, value, outer);
 }
 
 static const struct binding *bind_parameters(struct scan *scan, const struct function *f,
@@ -144,10 +139,7 @@ static struct expr *known_value(struct scan *scan, struct expr *e)
 			return NULL;
 		return known_operation(scan, e);
 	case EXPR_BINARY:
-		if ((e->op == OP_DIVIDE || e->op == OP_REMAINDER) &&
-		    (e->args.items[1]->kind != EXPR_NUMBER || !e->args.items[1]->number))
-			return NULL;
-		return known_operation(scan, e);
+		return expr_own_deeds(e) & DOES_FAIL ? NULL : known_operation(scan, e);
 	case EXPR_UNARY:
 	case EXPR_TERNARY:
 		return known_operation(scan, e);
@@ -234,11 +226,6 @@ struct settling {
 	bool may_be_locked;
 };
 
-static void note_live_use(struct expr *e, void *data)
-{
-	*(bool *)data |= expr_is_live_use(e);
-}
-
 static void note_change(const struct use *use, void *unsettled)
 {
 	if (use_written(use))
@@ -248,15 +235,13 @@ static void note_change(const struct use *use, void *unsettled)
 static bool settle_stmt(struct stmt *s, void *data)
 {
 	struct settling *settling = data;
-	const struct visitor uses = { .after_expr = note_live_use,
-				      .data = &settling->may_be_locked };
 
 	/* A loop's later turns come after all of its first, and a catch after its try. */
 	if (!settling->may_be_locked &&
 	    (s->kind == STMT_LOOP || s->kind == STMT_FOREACH || s->kind == STMT_TRY))
-		stmt_walk(s, &uses);
+		settling->may_be_locked = stmt_any_expr(s, expr_is_live_use);
 	else if (!settling->may_be_locked)
-		expr_walk(s->expr, &uses);
+		settling->may_be_locked = expr_any(s->expr, expr_is_live_use);
 
 	if (settling->may_be_locked)
 		stmt_own_uses(s, note_change, settling->unsettled);
@@ -332,10 +317,7 @@ void stripes_narrow(struct unit *u, struct routine *handler)
 
 static void hold_add(struct unit *u, struct routine *handler, struct hold hold)
 {
-	struct hold *copy = arena_new(u->arena, struct hold);
-
-	*copy = hold;
-	list_add(u->arena, &handler->holds, copy);
+	list_add(u->arena, &handler->holds, arena_copy(u->arena, &hold));
 }
 
 static void hold_stripe(struct scan *scan, struct expr *access)

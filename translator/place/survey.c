@@ -119,8 +119,7 @@ static void survey_use(const struct use *use, void *data)
 		v->plan->assignments += (use->how & USE_WRITES) != 0;
 		return;
 	}
-	kept = arena_new(s->u->arena, struct use);
-	*kept = *use;
+	kept = arena_copy(s->u->arena, use);
 	kept->in_loop = s->in_loop;
 	kept->in_try = s->in_try;
 	list_add(s->u->arena, &s->routine->uses, kept);
@@ -145,10 +144,11 @@ static void survey_stmt(struct survey *outer, struct stmt *st)
 	survey_stmt(outer, st->other);
 }
 
-static void variable_prepare(struct unit *u, struct variable *v, unsigned number)
+/* Numbers them from `first`. */
+static void variables_prepare(struct unit *u, const variable_list *list, unsigned first)
 {
-	v->plan = arena_new(u->arena, struct variable_plan);
-	v->plan->number = number;
+	list_each(v, list)
+		v->plan = arena_make(u->arena, struct variable_plan, .number = first++);
 }
 
 /* `next` is a call of the next overload, with the arguments as they came. */
@@ -160,27 +160,13 @@ static void survey_overload(struct unit *u, struct function *f)
 	call->type = f->type;
 	call->function = f->next_overload;
 	list_each(parameter, &f->parameters) {
-		struct variable *copy = arena_new(u->arena, struct variable);
-		struct expr *argument = expr_variable(u, f->range, parameter);
+		struct variable *copy = arena_copy(u->arena, parameter);
 
-		*copy = *parameter;
-		variable_prepare(u, copy, number++);
-		argument->variable = copy;
-		argument->type = copy->type;
-		list_add(u->arena, &call->args, argument);
+		copy->plan = arena_make(u->arena, struct variable_plan, .number = number++);
+		list_add(u->arena, &call->args, expr_variable(u, f->range, copy));
 	}
 	f->plan->next_call = call;
 	list_add(u->arena, &f->plan->calls, call);
-}
-
-static void locals_prepare(struct unit *u, const struct function *f)
-{
-	unsigned number = 0;
-
-	list_each(v, &f->parameters)
-		variable_prepare(u, v, number++);
-	list_each(v, &f->locals)
-		variable_prepare(u, v, number++);
 }
 
 static void survey_function(struct unit *u, struct function *f)
@@ -198,17 +184,11 @@ static void survey_function(struct unit *u, struct function *f)
 
 static void survey_probe(struct unit *u, struct probe *p)
 {
-	struct survey s = { .u = u, .routine = arena_new(u->arena, struct routine) };
-	unsigned number = 0;
-
-	p->plan = s.routine;
-	p->plan->probe = p;
-	p->plan->body = p->body;
-	list_each(v, &p->locals)
-		variable_prepare(u, v, number++);
+	p->plan = arena_make(u->arena, struct routine, .probe = p, .body = p->body);
+	variables_prepare(u, &p->locals, 0);
 	if (p->value)
 		p->value->plan->assignments++;
-	survey_stmt(&s, p->body);
+	survey_stmt(&(struct survey){ .u = u, .routine = p->plan }, p->body);
 	list_add(u->arena, &u->plan->handlers, p->plan);
 }
 
@@ -302,14 +282,12 @@ static void collect_globals(struct routine *r, void *data)
 
 void survey_program(struct unit *u)
 {
-	unsigned number = 0;
-
 	u->plan = arena_new(u->arena, struct plan);
-	list_each(v, &u->globals)
-		variable_prepare(u, v, number++);
+	variables_prepare(u, &u->globals, 0);
 	list_each(f, &u->functions) {
 		f->plan = arena_new(u->arena, struct routine);
-		locals_prepare(u, f);
+		variables_prepare(u, &f->parameters, 0);
+		variables_prepare(u, &f->locals, f->parameters.count);
 	}
 	list_each(f, &u->functions)
 		survey_function(u, f);

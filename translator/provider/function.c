@@ -225,7 +225,7 @@ static const char *function_missing(struct unit *u, const struct request *reques
 	return arena_printf(u->arena, "%s has no %s%sfunction '%s'%s", image->title,
 			    request->exported ? "exported " : "",
 			    request->wants_called ? "" : "inlined ",
-			    point_find(request->point, "function")->parameter->text, hint);
+			    point_string(request->point, "function"), hint);
 }
 
 /* False if what the point or -D gives is out of range. With neither, it leaves *out alone. */
@@ -247,15 +247,15 @@ static bool maxactive_find(const struct unit *u, const struct point *point, int6
 
 static const char *request_read(struct unit *u, const struct point *point, struct request *request)
 {
-	const char *failure = code_pattern_parse(u, point_find(point, "function")->parameter->text,
-						 &request->pattern);
-	const struct component *module = point_find(point, "module");
+	const char *failure =
+		code_pattern_parse(u, point_string(point, "function"), &request->pattern);
+	const char *module = point_string(point, "module");
 
 	request->point = point;
 	request->is_kprobe = point_find(point, "kprobe");
 	request->exported = point_find(point, "exported");
-	request->is_wild = pattern_is_wild(request->pattern.function) ||
-			   (module && pattern_is_wild(module->parameter->text));
+	request->is_wild =
+		pattern_is_wild(request->pattern.function) || (module && pattern_is_wild(module));
 	request->choice = code_choice_of(request->pattern.function);
 	request->wants_called = !point_find(point, "inline");
 	request->returns = point_find(point, "return");
@@ -293,7 +293,7 @@ static void images_search(struct unit *u, const struct request *request,
 
 static void function_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const struct component *module = point_find(point, "module");
+	const char *module = point_string(point, "module");
 	struct request request = { .out = out };
 	struct image_list list = { 0 };
 
@@ -303,8 +303,8 @@ static void function_resolve(struct unit *u, const struct point *point, struct r
 	out->failure = kernel_point_images(u, point, &list);
 	images_search(u, &request, &list);
 	if (!out->sites.count && request.is_kprobe && !request.is_wild && !request.pattern.file &&
-	    out->failure && !point->optional && !(module && strchr(module->parameter->text, '/')))
-		unknown_add(u, &request, module ? module->parameter->text : "");
+	    out->failure && !point->optional && !(module && strchr(module, '/')))
+		unknown_add(u, &request, module ? module : "");
 	/* Only now is it worth a download to see whether the function is inlined everywhere. */
 	if (!out->sites.count && !out->failure && request.wants_inlined && !request.is_wild &&
 	    !point->optional && !list.images.items[0]->debug &&

@@ -157,11 +157,10 @@ struct site *kernel_site_add(struct unit *u, struct resolution *out, const char 
 	if (verdict.refusal && place->choice == CHOSEN_BY_WILDCARD)
 		return NULL;
 	out->refused += !!verdict.refusal;
-	scope = arena_new(u->arena, struct kernel_scope);
+	scope = arena_make(u->arena, struct kernel_scope, .place = *place);
 	site = site_add(u, out, SITE_KERNEL_CODE, point);
 	site->kernel_code = place->at;
 	site->kernel_code.known_safe = verdict.known_safe;
-	scope->place = *place;
 	scope->scope = (struct scope){
 		.name = *place->at.function ? place->at.function : point,
 		.places = place->at.image && *place->at.module ? place->at.image->path
@@ -205,12 +204,11 @@ const char *kernel_point_text(struct unit *u, const struct point *point, const c
 	struct point exact = { 0 };
 
 	list_each(written, &point->components) {
-		struct component *component = arena_new(u->arena, struct component);
+		struct component *component = arena_copy(u->arena, written);
 		const char *name = !strcmp(written->name, "module")  ? module
 				   : !strcmp(written->name, "label") ? label
 								     : function;
 
-		*component = *written;
 		if (written->parameter && written->parameter->kind == EXPR_STRING)
 			component->parameter = expr_string(u, written->range, name);
 		list_add(u->arena, &exact.components, component);
@@ -225,10 +223,10 @@ const char *code_point_text(struct unit *u, const struct code_point *code)
 
 const char *kernel_point_images(struct unit *u, const struct point *point, struct image_list *out)
 {
-	const struct component *module = point_find(point, "module");
+	const char *module = point_string(point, "module");
 
-	if (module && strcmp(module->parameter->text, "kernel") != 0)
-		return images_match(u, module->parameter->text, out);
+	if (module && strcmp(module, "kernel") != 0)
+		return images_match(u, module, out);
 	list_add(u->arena, &out->images, image_kernel(u));
 	return NULL;
 }

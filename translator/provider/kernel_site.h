@@ -2,10 +2,9 @@
 #ifndef TRANSLATOR_PROVIDER_KERNEL_SITE_H
 #define TRANSLATOR_PROVIDER_KERNEL_SITE_H
 
+#include "translator/dwarf/debug.h"
 #include "translator/provider/kernel_code.h"
 #include "translator/provider/provider.h"
-
-struct code_point; /* dwarf/debug.h */
 
 struct kernel_place {
 	struct kernel_code_site at;
@@ -30,6 +29,11 @@ void kernel_sites_check(struct resolution *out);
 /* The point as written, but with these names in place of its strings. */
 const char *kernel_point_text(struct unit *u, const struct point *point, const char *module,
 			      const char *function, const char *label);
+/* The pattern in a point with statement(), or with function().label(). */
+const char *statements_pattern(const struct point *point);
+/* Adds the places, and returns a hint for when there are none. */
+const char *statements_find(struct debug *debug, const struct point *point,
+			    const struct code_pattern *pattern, struct code_points *found);
 /* "NAME@FILE:LINE" */
 const char *code_point_text(struct unit *u, const struct code_point *code);
 /* The kernel, or the modules that the point names. Returns why there are none. */

@@ -10,7 +10,7 @@ struct mark_scope {
 static const char *markers_missing(struct unit *u, const struct point *point, const char *title,
 				   const struct markers *markers)
 {
-	const char *name = point_find(point, "mark")->parameter->text;
+	const char *name = point_string(point, "mark");
 
 	return arena_printf(u->arena, "%s has no marker '%s'%s%s", title, name,
 			    point_find(point, "provider") ? " of that provider" : "",
@@ -20,14 +20,14 @@ static const char *markers_missing(struct unit *u, const struct point *point, co
 static const char *program_search(struct unit *u, const struct subject *subject,
 				  struct resolution *out)
 {
-	const struct component *provider = point_find(subject->point, "provider");
-	const char *pattern = point_find(subject->point, "mark")->parameter->text;
+	const char *provider = point_string(subject->point, "provider");
+	const char *pattern = point_string(subject->point, "mark");
 	struct markers markers = { 0 };
 
 	markers_read(u, subject->file->binary, &markers);
 	list_each(marker, &markers.list)
 		if (marker_matches(pattern, marker->name) &&
-		    (!provider || marker_matches(provider->parameter->text, marker->provider)))
+		    (!provider || marker_matches(provider, marker->provider)))
 			user_site_add(u, out,
 				      subject_point_text(u, subject,
 							 provider ? marker->provider : marker->name,
@@ -96,7 +96,7 @@ static void kernel_marker_add(struct unit *u, const struct point *point, struct 
 
 static void kernel_mark_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const char *pattern = point_find(point, "mark")->parameter->text;
+	const char *pattern = point_string(point, "mark");
 	struct image_list list = { 0 };
 
 	out->failure = kernel_point_images(u, point, &list);
@@ -114,15 +114,6 @@ static void kernel_mark_resolve(struct unit *u, const struct point *point, struc
 		out->failure = markers_missing(u, point, image->title, &markers);
 	}
 	kernel_sites_check(out);
-}
-
-const char *point_marker(const struct point *name)
-{
-	const struct component *mark = point_find(name, "mark");
-
-	return mark && mark->parameter && mark->parameter->kind == EXPR_STRING
-		       ? mark->parameter->text
-		       : NULL;
 }
 
 const struct provider mark_providers[] = {

@@ -154,16 +154,9 @@ static const char *priority_parse(struct unit *u, const struct family *family, c
 		      : "a priority is a number";
 }
 
-static const char *word_of(const struct point *point, const char *name, const char *absent)
-{
-	const struct component *component = point_find(point, name);
-
-	return component ? component->parameter->text : absent;
-}
-
 static void netfilter_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const struct family *family = family_find(word_of(point, "pf", ""));
+	const struct family *family = family_find(point_string(point, "pf"));
 	int64_t hook = 0, priority = 0;
 	struct site *site;
 
@@ -171,10 +164,10 @@ static void netfilter_resolve(struct unit *u, const struct point *point, struct 
 		out->failure = "pf is NFPROTO_IPV4, NFPROTO_IPV6, NFPROTO_ARP or NFPROTO_BRIDGE";
 		return;
 	}
-	out->failure = hook_parse(u, family, word_of(point, "hook", ""), &hook);
+	out->failure = hook_parse(u, family, point_string(point, "hook"), &hook);
 	if (!out->failure)
-		out->failure =
-			priority_parse(u, family, word_of(point, "priority", "0"), &priority);
+		out->failure = priority_parse(u, family, point_string(point, "priority") ?: "0",
+					      &priority);
 	if (!out->failure && !g_strcmp0(kernel_config(u, family->option), ""))
 		out->failure = arena_printf(u->arena, "the kernel lacks %s", family->option);
 	if (out->failure)

@@ -47,16 +47,16 @@ static const char *numbers_check(const struct point *point)
 
 static void perf_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const struct component *process = point_find(point, "process");
-	const struct component *counter = point_find(point, "counter");
+	const char *name = point_string(point, "process");
+	const char *counter = point_string(point, "counter");
 	const char *program = NULL;
 	struct site *site;
 
 	out->failure = numbers_check(point);
 	if (!out->failure && counter)
-		out->failure = counter_check(u, counter->parameter->text);
-	if (process && process->parameter)
-		program = program_find(u, process->parameter->text, out);
+		out->failure = counter_check(u, counter);
+	if (name)
+		program = program_find(u, name, out);
 	if (out->failure)
 		return;
 	site = site_add(u, out, SITE_PERF, point_text(u, point));
@@ -65,10 +65,10 @@ static void perf_resolve(struct unit *u, const struct point *point, struct resol
 					 .frequency = point_number(point, "hz", 0),
 					 .program = program };
 	if (counter)
-		site->counter = counter->parameter->text;
+		site->counter = counter;
 	else if (!site->perf.frequency)
 		site->perf.period = point_number(point, "sample", DEFAULT_PERIOD);
-	if (process)
+	if (point_find(point, "process"))
 		site->perf.tasks = program ? TL_PERF_PROGRAM : TL_PERF_TARGET;
 }
 

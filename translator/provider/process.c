@@ -69,10 +69,9 @@ const char *subject_point_text(struct unit *u, const struct subject *subject, co
 	struct point exact = { 0 };
 
 	list_each(written, &subject->point->components) {
-		struct component *component = arena_new(u->arena, struct component);
+		struct component *component = arena_copy(u->arena, written);
 		const char *text = NULL;
 
-		*component = *written;
 		if (!exact.components.count) {
 			text = executable && !subject->pid ? executable->path : NULL;
 		} else if (!strcmp(written->name, "library")) {

@@ -3,8 +3,6 @@
 #include "translator/dwarf/program.h"
 #include "translator/provider/process.h"
 
-#include <string.h>
-
 enum {
 	SYSCALL_ARGUMENTS = 6,
 	LONGEST_WATCH = 8,
@@ -90,7 +88,7 @@ static const char *watch_add(struct unit *u, const struct subject *subject, uint
 static const char *variable_search(struct unit *u, const struct subject *subject,
 				   struct resolution *out)
 {
-	const char *name = point_find(subject->point, "data")->parameter->text;
+	const char *name = point_string(subject->point, "data");
 	const char *failure = NULL;
 	const struct program_symbol *symbol = program_object(u, subject->file, name, &failure);
 

@@ -6,24 +6,12 @@
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/process_request.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct entry {
 	const char *text;
 	struct user_place place;
 };
-
-static void entry_keep(struct request *r, const char *text, const struct user_place *place)
-{
-	struct entry *entry = g_hash_table_lookup(r->entries, GSIZE_TO_POINTER(place->address));
-
-	if (entry)
-		return;
-	entry = arena_new(r->u->arena, struct entry);
-	*entry = (struct entry){ text, *place };
-	g_hash_table_insert(r->entries, GSIZE_TO_POINTER(place->address), entry);
-}
 
 /*
  * A fragment is only jumped to. A .part is the rest of a function whose start has been split
@@ -35,17 +23,19 @@ static void entry_add(struct request *r, const char *symbol, const char *text,
 	bool is_piece = !r->subject->file->is_go && !strchr(r->pattern.function, '.') &&
 			(symbol_fragment(symbol) ||
 			 (strstr(symbol, ".part.") && g_hash_table_contains(r->whole, place.name)));
+	void *address = GSIZE_TO_POINTER(place.address);
 	const char *danger;
 
-	if (g_str_has_prefix(symbol, "_Z"))
-		entry_keep(r, text, &place);
-	if (!g_hash_table_add(r->addresses, GSIZE_TO_POINTER(place.address)) || is_piece ||
-	    g_hash_table_contains(r->relays, GSIZE_TO_POINTER(place.address)) ||
+	if (g_str_has_prefix(symbol, "_Z") && !g_hash_table_contains(r->entries, address))
+		g_hash_table_insert(r->entries, address,
+				    arena_make(r->u->arena, struct entry, text, place));
+	if (!g_hash_table_add(r->addresses, address) || is_piece ||
+	    g_hash_table_contains(r->relays, address) ||
 	    (g_str_has_prefix(symbol, "_Z") && cxx_is_relay(r, symbol, place.address)))
 		return;
 	place.is_call = true;
 	place.returns = r->returns;
-	place.variants = g_hash_table_lookup(r->variants, GSIZE_TO_POINTER(place.address));
+	place.variants = g_hash_table_lookup(r->variants, address);
 	danger = r->returns ? user_return_refusal(r->u, r->subject->file, symbol, place.address)
 			    : NULL;
 	if (place.variants && !route_find(r->u, r->subject->file, place.address)->is_traceable)
@@ -196,7 +186,7 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 				    struct resolution *out)
 {
 	const struct point *point = subject->point;
-	const char *text = point_find(point, "function")->parameter->text;
+	const char *text = point_string(point, "function");
 	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) whole = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) relays = g_hash_table_new(NULL, NULL);

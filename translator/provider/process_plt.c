@@ -9,14 +9,14 @@
 static const char *stub_add(struct unit *u, const struct subject *subject, const char *name,
 			    uint64_t address, struct resolution *out)
 {
-	const struct expr *pattern = point_find(subject->point, "plt")->parameter;
+	const char *pattern = point_string(subject->point, "plt");
 	struct user_place place = { .name = name,
 				    .address = address,
 				    .returns = point_find(subject->point, "return"),
 				    .is_plt = true };
 	const char *danger;
 
-	if (!name || (pattern && !pattern_matches(pattern->text, name)))
+	if (!name || (pattern && !pattern_matches(pattern, name)))
 		return NULL;
 	danger = place.returns ? user_return_refusal(u, subject->file, name, address) : NULL;
 	if (!danger)

@@ -3,7 +3,6 @@
 #include "translator/call/call.h"
 #include "translator/call/convention.h"
 #include "translator/dwarf/program.h"
-#include "translator/image/image.h"
 #include "translator/program/program.h"
 #include "translator/provider/process.h"
 #include "translator/tree/tree.h"
@@ -95,9 +94,9 @@ static void results_add(struct unit *u, const struct user_scope *scope, struct s
 	out->result = scope->results.result;
 }
 
-static void vector_note(struct expr *e, void *found)
+static bool loads_vector(const struct expr *e)
 {
-	*(bool *)found |= e->kind == EXPR_LOAD && e->access.space == SPACE_VECTOR;
+	return e->kind == EXPR_LOAD && e->access.space == SPACE_VECTOR;
 }
 
 static bool location_has_vector(const struct location *location)
@@ -106,10 +105,7 @@ static bool location_has_vector(const struct location *location)
 
 	list_each(piece, &location->pieces)
 		found |= location_has_vector(piece);
-	if (location->expr)
-		expr_walk(location->expr,
-			  &(struct visitor){ .after_expr = vector_note, .data = &found });
-	return found;
+	return found || expr_any(location->expr, loads_vector);
 }
 
 /* Where the handler runs, a variable may not be as it is at the place that DWARF describes. */
@@ -208,11 +204,9 @@ struct scope *user_scope_make(struct unit *u, struct program *program,
 			      const struct user_place *place)
 {
 	const struct marker *marker = place->marker;
-	struct user_scope *scope;
+	struct user_scope *scope =
+		arena_make(u->arena, struct user_scope, .program = program, .place = *place);
 
-	scope = arena_new(u->arena, struct user_scope);
-	scope->program = program;
-	scope->place = *place;
 	scope->scope = (struct scope){
 		.name = marker ? marker->name : place->name,
 		.provider = marker ? marker->provider : NULL,

@@ -21,10 +21,9 @@ struct itinerary {
 static void waypoint_add(struct itinerary *it, uint64_t address, enum tl_waypoint kind,
 			 unsigned operand)
 {
-	struct waypoint *waypoint = arena_new(it->u->arena, struct waypoint);
-
-	*waypoint = (struct waypoint){ .address = address, .kind = kind, .operand = operand };
-	list_add(it->u->arena, it->waypoints, waypoint);
+	list_add(it->u->arena, it->waypoints,
+		 arena_make(it->u->arena, struct waypoint, .address = address, .kind = kind,
+			    .operand = operand));
 }
 
 static bool tail_follow(struct itinerary *it, uint64_t target)

@@ -14,38 +14,22 @@ void user_code_add(struct unit *u, const struct subject *subject, const struct c
 		&(struct user_place){ .name = code->name, .address = code->address, .code = code });
 }
 
-static const char *codes_add(struct unit *u, const struct subject *subject,
-			     const struct code_points *found, const char *hint,
-			     struct resolution *out)
-{
-	list_each(code, &found->points)
-		user_code_add(u, subject, code, out);
-	return arena_printf(u->arena, "%s has no code there%s", subject->file->path, hint);
-}
-
 static const char *statements_search(struct unit *u, const struct subject *subject,
 				     struct resolution *out)
 {
-	const struct component *label = point_find(subject->point, "label");
-	const char *text =
-		point_find(subject->point, label ? "function" : "statement")->parameter->text;
 	struct debug *debug = program_debug(u, subject->file);
-	struct code_points functions = { 0 }, found = { 0 };
+	struct code_points found = { 0 };
 	struct request r = { .u = u, .subject = subject };
-	const char *failure = request_parse(&r, text), *hint = "";
+	const char *failure = request_parse(&r, statements_pattern(subject->point)), *hint;
 
 	if (failure)
 		return failure;
 	if (!debug)
 		return program_debug_lacking(u, subject->file, "statements need");
-	if (label)
-		debug_functions(debug, &r.pattern, &functions);
-	else
-		hint = debug_statements(debug, &r.pattern, point_find(subject->point, "nearest"),
-					&found);
-	list_each(function, &functions.points)
-		debug_labels(function, label->parameter->text, &found);
-	return codes_add(u, subject, &found, hint, out);
+	hint = statements_find(debug, subject->point, &r.pattern, &found);
+	list_each(code, &found.points)
+		user_code_add(u, subject, code, out);
+	return arena_printf(u->arena, "%s has no code there%s", subject->file->path, hint);
 }
 
 /* A breakpoint inside an instruction would corrupt the program, so only -g takes one on trust. */

@@ -17,11 +17,10 @@ static struct component *component_parse(struct unit *u, const char *text)
 	size_t length = strcspn(text, "(");
 
 	component->name = arena_strndup(u->arena, text, length);
-	if (text[length]) {
-		component->parameter = arena_new(u->arena, struct expr);
-		component->parameter->kind =
-			strcmp(text + length, "(STR)") ? EXPR_NUMBER : EXPR_STRING;
-	}
+	if (text[length])
+		component->parameter = arena_make(
+			u->arena, struct expr,
+			.kind = strcmp(text + length, "(STR)") ? EXPR_NUMBER : EXPR_STRING);
 	return component;
 }
 
@@ -88,13 +87,7 @@ static void parameter_append(GString *text, const struct expr *parameter)
 	g_string_append(text, "\")");
 }
 
-static void placeholder_append(GString *text, const struct expr *parameter)
-{
-	g_string_append(text, parameter->kind == EXPR_NUMBER ? "(number)" : "(string)");
-}
-
-static const char *components_text(struct unit *u, const struct point *point,
-				   void (*append)(GString *, const struct expr *))
+static const char *components_text(struct unit *u, const struct point *point, bool is_form)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -102,20 +95,24 @@ static const char *components_text(struct unit *u, const struct point *point,
 		if (text->len)
 			g_string_append_c(text, '.');
 		g_string_append(text, component->name);
-		if (component->parameter)
-			append(text, component->parameter);
+		if (component->parameter && is_form)
+			g_string_append(text, component->parameter->kind == EXPR_NUMBER
+						      ? "(number)"
+						      : "(string)");
+		else if (component->parameter)
+			parameter_append(text, component->parameter);
 	}
 	return arena_strdup(u->arena, text->str);
 }
 
 const char *form_text(struct unit *u, const struct point *form)
 {
-	return components_text(u, form, placeholder_append);
+	return components_text(u, form, true);
 }
 
 const char *point_text(struct unit *u, const struct point *point)
 {
-	return components_text(u, point, parameter_append);
+	return components_text(u, point, false);
 }
 
 const struct component *point_find(const struct point *point, const char *name)
@@ -124,6 +121,13 @@ const struct component *point_find(const struct point *point, const char *name)
 		if (!strcmp(component->name, name))
 			return component;
 	return NULL;
+}
+
+const char *point_string(const struct point *point, const char *name)
+{
+	const struct component *component = point_find(point, name);
+
+	return component && component->parameter ? component->parameter->text : NULL;
 }
 
 int64_t point_number(const struct point *point, const char *name, int64_t absent)
@@ -136,9 +140,8 @@ int64_t point_number(const struct point *point, const char *name, int64_t absent
 struct site *site_add(struct unit *u, struct resolution *out, enum site_kind kind,
 		      const char *point)
 {
-	struct site *site = arena_new(u->arena, struct site);
+	struct site *site = arena_make(u->arena, struct site, .point = point, .kind = kind);
 
-	*site = (struct site){ .point = point, .kind = kind };
 	list_add(u->arena, &out->sites, site);
 	return site;
 }

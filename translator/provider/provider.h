@@ -27,8 +27,6 @@ struct provider {
 extern const struct provider *const provider_families[];
 /* Why a point that SystemTap has is left out on purpose, or NULL if it is not one of those. */
 const char *point_refusal(const struct point *point);
-/* The marker that an alias with this name stands for, or NULL. */
-const char *point_marker(const struct point *name);
 
 /* Aliases ROOT.NAME and ROOT.NAME.return, which are too many to read unless they are used. */
 struct alias_source {
@@ -59,6 +57,8 @@ struct site *site_add(struct unit *u, struct resolution *out, enum site_kind kin
 const char *point_text(struct unit *u, const struct point *point);
 /* The component with this name, or NULL. */
 const struct component *point_find(const struct point *point, const char *name);
+/* The string that the component with this name has, or NULL if there is none. */
+const char *point_string(const struct point *point, const char *name);
 /* The number that the component with this name has, or `absent` if there is none. */
 int64_t point_number(const struct point *point, const char *name, int64_t absent);
 

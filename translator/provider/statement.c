@@ -4,36 +4,44 @@
 
 #include <inttypes.h>
 
-/* Adds what an image has to `found`, and returns a hint for when nothing is found. */
-typedef const char *code_search_fn(struct debug *debug, const struct point *point,
-				   const struct code_pattern *pattern, struct code_points *found);
-
-static void sites_add(struct unit *u, const struct point *point, struct image *image,
-		      const struct code_points *found, enum code_choice choice,
-		      struct resolution *out)
+const char *statements_pattern(const struct point *point)
 {
-	list_each(code, &found->points)
-		kernel_site_add_code(u, out,
-				     kernel_point_text(u, point, image->module,
-						       code_point_text(u, code), code->label),
-				     image, code, choice);
+	return point_string(point, "statement") ?: point_string(point, "function");
 }
 
-static void code_resolve(struct unit *u, const struct point *point, const char *text,
-			 code_search_fn *search, struct resolution *out)
+const char *statements_find(struct debug *debug, const struct point *point,
+			    const struct code_pattern *pattern, struct code_points *found)
+{
+	const char *label = point_string(point, "label");
+	struct code_points functions = { 0 };
+
+	if (!label)
+		return debug_statements(debug, pattern, point_find(point, "nearest"), found);
+	debug_functions(debug, pattern, &functions);
+	list_each(function, &functions.points)
+		debug_labels(function, label, found);
+	return "";
+}
+
+static void statement_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	struct image_list list = { 0 };
 	struct code_pattern pattern;
 
-	out->failure = code_pattern_parse(u, text, &pattern);
+	out->failure = code_pattern_parse(u, statements_pattern(point), &pattern);
 	if (!out->failure)
 		out->failure = kernel_point_images(u, point, &list);
 	list_each(image, &list.images) {
 		struct debug *debug = image_debug(u, image, EFFORT_EVERYTHING);
 		struct code_points found = { 0 };
-		const char *hint = debug ? search(debug, point, &pattern, &found) : NULL;
+		const char *hint = debug ? statements_find(debug, point, &pattern, &found) : NULL;
 
-		sites_add(u, point, image, &found, code_choice_of(pattern.function), out);
+		list_each(code, &found.points)
+			kernel_site_add_code(u, out,
+					     kernel_point_text(u, point, image->module,
+							       code_point_text(u, code),
+							       code->label),
+					     image, code, code_choice_of(pattern.function));
 		if (out->failure)
 			continue;
 		out->failure = debug ? arena_printf(u->arena, "%s has no code at %s%s",
@@ -44,33 +52,6 @@ static void code_resolve(struct unit *u, const struct point *point, const char *
 	/* Some instructions cannot be probed, and one of many should not spoil the rest. */
 	list_each(site, &out->sites)
 		site->optional = out->sites.count > 1;
-}
-
-static const char *lines_search(struct debug *debug, const struct point *point,
-				const struct code_pattern *pattern, struct code_points *found)
-{
-	return debug_statements(debug, pattern, point_find(point, "nearest"), found);
-}
-
-static void statement_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	code_resolve(u, point, point_find(point, "statement")->parameter->text, lines_search, out);
-}
-
-static const char *labels_search(struct debug *debug, const struct point *point,
-				 const struct code_pattern *pattern, struct code_points *found)
-{
-	struct code_points functions = { 0 };
-
-	debug_functions(debug, pattern, &functions);
-	list_each(function, &functions.points)
-		debug_labels(function, point_find(point, "label")->parameter->text, found);
-	return "";
-}
-
-static void label_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	code_resolve(u, point, point_find(point, "function")->parameter->text, labels_search, out);
 }
 
 /* The address is one that the kernel was linked at, as in its debug file. */
@@ -110,8 +91,8 @@ static void absolute_resolve(struct unit *u, const struct point *point, struct r
 const struct provider statement_providers[] = {
 	{ "kernel.statement(STR)[.nearest]", statement_resolve },
 	{ "module(STR).statement(STR)[.nearest]", statement_resolve },
-	{ "kernel.function(STR).label(STR)", label_resolve },
-	{ "module(STR).function(STR).label(STR)", label_resolve },
+	{ "kernel.function(STR).label(STR)", statement_resolve },
+	{ "module(STR).function(STR).label(STR)", statement_resolve },
 	{ "kernel.statement(NUM)", address_resolve },
 	{ "kernel.function(NUM)", address_resolve },
 	{ "kernel.statement(NUM).absolute", absolute_resolve },

@@ -119,7 +119,7 @@ static void row_add(const struct request *request, const struct syscall_row *row
 
 static void named_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const char *pattern = point_find(point, "syscall")->parameter->text;
+	const char *pattern = point_string(point, "syscall");
 	struct request request = { u, out, point_find(point, "return"),
 				   point_find(point, "compat") };
 	struct suggestion nearest = { .wanted = pattern };

@@ -16,37 +16,24 @@ struct writing {
 	bool loses_memory; /* by its return, as an exec does */
 };
 
-struct change_search {
-	const char *name;
-	bool found;
-};
-
-static void change_note(const struct use *use, void *data)
-{
-	struct change_search *search = data;
-
-	search->found |= use->how & USE_WRITES && use->at->kind == EXPR_VARIABLE &&
-			 !strcmp(use->at->text, search->name);
-}
-
 /* Whether the script has a global of this name, and gives it values of its own. */
 static bool script_owns(const struct unit *u, const char *name)
 {
 	const struct file *script = u->files.count ? u->files.items[0] : &(struct file){ 0 };
-	struct change_search search = { name, false };
+	bool found = false;
 
 	list_each(global, &script->globals) {
 		if (strcmp(global->name, name) != 0)
 			continue;
-		search.found = global->initial || global->size || global->wraps;
+		found = global->initial || global->size || global->wraps;
 		list_each(probe, &script->probes)
-			stmt_uses(probe->body, change_note, &search);
+			found |= stmt_writes(probe->body, EXPR_VARIABLE, name);
 		list_each(alias, &script->aliases)
-			stmt_uses(alias->body, change_note, &search);
+			found |= stmt_writes(alias->body, EXPR_VARIABLE, name);
 		list_each(function, &script->functions)
-			stmt_uses(function->body, change_note, &search);
+			found |= stmt_writes(function->body, EXPR_VARIABLE, name);
 	}
-	return search.found;
+	return found;
 }
 
 /* Between them the calls take most short words, so `global start, count` has to win. */
@@ -147,75 +134,44 @@ static void body_write(struct writing *w, const struct syscall *call)
 	}
 }
 
-/* Calls `each` with the row's names, until that returns true. */
-static bool row_names(const struct syscall_row *row,
-		      bool (*each)(const char *name, size_t length, bool compat_only, void *data),
-		      void *data)
+/* Each of the row's names, between spaces. One that is only for 32-bit calls follows a ^. */
+static const char *row_names(struct unit *u, const struct syscall_row *row)
 {
-	const char *at = row->aliases;
-
-	if (*at == '-')
-		return false;
-	while (*(at += strspn(at, "= "))) {
-		bool compat_only = *at == '^';
-		size_t length = strcspn(at += compat_only, " ");
-
-		if (each(at, length, compat_only, data))
-			return true;
-		at += length;
-	}
-	return each(row->name, strlen(row->name), false, data);
-}
-
-struct listing {
-	void (*each)(const char *name, void *data);
-	void *data;
-};
-
-static bool name_list(const char *name, size_t length, bool compat_only G_GNUC_UNUSED, void *data)
-{
-	const struct listing *listing = data;
-	g_autofree char *whole = g_strndup(name, length);
-
-	listing->each(whole, listing->data);
-	return false;
+	if (*row->aliases == '-')
+		return "";
+	return arena_printf(u->arena, " %s %s ", row->aliases + (*row->aliases == '='), row->name);
 }
 
 static void aliases_list(struct unit *u, void (*each)(const char *name, void *data), void *data)
 {
-	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++)
-		row_names(row, name_list, &(struct listing){ each, data });
-}
+	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++) {
+		g_auto(GStrv) names = g_strsplit_set(row_names(u, row), " ^", -1);
 
-struct search {
-	const char *name;
-	bool compat_only;
-};
-
-static bool name_compare(const char *name, size_t length, bool compat_only, void *data)
-{
-	struct search *search = data;
-
-	search->compat_only = compat_only;
-	return *name == *search->name && !strncmp(name, search->name, length) &&
-	       !search->name[length];
+		for (char **name = names; *name; name++)
+			if (**name)
+				each(*name, data);
+	}
 }
 
 static void aliases_write(struct unit *u, const char *root, const char *name, bool returns,
 			  void (*each)(const char *text, void *data), void *data)
 {
 	const char *tail = returns ? ".return" : "";
-	struct search search = { name, false };
+	const char *plain = arena_printf(u->arena, " %s ", name);
+	const char *compat = arena_printf(u->arena, "^%s ", name);
 
 	for (const struct syscall_row *row = u->arch->kernel->syscalls; row->name; row++) {
-		if (!row_names(row, name_compare, &search))
+		bool is_likely = !strcmp(row->name, name) || strstr(row->aliases, name);
+		const char *names = is_likely ? row_names(u, row) : "";
+
+		if (!strstr(names, plain) && !strstr(names, compat))
 			continue;
 
 		g_autoptr(GString) text = g_string_new(NULL);
 		struct writing w = { u, text, returns, g_str_has_prefix(row->name, "execve") };
 
 		g_string_printf(text, "probe %s.%s%s = kernel.syscall(\"%s\")%s%s {\n", root, name,
-				tail, row->name, search.compat_only ? ".compat" : "", tail);
+				tail, row->name, strstr(names, compat) ? ".compat" : "", tail);
 		body_write(&w, syscall_parse(u, row));
 		g_string_append(text, "}\n");
 		each(text->str, data);

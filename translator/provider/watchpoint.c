@@ -41,65 +41,47 @@ static const struct symbol *variable_find(struct unit *u, const char *name, stru
 	return out->failure ? NULL : symbol;
 }
 
-/* The bytes that a debug register will watch, or 0 after saying why it cannot. */
-static int64_t bytes_choose(struct unit *u, const struct point *point, uint64_t address,
-			    struct resolution *out)
+/* Returns why a debug register cannot watch that, or NULL. */
+static const char *watchpoint_add(struct unit *u, const struct point *point,
+				  const struct symbol *symbol, struct resolution *out)
 {
 	int64_t length = point_number(point, "length", 1), bytes = 1;
+	uint64_t address = symbol ? symbol->address : (uint64_t)point_number(point, "data", 0);
 
 	while (bytes < length && bytes < MOST_BYTES)
 		bytes *= 2;
+	if (!symbol && (int64_t)address >= 0)
+		return "that is not an address in the kernel; /proc/kallsyms shows the real "
+		       "ones only to root";
 	if (length < 1 || length > MOST_BYTES)
-		out->failure = "a watchpoint's length is from 1 to 8 bytes";
-	else if (address % bytes)
-		out->failure = arena_printf(u->arena,
-					    "the address is not a multiple of %" PRId64
-					    "; give a shorter length",
-					    bytes);
-	else if (point_find(point, "read"))
-		out->failure = "the processor cannot watch for reads alone; use .rw";
-	return out->failure ? 0 : bytes;
-}
-
-static void watchpoint_add(struct unit *u, const struct point *point, const struct symbol *symbol,
-			   struct resolution *out)
-{
-	int64_t address = symbol ? (int64_t)symbol->address : point_number(point, "data", 0);
-	int64_t bytes = bytes_choose(u, point, address, out);
-	struct site *site;
-
-	if (!bytes)
-		return;
-	site = site_add(u, out, SITE_WATCHPOINT, point_text(u, point));
-	site->watchpoint =
+		return "a watchpoint's length is from 1 to 8 bytes";
+	if (address % bytes)
+		return arena_printf(u->arena,
+				    "the address is not a multiple of %" PRId64
+				    "; give a shorter length",
+				    bytes);
+	if (point_find(point, "read"))
+		return "the processor cannot watch for reads alone; use .rw";
+	site_add(u, out, SITE_WATCHPOINT, point_text(u, point))->watchpoint =
 		(struct watchpoint_site){ symbol, address, (int)bytes, point_find(point, "rw") };
+	return NULL;
 }
 
-static void variable_resolve(struct unit *u, const struct point *point, struct resolution *out)
+static void data_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
-	const struct symbol *symbol =
-		variable_find(u, point_find(point, "data")->parameter->text, out);
+	const char *name = point_string(point, "data");
+	const struct symbol *symbol = name ? variable_find(u, name, out) : NULL;
 
-	if (symbol)
-		watchpoint_add(u, point, symbol, out);
-}
-
-static void address_resolve(struct unit *u, const struct point *point, struct resolution *out)
-{
-	if (point_number(point, "data", 0) < 0)
-		watchpoint_add(u, point, NULL, out);
-	else
-		out->failure =
-			"that is not an address in the kernel; /proc/kallsyms shows the real "
-			"ones only to root";
+	if (!out->failure)
+		out->failure = watchpoint_add(u, point, symbol, out);
 }
 
 const struct provider watchpoint_providers[] = {
-	{ "kernel.data(NUM)[.length(NUM)].write", address_resolve },
-	{ "kernel.data(NUM)[.length(NUM)].rw", address_resolve },
-	{ "kernel.data(NUM)[.length(NUM)].read", address_resolve },
-	{ "kernel.data(STR)[.length(NUM)].write", variable_resolve },
-	{ "kernel.data(STR)[.length(NUM)].rw", variable_resolve },
-	{ "kernel.data(STR)[.length(NUM)].read", variable_resolve },
+	{ "kernel.data(NUM)[.length(NUM)].write", data_resolve },
+	{ "kernel.data(NUM)[.length(NUM)].rw", data_resolve },
+	{ "kernel.data(NUM)[.length(NUM)].read", data_resolve },
+	{ "kernel.data(STR)[.length(NUM)].write", data_resolve },
+	{ "kernel.data(STR)[.length(NUM)].rw", data_resolve },
+	{ "kernel.data(STR)[.length(NUM)].read", data_resolve },
 	{ 0 },
 };

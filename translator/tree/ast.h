@@ -224,6 +224,8 @@ struct variable {
 	struct variable_plan *plan; /* place/plan.h */
 };
 
+typedef LIST(struct variable) variable_list;
+
 /*
  * What the passes may assume about a function that is written in C. A primitive lists them,
  *     function strlen:long (s:string) @primitive(pure)
@@ -257,10 +259,10 @@ struct function {
 	enum type type;
 	bool is_private;
 	int64_t priority;
-	LIST(struct variable) parameters;
-	LIST(struct variable) locals; /* without the parameters */
-	struct stmt *body;	      /* NULL for a primitive and for embedded C */
-	const char *embedded;	      /* the C, whose place is embedded_range */
+	variable_list parameters;
+	variable_list locals; /* without the parameters */
+	struct stmt *body;    /* NULL for a primitive and for embedded C */
+	const char *embedded; /* the C, whose place is embedded_range */
 	struct range embedded_range;
 	unsigned c_words;
 	struct pragmas pragmas;
@@ -340,7 +342,7 @@ struct probe {
 	struct range range;  /* of the point that the declaration wrote */
 	const char *spelled; /* that point, if it is the user's and is expected to fire */
 	struct stmt *body;
-	LIST(struct variable) locals;
+	variable_list locals;
 	LIST(struct function) copies; /* those whose `caller` it is */
 	struct variable
 		*value;	    /* a string local that staprun sets before and reads after, or NULL */

@@ -141,11 +141,9 @@ static void origins_print(struct unit *u, const struct origin *origin)
 	for (int shown = 0; origin; origin = origin->use.origin) {
 		if (!origin->use.source || (shown++ >= MAX_ORIGINS && origin->use.origin))
 			continue;
-
-		g_autofree char *text =
-			g_strdup_printf("in %s '%s', used here", origin->what, origin->name);
-
-		message_print(u, &note_severity, origin->use, text);
+		message_print(u, &note_severity, origin->use,
+			      arena_printf(u->arena, "in %s '%s', used here", origin->what,
+					   origin->name));
 	}
 }
 

@@ -126,7 +126,7 @@ static void stmt_print(GString *out, const struct stmt *s, int depth)
 	}
 }
 
-static void name_print(GString *out, const char *name, enum type type)
+void name_print(GString *out, const char *name, enum type type)
 {
 	g_string_append(out, name);
 	if (type != TYPE_UNKNOWN && type != TYPE_VOID)

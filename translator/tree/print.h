@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 void expr_print(GString *out, const struct expr *e);
-/* As a literal, in quotes. */
-void string_print(GString *out, const char *text);
+/* With its type, if it has one. */
+void name_print(GString *out, const char *name, enum type type);
 void global_print(GString *out, const struct variable *global);
 void function_print(GString *out, const struct function *f);
 /* Its body and its locals. */

@@ -4,9 +4,8 @@
 #include "translator/tree/spelling.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-void string_print(GString *out, const char *text)
+static void string_print(GString *out, const char *text)
 {
 	g_autofree char *escaped = g_strescape(text, NULL);
 

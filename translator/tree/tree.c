@@ -3,11 +3,7 @@
 
 struct expr *expr_new(struct unit *u, enum expr_kind kind, struct range range)
 {
-	struct expr *e = arena_new(u->arena, struct expr);
-
-	e->kind = kind;
-	e->range = range;
-	return e;
+	return arena_make(u->arena, struct expr, .kind = kind, .range = range);
 }
 
 struct expr *expr_make(struct unit *u, enum expr_kind kind, struct range range, ...)
@@ -24,20 +20,14 @@ struct expr *expr_make(struct unit *u, enum expr_kind kind, struct range range, 
 
 struct expr *expr_number(struct unit *u, struct range range, int64_t number)
 {
-	struct expr *e = expr_new(u, EXPR_NUMBER, range);
-
-	e->type = TYPE_LONG;
-	e->number = number;
-	return e;
+	return arena_make(u->arena, struct expr, EXPR_NUMBER, TYPE_LONG, .range = range,
+			  .number = number);
 }
 
 struct expr *expr_string(struct unit *u, struct range range, const char *text)
 {
-	struct expr *e = expr_new(u, EXPR_STRING, range);
-
-	e->type = TYPE_STRING;
-	e->text = text;
-	return e;
+	return arena_make(u->arena, struct expr, EXPR_STRING, TYPE_STRING, .range = range,
+			  .text = text);
 }
 
 struct expr *expr_binary(struct unit *u, enum op op, struct expr *left, struct expr *right)
@@ -51,30 +41,49 @@ struct expr *expr_binary(struct unit *u, enum op op, struct expr *left, struct e
 
 struct expr *expr_variable(struct unit *u, struct range range, struct variable *variable)
 {
-	struct expr *e = expr_new(u, EXPR_VARIABLE, range);
+	return arena_make(u->arena, struct expr, EXPR_VARIABLE, variable->type, .range = range,
+			  .text = variable->name, .variable = variable);
+}
 
-	e->text = variable->name;
-	e->type = variable->type;
-	e->variable = variable;
-	return e;
+void expr_wrap(struct unit *u, struct expr *e, enum expr_kind kind)
+{
+	*e = *expr_make(u, kind, e->range, arena_copy(u->arena, e), NULL);
+}
+
+struct format_piece *format_piece_add(struct unit *u, struct expr *print, char conversion)
+{
+	struct format_piece *piece = arena_make(u->arena, struct format_piece, conversion, 0,
+						FORMAT_ABSENT, FORMAT_ABSENT, "");
+
+	list_add(u->arena, &print->format->pieces, piece);
+	return piece;
 }
 
 struct stmt *stmt_new(struct unit *u, enum stmt_kind kind, struct range range)
 {
-	struct stmt *s = arena_new(u->arena, struct stmt);
+	return stmt_of(u, kind, range, NULL);
+}
 
-	s->kind = kind;
-	s->range = range;
-	return s;
+struct stmt *stmt_of(struct unit *u, enum stmt_kind kind, struct range range, struct expr *e)
+{
+	return arena_make(u->arena, struct stmt, kind, range, .expr = e);
+}
+
+struct variable *local_add(struct unit *u, variable_list *locals, const char *name,
+			   struct range range)
+{
+	struct variable *local =
+		arena_make(u->arena, struct variable, .name = name, .range = range);
+
+	list_add(u->arena, locals, local);
+	return local;
 }
 
 struct variable *function_add_parameter(struct unit *u, struct function *function, const char *name)
 {
-	struct variable *parameter = arena_new(u->arena, struct variable);
+	struct variable *parameter = local_add(u, &function->parameters, name, function->range);
 
-	*parameter =
-		(struct variable){ .name = name, .range = function->range, .is_synthetic = true };
-	list_add(u->arena, &function->parameters, parameter);
+	parameter->is_synthetic = true;
 	return parameter;
 }
 
@@ -96,8 +105,7 @@ static const struct origin *origin_extend(struct cloner *c, const struct origin 
 	struct origin *copy = g_hash_table_lookup(c->origins, origin);
 
 	if (!copy) {
-		copy = arena_new(c->u->arena, struct origin);
-		*copy = *origin;
+		copy = arena_copy(c->u->arena, origin);
 		copy->use.origin = origin_extend(c, origin->use.origin);
 		g_hash_table_insert(c->origins, (void *)origin, copy);
 	}
@@ -109,9 +117,8 @@ static struct expr *expr_copy(struct cloner *c, const struct expr *e)
 	if (!e)
 		return NULL;
 
-	struct expr *copy = arena_new(c->u->arena, struct expr);
+	struct expr *copy = arena_copy(c->u->arena, e);
 
-	*copy = *e;
 	copy->range.origin = origin_extend(c, e->range.origin);
 	copy->args = (typeof(copy->args)){ 0 };
 	list_each(operand, &e->args)
@@ -139,9 +146,8 @@ static struct stmt *stmt_copy(struct cloner *c, const struct stmt *s)
 	if (!s)
 		return NULL;
 
-	struct stmt *copy = arena_new(c->u->arena, struct stmt);
+	struct stmt *copy = arena_copy(c->u->arena, s);
 
-	*copy = *s;
 	copy->range.origin = origin_extend(c, s->range.origin);
 	copy->stmts = (typeof(copy->stmts)){ 0 };
 	list_each(child, &s->stmts)
@@ -197,8 +203,10 @@ void stmt_walk_own(struct stmt *s, const struct visitor *visitor)
 		expr_walk(s->each->limit, visitor);
 }
 
-static void stmt_walk_children(struct stmt *s, const struct visitor *visitor)
+void stmt_walk(struct stmt *s, const struct visitor *visitor)
 {
+	if (!s || (visitor->before_stmt && !visitor->before_stmt(s, visitor->data)))
+		return;
 	list_each(child, &s->stmts)
 		stmt_walk(child, visitor);
 	if (s->kind == STMT_TRY) {
@@ -209,13 +217,51 @@ static void stmt_walk_children(struct stmt *s, const struct visitor *visitor)
 		stmt_walk(s->body, visitor);
 	}
 	stmt_walk(s->other, visitor);
-}
-
-void stmt_walk(struct stmt *s, const struct visitor *visitor)
-{
-	if (!s || (visitor->before_stmt && !visitor->before_stmt(s, visitor->data)))
-		return;
-	stmt_walk_children(s, visitor);
 	if (visitor->after_stmt)
 		visitor->after_stmt(s, visitor->data);
+}
+
+bool expr_any(struct expr *e, bool (*test)(const struct expr *e))
+{
+	for (int i = 0; e && i < e->args.count; i++)
+		if (expr_any(e->args.items[i], test))
+			return true;
+	return e && test(e);
+}
+
+struct search {
+	bool (*test)(const struct expr *e);
+	bool found;
+};
+
+static void expr_try(struct expr *e, void *data)
+{
+	struct search *search = data;
+
+	search->found = search->found || search->test(e);
+}
+
+bool stmt_any_expr(struct stmt *s, bool (*test)(const struct expr *e))
+{
+	struct search search = { test, false };
+
+	stmt_walk(s, &(struct visitor){ .after_expr = expr_try, .data = &search });
+	return search.found;
+}
+
+bool stmt_any(struct stmt *s, bool (*test)(const struct stmt *s))
+{
+	for (int i = 0; s && i < s->stmts.count; i++)
+		if (stmt_any(s->stmts.items[i], test))
+			return true;
+	return s && (test(s) || stmt_any(s->body, test) || stmt_any(s->other, test));
+}
+
+bool op_holds(enum op op, int order)
+{
+	if (order < 0)
+		return op == OP_NOT_EQUAL || op == OP_LESS || op == OP_LESS_EQUAL;
+	if (order > 0)
+		return op == OP_NOT_EQUAL || op == OP_GREATER || op == OP_GREATER_EQUAL;
+	return op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
 }

@@ -12,7 +12,14 @@ struct expr *expr_number(struct unit *u, struct range range, int64_t number);
 struct expr *expr_string(struct unit *u, struct range range, const char *text);
 struct expr *expr_binary(struct unit *u, enum op op, struct expr *left, struct expr *right);
 struct expr *expr_variable(struct unit *u, struct range range, struct variable *variable);
+/* Puts in its place a node of this kind, whose operand it becomes. */
+void expr_wrap(struct unit *u, struct expr *e, enum expr_kind kind);
+/* Appends a piece, with no width or precision, to the format of an EXPR_PRINT. */
+struct format_piece *format_piece_add(struct unit *u, struct expr *print, char conversion);
 struct stmt *stmt_new(struct unit *u, enum stmt_kind kind, struct range range);
+struct stmt *stmt_of(struct unit *u, enum stmt_kind kind, struct range range, struct expr *e);
+struct variable *local_add(struct unit *u, variable_list *locals, const char *name,
+			   struct range range);
 /* Appends a parameter that the script did not write. */
 struct variable *function_add_parameter(struct unit *u, struct function *function,
 					const char *name);
@@ -35,5 +42,13 @@ void expr_walk(struct expr *e, const struct visitor *visitor);
 void stmt_walk(struct stmt *s, const struct visitor *visitor);
 /* Only its own expressions, without the statements inside it. */
 void stmt_walk_own(struct stmt *s, const struct visitor *visitor);
+
+/* Whether the test holds for any node in the tree, which may be NULL. */
+bool expr_any(struct expr *e, bool (*test)(const struct expr *e));
+bool stmt_any_expr(struct stmt *s, bool (*test)(const struct expr *e));
+bool stmt_any(struct stmt *s, bool (*test)(const struct stmt *s));
+
+/* Whether a comparison holds, given a result like that of strcmp(). */
+bool op_holds(enum op op, int order);
 
 #endif

@@ -29,7 +29,7 @@ struct unit {
 	/* The program. After pruning, only what can run or be displayed, in declaration order. */
 	LIST(struct probe) probes;
 	LIST(struct function) functions;
-	LIST(struct variable) globals;
+	variable_list globals;
 	LIST(struct embedded_code) embedded;
 };
 

@@ -1,5 +1,7 @@
 #include "translator/tree/use.h"
 
+#include <string.h>
+
 struct walk {
 	use_fn *each;
 	void *data;
@@ -95,6 +97,28 @@ void stmt_uses(struct stmt *s, use_fn *each, void *data)
 	struct walk w = { each, data };
 
 	stmt_walk(s, &(struct visitor){ .before_stmt = stmt_visit, .data = &w });
+}
+
+struct write_search {
+	enum expr_kind kind;
+	const char *name;
+	bool found;
+};
+
+static void write_note(const struct use *use, void *data)
+{
+	struct write_search *search = data;
+
+	search->found |= use->how & USE_WRITES && use->at->kind == search->kind &&
+			 !strcmp(use->at->text, search->name);
+}
+
+bool stmt_writes(struct stmt *s, enum expr_kind kind, const char *name)
+{
+	struct write_search search = { kind, name, false };
+
+	stmt_uses(s, write_note, &search);
+	return search.found;
 }
 
 struct variable *use_written(const struct use *use)

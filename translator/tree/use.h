@@ -37,6 +37,8 @@ typedef void use_fn(const struct use *use, void *data);
 /* The statement's own expressions, without those of the statements inside it. */
 void stmt_own_uses(struct stmt *s, use_fn *each, void *data);
 void stmt_uses(struct stmt *s, use_fn *each, void *data);
+/* Whether it writes a variable or a $variable of this name, bound or not. */
+bool stmt_writes(struct stmt *s, enum expr_kind kind, const char *name);
 /* The variable that this use writes, if it is bound; or NULL. */
 struct variable *use_written(const struct use *use);
 

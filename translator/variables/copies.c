@@ -15,36 +15,26 @@ struct copier {
 	GHashTable *copies; /* the probe's, by their originals */
 };
 
-static void dependence_note(struct expr *e, void *found)
+static bool needs_probe(const struct expr *e)
 {
 	static const char *const everywhere[] = { "process_name", "image_name", "ptregs", NULL };
 
-	*(bool *)found |= (e->kind == EXPR_OPERATOR && !strcmp(e->text, "entry")) ||
-			  (e->kind == EXPR_TARGET && !g_strv_contains(everywhere, e->text));
+	return (e->kind == EXPR_OPERATOR && !strcmp(e->text, "entry")) ||
+	       (e->kind == EXPR_TARGET && !g_strv_contains(everywhere, e->text));
 }
 
-static void dependents_find(struct unit *u, GHashTable *dependent)
+static variable_list variables_copy(struct unit *u, GHashTable *variables,
+				    const variable_list *originals)
 {
-	list_each(function, &u->functions) {
-		bool found = false;
+	variable_list copies = { 0 };
 
-		stmt_walk(function->body,
-			  &(struct visitor){ .after_expr = dependence_note, .data = &found });
-		if (found)
-			g_hash_table_add(dependent, function);
+	list_each(original, originals) {
+		struct variable *copy = arena_copy(u->arena, original);
+
+		g_hash_table_insert(variables, original, copy);
+		list_add(u->arena, &copies, copy);
 	}
-	callers_find(u);
-	callers_spread(dependent);
-}
-
-static struct variable *variable_copy(struct unit *u, GHashTable *variables,
-				      struct variable *original)
-{
-	struct variable *copy = arena_new(u->arena, struct variable);
-
-	*copy = *original;
-	g_hash_table_insert(variables, original, copy);
-	return copy;
+	return copies;
 }
 
 static void variable_redirect(struct expr *e, void *variables)
@@ -64,15 +54,10 @@ static struct function *function_copy(struct copier *c, struct function *origina
 
 	g_autoptr(GHashTable) variables = g_hash_table_new(NULL, NULL);
 
-	copy = arena_new(u->arena, struct function);
-	*copy = *original;
+	copy = arena_copy(u->arena, original);
 	copy->caller = c->probe;
-	copy->parameters = (typeof(copy->parameters)){ 0 };
-	copy->locals = (typeof(copy->locals)){ 0 };
-	list_each(parameter, &original->parameters)
-		list_add(u->arena, &copy->parameters, variable_copy(u, variables, parameter));
-	list_each(local, &original->locals)
-		list_add(u->arena, &copy->locals, variable_copy(u, variables, local));
+	copy->parameters = variables_copy(u, variables, &original->parameters);
+	copy->locals = variables_copy(u, variables, &original->locals);
 	copy->body = stmt_clone(u, original->body, NULL);
 	g_hash_table_insert(c->copies, original, copy);
 	list_add(u->arena, &u->functions, copy);
@@ -99,7 +84,11 @@ void copies_make(struct unit *u)
 	g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
 	struct copier c = { .u = u, .dependent = dependent, .copies = copies };
 
-	dependents_find(u, dependent);
+	list_each(function, &u->functions)
+		if (stmt_any_expr(function->body, needs_probe))
+			g_hash_table_add(dependent, function);
+	callers_find(u);
+	callers_spread(dependent);
 	if (!g_hash_table_size(dependent))
 		return;
 	list_each(probe, &u->probes) {

@@ -46,7 +46,7 @@ static struct expr *string_row(const struct hoist *h, struct range range, struct
 	struct expr *row = expr_variable(h->u, range, array);
 
 	list_add(h->u->arena, &row->args, data_address(h, range, 0));
-	return typed(row, TYPE_STRING);
+	return row;
 }
 
 static struct variable *string_array_next(struct hoist *h, struct range range)
@@ -56,32 +56,24 @@ static struct variable *string_array_next(struct hoist *h, struct range range)
 
 	if (h->strings++ < h->arrays.count)
 		return h->arrays.items[h->strings - 1];
-	array = arena_new(u->arena, struct variable);
+	array = arena_make(u->arena, struct variable,
+			   arena_printf(u->arena, "__entry%d", u->globals.count), range,
+			   TYPE_STRING, .is_global = true, .is_synthetic = true, .key_count = 1,
+			   .key_types = { TYPE_LONG });
 	list_add(u->arena, &h->arrays, array);
-	*array = (struct variable){ .name = arena_printf(u->arena, "__entry%d", u->globals.count),
-				    .range = range,
-				    .type = TYPE_STRING,
-				    .is_global = true,
-				    .is_synthetic = true,
-				    .key_count = 1,
-				    .key_types = { TYPE_LONG } };
 	list_add(u->arena, &u->globals, array);
 	return array;
 }
 
 static void entry_append(struct hoist *h, struct expr *e)
 {
-	struct stmt *s = stmt_new(h->u, STMT_EXPR, e->range);
+	const struct probe *probe = h->probe;
 
-	if (!h->entry) {
-		h->entry = arena_new(h->u->arena, struct probe);
-		h->entry->site = h->probe->site;
-		h->entry->name = h->probe->name;
-		h->entry->range = h->probe->range;
-		h->entry->body = stmt_new(h->u, STMT_BLOCK, h->probe->range);
-	}
-	s->expr = e;
-	list_add(h->u->arena, &h->entry->body->stmts, s);
+	if (!h->entry)
+		h->entry =
+			arena_make(h->u->arena, struct probe, probe->site, probe->name,
+				   probe->range, .body = stmt_new(h->u, STMT_BLOCK, probe->range));
+	list_add(h->u->arena, &h->entry->body->stmts, stmt_of(h->u, STMT_EXPR, e->range, e));
 }
 
 /* The temporaries of an operand go with it. */
@@ -129,7 +121,6 @@ static void operand_hoist(struct expr *e, void *data)
 static struct probe *probe_split(struct hoist *h, struct probe *probe)
 {
 	struct unit *u = h->u;
-	struct probe_pair *pair;
 
 	*h = (struct hoist){
 		.u = u, .probe = probe, .bytes = sizeof(int64_t), .arrays = h->arrays
@@ -142,11 +133,9 @@ static struct probe *probe_split(struct hoist *h, struct probe *probe)
 			u, probe->range,
 			"this handler keeps too many values from the function's entry; read each "
 			"into a variable once");
-	entry_append(h, data_access(h, probe->range, 0,
-				    typed(expr_number(u, probe->range, 1), TYPE_LONG)));
-	pair = arena_new(u->arena, struct probe_pair);
-	*pair = (struct probe_pair){ h->entry, probe, h->bytes };
-	probe->pair = h->entry->pair = pair;
+	entry_append(h, data_access(h, probe->range, 0, expr_number(u, probe->range, 1)));
+	probe->pair = h->entry->pair =
+		arena_make(u->arena, struct probe_pair, h->entry, probe, h->bytes);
 	return h->entry;
 }
 

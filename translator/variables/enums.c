@@ -171,22 +171,11 @@ struct expr *variant_select(struct reduction *r, const struct location *whole, s
 	if (index->kind == EXPR_INVALID)
 		return index;
 	list_each(variant, &body->others)
-		choice_add(choices, choices->len, text(variant, data));
+		choice_add(choices, choices->len,
+			   text ? text(variant, data) : expr_string(r->u, range, variant->name));
 	choice_add(choices, choices->len, expr_string(r->u, range, "?"));
 	index = temporary_add(r, steps, index);
 	return sequence_end(r, steps, choices_select(r->u, choices, index, NULL));
-}
-
-struct naming {
-	struct unit *u;
-	struct range range;
-};
-
-static struct expr *name_text(const struct ctype_part *variant, void *data)
-{
-	const struct naming *naming = data;
-
-	return expr_string(naming->u, naming->range, variant->name);
 }
 
 struct expr *variant_name(struct reduction *r, struct location whole, struct range range)
@@ -194,9 +183,7 @@ struct expr *variant_name(struct reduction *r, struct location whole, struct ran
 	struct expr *steps = expr_new(r->u, EXPR_SEQUENCE, range);
 
 	whole = location_pin(r, steps, whole);
-	return sequence_end(
-		r, steps,
-		variant_select(r, &whole, range, name_text, &(struct naming){ r->u, range }));
+	return sequence_end(r, steps, variant_select(r, &whole, range, NULL, NULL));
 }
 
 static struct expr *check_prepend(struct reduction *r, const struct expr *check, struct expr *e)

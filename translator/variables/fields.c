@@ -52,14 +52,11 @@ static const char *chain_name(struct unit *u, const struct expr *e)
 void mention_add(struct unit *u, struct probe *probe, const char *name, const struct expr *value)
 {
 	const char *chain = chain_name(u, value);
-	struct mention *mention;
 
-	if (!chain)
-		return;
-	mention = arena_new(u->arena, struct mention);
-	*mention =
-		(struct mention){ name ? name : chain, expr_clone(u, value, NULL), name != NULL };
-	list_add(u->arena, &probe->mentions.list, mention);
+	if (chain)
+		list_add(u->arena, &probe->mentions.list,
+			 arena_make(u->arena, struct mention, name ? name : chain,
+				    expr_clone(u, value, NULL), name != NULL));
 }
 
 static bool chain_gather(struct expr *e, void *data)
@@ -111,12 +108,10 @@ bool field_of_member(const struct ctype_part *part, struct tl_member *out)
 
 static void group_add(struct listing *l, struct field_group group, const struct location *location)
 {
-	struct field_group *added = arena_new(l->u->arena, struct field_group);
 	struct range nowhere = { 0 };
 
-	*added = group;
-	added->value = location_read(l->u, location_clone(l->u, location, nowhere), nowhere);
-	list_add(l->u->arena, &l->out->list, added);
+	group.value = location_read(l->u, location_clone(l->u, location, nowhere), nowhere);
+	list_add(l->u->arena, &l->out->list, arena_copy(l->u->arena, &group));
 }
 
 static bool is_readable(const struct location *location)

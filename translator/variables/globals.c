@@ -192,7 +192,6 @@ static void constant_note(struct expr *e, void *data)
 struct expr *constant_reduce(struct reduction *r, const char *name, struct range range)
 {
 	const struct visitor visitor = { .after_expr = constant_note, .data = r };
-	struct expr *e;
 	int64_t value;
 
 	if (!r->constants->len) {
@@ -209,7 +208,6 @@ struct expr *constant_reduce(struct reduction *r, const char *name, struct range
 				    "include its header in %%{ %%}",
 				    name);
 	/* It may be a macro whose value is known only as the kernel runs. */
-	e = expr_new(r->u, EXPR_EMBEDDED, range);
-	e->text = arena_printf(r->u->arena, "/* pure */ %s", name);
-	return e;
+	return arena_make(r->u->arena, struct expr, EXPR_EMBEDDED, .range = range,
+			  .text = arena_printf(r->u->arena, "/* pure */ %s", name));
 }

@@ -29,12 +29,8 @@ struct record {
 
 static struct expr *sprintf_new(struct unit *u, struct range range)
 {
-	struct expr *text = expr_new(u, EXPR_PRINT, range);
-
-	text->type = TYPE_STRING;
-	text->text = "sprintf";
-	text->format = arena_new(u->arena, struct format);
-	return text;
+	return arena_make(u->arena, struct expr, EXPR_PRINT, TYPE_STRING, .range = range,
+			  .text = "sprintf", .format = arena_new(u->arena, struct format));
 }
 
 static struct printer printer_start(struct reduction *r, struct range range, int depth)
@@ -51,21 +47,10 @@ static struct printer printer_branch(const struct printer *p)
 	return branch;
 }
 
-static struct format_piece *piece_add(struct unit *u, struct expr *text, char conversion)
-{
-	struct format_piece *piece = arena_new(u->arena, struct format_piece);
-
-	*piece = (struct format_piece){ .conversion = conversion,
-					.width = FORMAT_ABSENT,
-					.precision = FORMAT_ABSENT,
-					.text = "" };
-	list_add(u->arena, &text->format->pieces, piece);
-	return piece;
-}
-
 static void operand_add(struct unit *u, struct expr *text, char conversion, struct expr *value)
 {
-	piece_add(u, text, conversion)->flags = strchr("xc", conversion) ? TL_FORMAT_ALTERNATE : 0;
+	format_piece_add(u, text, conversion)->flags =
+		strchr("xc", conversion) ? TL_FORMAT_ALTERNATE : 0;
 	list_add(u->arena, &text->args, value);
 }
 
@@ -86,7 +71,7 @@ static void put_text(struct printer *p, const char *text)
 	if (!*text)
 		return;
 	if (!last || last->conversion)
-		last = piece_add(p->r->u, p->text, 0);
+		last = format_piece_add(p->r->u, p->text, 0);
 	last->text = arena_printf(p->r->u->arena, "%s%s", last->text, text);
 }
 
@@ -399,17 +384,14 @@ static struct function *printer_make(struct reduction *r, struct location locati
 				     struct range range)
 {
 	struct unit *u = r->u;
-	struct function *function = arena_new(u->arena, struct function);
+	struct function *function =
+		arena_make(u->arena, struct function, "__pretty", range, TYPE_STRING,
+			   .body = stmt_new(u, STMT_RETURN, range));
 	struct reduction inside = {
 		.u = u, .bind = r->bind, .function = function, .printers = r->printers
 	};
-	struct variable *address;
+	struct variable *address = function_add_parameter(u, function, "address");
 
-	*function = (struct function){ .name = "__pretty",
-				       .range = range,
-				       .type = TYPE_STRING,
-				       .body = stmt_new(u, STMT_RETURN, range) };
-	address = function_add_parameter(u, function, "address");
 	address->type = TYPE_LONG;
 	location.expr = expr_variable(u, range, address);
 	function->body->expr = target_text(&inside, &location, depth, range);

@@ -14,11 +14,6 @@ enum {
 	PRETTY_VARIANT = -2,
 };
 
-bool guru_allowed(const struct reduction *r, struct range range)
-{
-	return r->u->options->guru || (range.source && range.source->trusted);
-}
-
 static bool is_summary(const struct expr *e)
 {
 	return e->kind == EXPR_TARGET && e->text[0] == '$';
@@ -64,45 +59,30 @@ static bool needs_reducing(const struct expr *e)
 	return has_location(e) || is_summary(e) || e->kind == EXPR_PRETTY;
 }
 
-static void pending_note(struct expr *e, void *found)
-{
-	*(bool *)found |= needs_reducing(e);
-}
-
 bool expr_is_pending(struct expr *e)
 {
-	bool found = false;
-
-	expr_walk(e, &(struct visitor){ .after_expr = pending_note, .data = &found });
-	return found;
+	return expr_any(e, needs_reducing);
 }
 
-static void invalid_note(struct expr *e, void *found)
+static bool is_unknown(const struct expr *e)
 {
-	*(bool *)found |= e->kind == EXPR_INVALID || (e->kind == EXPR_CALL && !e->function);
+	return e->kind == EXPR_INVALID || (e->kind == EXPR_CALL && !e->function);
 }
 
 bool expr_is_invalid(struct expr *e)
 {
-	bool found = false;
-
-	expr_walk(e, &(struct visitor){ .after_expr = invalid_note, .data = &found });
-	return found;
+	return expr_any(e, is_unknown);
 }
 
 struct expr *temporary_add(struct reduction *r, struct expr *sequence, struct expr *value)
 {
 	struct unit *u = r->u;
-	struct variable *local = arena_new(u->arena, struct variable);
+	struct variable *local =
+		local_add(u, !r->function || r->in_entry ? &r->probe->locals : &r->function->locals,
+			  arena_printf(u->arena, "__target%u", r->temporaries++), value->range);
 
-	local->name = arena_printf(u->arena, "__target%u", r->temporaries++);
-	local->range = value->range;
 	local->type = TYPE_LONG;
 	local->is_synthetic = true;
-	if (!r->function || r->in_entry)
-		list_add(u->arena, &r->probe->locals, local);
-	else
-		list_add(u->arena, &r->function->locals, local);
 	list_add(u->arena, &sequence->args,
 		 expr_make(u, EXPR_ASSIGN, value->range, expr_variable(u, value->range, local),
 			   value, NULL));
@@ -220,23 +200,18 @@ static struct expr *snapshot_find(struct reduction *r, struct expr *e)
 
 static void snapshot_wrap(struct reduction *r, struct expr *e)
 {
-	struct expr *snapshot = snapshot_find(r, e), *inner;
+	struct expr *snapshot = snapshot_find(r, e);
 
 	if (!snapshot)
 		return;
-	inner = expr_new(r->u, snapshot->kind, snapshot->range);
-	*inner = *snapshot;
-	*snapshot = *expr_make(r->u, EXPR_OPERATOR, inner->range, inner, NULL);
+	expr_wrap(r->u, snapshot, EXPR_OPERATOR);
 	snapshot->text = "entry";
 }
 
 void reduce_as_text(struct reduction *r, struct expr *e, bool variants)
 {
 	if (has_location(e)) {
-		struct expr *inner = expr_new(r->u, e->kind, e->range);
-
-		*inner = *e;
-		*e = *expr_make(r->u, EXPR_PRETTY, e->range, inner, NULL);
+		expr_wrap(r->u, e, EXPR_PRETTY);
 		e->number = variants ? PRETTY_VARIANT : PRETTY_STRING;
 	}
 	reduce_expr(r, e);
@@ -329,7 +304,7 @@ static struct expr *write_reduce(struct reduction *r, struct expr *e)
 	struct location location;
 
 	reduce_expr(r, e->args.items[1]);
-	if (!guru_allowed(r, e->range))
+	if (!r->u->options->guru && !(e->range.source && e->range.source->trusted))
 		return expr_invalid(r->u, e->range, "writing to the traced program needs -g");
 	if (target->kind == EXPR_TARGET && target_needs_entry(r, target))
 		return expr_invalid(r->u, target->range,

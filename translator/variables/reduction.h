@@ -50,7 +50,6 @@ struct expr *sequence_end(struct reduction *r, struct expr *sequence, struct exp
 struct location location_pin(struct reduction *r, struct expr *sequence, struct location location);
 /* The answer of @defined, which decides an `if` or a `?:` at once. */
 struct expr *verdict_make(struct reduction *r, struct range range, bool truth);
-bool guru_allowed(const struct reduction *r, struct range range);
 
 /* copies.c: functions that name a probe's $variables. One goes before reducing, and one after. */
 void copies_make(struct unit *u);
@@ -67,6 +66,9 @@ const struct ctype *flow_type(struct reduction *r, struct expr *e);
 const struct ctype *flow_peek(struct reduction *r, struct expr *e);
 /* Invalidates the uses of a variable that turned out to hold pointers of several types. */
 void flow_check(struct reduction *r);
+
+/* site.c. None if there is no scope. */
+struct scope_variables scope_list(struct unit *u, const struct scope *scope, enum effort effort);
 
 /* variables.c */
 struct location target_locate(struct reduction *r, const struct expr *target);
@@ -130,7 +132,7 @@ struct location static_member_locate(struct reduction *r, const struct ctype *ow
 struct expr *expr_choice(struct unit *u, struct expr *test, struct expr *yes, struct expr *no);
 struct expr *enumerator_name(struct reduction *r, const struct ctype *type, struct expr *value);
 bool has_variants(const struct ctype *type);
-/* The text of the active variant. It evaluates the location more than once. */
+/* The text of the active variant, or its name. It evaluates the location more than once. */
 struct expr *variant_select(struct reduction *r, const struct location *whole, struct range range,
 			    struct expr *(*text)(const struct ctype_part *variant, void *data),
 			    void *data);

@@ -1,16 +1,22 @@
 /* What the scope of a site tells the passes. */
-#include "translator/location/scope.h"
 #include "translator/program/program.h"
 #include "translator/provider/site.h"
-#include "translator/variables/reduce.h"
+#include "translator/variables/reduction.h"
+
+struct scope_variables scope_list(struct unit *u, const struct scope *scope, enum effort effort)
+{
+	struct scope_variables variables = { 0 };
+
+	if (scope)
+		scope->list(u, scope, effort, &variables);
+	return variables;
+}
 
 void site_variables(struct unit *u, const struct site *site,
 		    void (*each)(const char *name, const char *type, void *data), void *data)
 {
-	struct scope_variables variables = { 0 };
+	struct scope_variables variables = scope_list(u, site->scope, EFFORT_PARAMETERS);
 
-	if (site->scope)
-		site->scope->list(u, site->scope, EFFORT_PARAMETERS, &variables);
 	list_each(variable, &variables.list)
 		if (location_found(&variable->location) &&
 		    scope_find(&variables, variable->name) == variable)
@@ -36,13 +42,10 @@ int site_goroutine_form(struct unit *u, const struct site *site)
 
 int site_result_form(struct unit *u, const struct site *site)
 {
-	struct scope_variables variables = { 0 };
-	const struct ctype *type;
+	struct scope_variables variables = scope_list(u, site->scope, EFFORT_PARAMETERS);
+	const struct ctype *type = variables.result;
 	int bits;
 
-	if (site->scope)
-		site->scope->list(u, site->scope, EFFORT_PARAMETERS, &variables);
-	type = variables.result;
 	if (!type || !ctype_is_scalar(type))
 		return 0;
 	bits = (int)type->size * 8;

@@ -6,15 +6,6 @@
 
 #include <string.h>
 
-static struct scope_variables variables_list(struct reduction *r, enum effort effort)
-{
-	struct scope_variables variables = { 0 };
-
-	if (r->scope)
-		r->scope->list(r->u, r->scope, effort, &variables);
-	return variables;
-}
-
 static bool in_return(const struct reduction *r)
 {
 	return r->scope && r->scope->returns && !r->in_entry;
@@ -29,7 +20,7 @@ bool target_needs_entry(struct reduction *r, const struct expr *target)
 		return false;
 	if (!strcmp(target->text, "$parms") || !strcmp(target->text, "$vars"))
 		return true;
-	variables = variables_list(r, EFFORT_PARAMETERS);
+	variables = scope_list(r->u, r->scope, EFFORT_PARAMETERS);
 	variable = scope_find(&variables, target->text);
 	return variable && variable->role == ROLE_PARAMETER;
 }
@@ -88,7 +79,7 @@ struct expr *target_string(struct reduction *r, const struct expr *target)
 
 	if (!function && !g_str_has_prefix(target->text, "arg"))
 		return NULL;
-	variables = variables_list(r, EFFORT_PARAMETERS);
+	variables = scope_list(r->u, r->scope, EFFORT_PARAMETERS);
 	variable = scope_find(&variables, target->text);
 	if (variable)
 		return variable->is_text ? text_read(r, target) : NULL;
@@ -143,7 +134,7 @@ static struct location variable_locate(struct reduction *r, const struct scope_v
 
 struct location target_locate(struct reduction *r, const struct expr *target)
 {
-	struct scope_variables variables = variables_list(r, EFFORT_PARAMETERS);
+	struct scope_variables variables = scope_list(r->u, r->scope, EFFORT_PARAMETERS);
 	const struct scope_variable *variable = scope_find(&variables, target->text);
 	struct location outer;
 
@@ -151,7 +142,7 @@ struct location target_locate(struct reduction *r, const struct expr *target)
 		return registers_locate(r, target->range);
 	/* Libraries try several names for a parameter, which must not cost a search of DWARF. */
 	if (!variable && !r->in_defined) {
-		variables = variables_list(r, EFFORT_EVERYTHING);
+		variables = scope_list(r->u, r->scope, EFFORT_EVERYTHING);
 		variable = scope_find(&variables, target->text);
 	}
 	if (variable)
@@ -202,8 +193,8 @@ static struct expr *summary_make(struct reduction *r, const struct expr *target,
 				    name);
 	if (roles == 1 << ROLE_RESULT && !in_return(r))
 		return expr_invalid(r->u, target->range, "only a .return probe has '$$return'");
-	variables =
-		variables_list(r, roles & 1 << ROLE_LOCAL ? EFFORT_EVERYTHING : EFFORT_PARAMETERS);
+	variables = scope_list(r->u, r->scope,
+			       roles & 1 << ROLE_LOCAL ? EFFORT_EVERYTHING : EFFORT_PARAMETERS);
 	if (roles == 1 << ROLE_LOCAL && variables.lacking)
 		return expr_invalid(r->u, target->range, "%s", variables.lacking);
 	return pretty_list(r, &variables, roles, depth, target->range);
