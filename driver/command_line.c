@@ -211,7 +211,7 @@ static bool remote_options_finish(struct options *options)
 		bool given;
 		const char *what, *remedy;
 	} conflicts[] = {
-		{ options->task != TASK_TRANSLATE || options->explain ||
+		{ options->task != TASK_TRANSLATE || options->explain || options->dump_ir ||
 			  options->last_pass < PASS_COUNT,
 		  "a command that runs no script", "name the host's kernel with -r" },
 		{ options->module_name, "-m", "each kernel has its own module" },
@@ -267,6 +267,8 @@ static bool options_finish(struct options *options)
 	}
 	if (options->explain)
 		options->last_pass = 2;
+	else if (options->dump_ir)
+		options->last_pass = 3;
 	if (options->command && options->target_pid)
 		return usage_error("give -c or -x, not both: a script has one target()");
 	if (options->as_caller && !options->command)

@@ -282,6 +282,7 @@ const struct flag flags[] = {
 	  set_count, AT(remote_timeout), "a number of seconds" },
 	{ 0, "explain", NULL, "print where each handler runs and each global lives",
 	  set_true, AT(explain), NULL },
+	{ 0, "dump-ir", NULL, "print the intermediate code of both halves", set_true, AT(dump_ir), NULL },
 	{ 0, "in-kernel", NULL, "keep ordinary globals in the kernel",
 	  set_true, AT(in_kernel), NULL },
 	{ 0, "strict", NULL, "end the run when a handler reads a bad address",

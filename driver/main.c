@@ -6,6 +6,7 @@
 #include "driver/vm.h"
 #include "launch/launch.h"
 #include "remote/remote.h"
+#include "translator/ir/ir.h"
 #include "translator/pass/list.h"
 #include "translator/pass/show.h"
 #include "translator/passes.h"
@@ -18,6 +19,7 @@
 struct driver {
 	struct options options;
 	struct unit *u;
+	const struct ir_program *program;
 	struct generated code;
 	const char *module;
 	int status; /* of a run in a guest */
@@ -52,14 +54,21 @@ static void show_program(struct driver *d)
 
 static bool pass_translate(struct driver *d)
 {
-	return emit_program(d->u, &d->code);
+	d->program = lower_program(d->u);
+	if (!d->program)
+		return false;
+	emit_program(d->u, d->program, &d->code);
+	encode_program(d->u, d->program, &d->code);
+	return true;
 }
 
 static void show_code(struct driver *d)
 {
-	if (d->code.kernel)
+	if (d->options.dump_ir)
+		ir_print(d->program, HALF_KERNEL, stdout);
+	else if (d->code.kernel)
 		printf("%s\n", d->code.kernel);
-	fputs(d->code.user, stdout);
+	ir_print(d->program, HALF_USER, stdout);
 }
 
 static bool pass_build(struct driver *d)

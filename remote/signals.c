@@ -10,7 +10,7 @@
 
 static const int caught[] = { SIGALRM, SIGCHLD, SIGPIPE, SIGINT, SIGTERM, SIGHUP };
 static struct sigaction before[G_N_ELEMENTS(caught)];
-static struct fleet *watched;
+static struct fleet *signalled;
 static volatile sig_atomic_t stop_count;
 static int wakeup = -1;
 
@@ -30,9 +30,9 @@ static void stop_note(void)
 
 static void hosts_pulse(void)
 {
-	for (struct host *host = watched->hosts; host < watched->hosts + watched->host_count;
+	for (struct host *host = signalled->hosts; host < signalled->hosts + signalled->host_count;
 	     host++) {
-		bool stops = (stop_count || watched->stopping) && !host->told_to_stop;
+		bool stops = (stop_count || signalled->stopping) && !host->told_to_stop;
 		char order = stops ? TL_TETHER_STOP : TL_TETHER_STAY;
 
 		if (host->state == HOST_RUNNING && write(host->input, &order, 1) == 1)
@@ -58,7 +58,7 @@ int signals_catch(struct fleet *fleet)
 {
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 
-	watched = fleet;
+	signalled = fleet;
 	wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	sigfillset(&action.sa_mask);
 	for (size_t i = 0; i < G_N_ELEMENTS(caught); i++) {

@@ -9,15 +9,16 @@ USER_MEMORY_FILES = \
 bin_PROGRAMS += staprun/staprun
 dist_man_MANS += doc/staprun.8
 
-# A script's user half links to the tl_ symbols, including those that staprun itself never calls.
-staprun_staprun_LDFLAGS = -Wl,--export-dynamic-symbol='tl_*' \
-	-Wl,--whole-archive,libcore.a,--no-whole-archive -Wl,--as-needed
-staprun_staprun_LDADD = $(ELFUTILS_LIBS) -lpthread
-EXTRA_staprun_staprun_DEPENDENCIES = libcore.a
+staprun_staprun_LDFLAGS = -Wl,--as-needed
+staprun_staprun_LDADD = libcore.a $(ELFUTILS_LIBS) $(XXHASH_LIBS) -lpthread
 staprun_staprun_SOURCES = \
 	runtime/user/clock.h \
 	runtime/user/context.c \
 	runtime/user/context.h \
+	runtime/user/interpreter.c \
+	runtime/user/interpreter.h \
+	runtime/user/printer.c \
+	runtime/user/printer.h \
 	$(USER_MEMORY_FILES) \
 	staprun/main.c \
 	staprun/background/client.c \

@@ -25,6 +25,9 @@ include translator/provider/local.mk
 include translator/variables/local.mk
 include translator/pass/local.mk
 include translator/place/local.mk
+include translator/ir/local.mk
+include translator/lower/local.mk
 include translator/emit/local.mk
+include translator/bytecode/local.mk
 include translator/build/local.mk
 include translator/setup/local.mk

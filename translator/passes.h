@@ -18,7 +18,7 @@ bool resolve_program(struct unit *u);
  * effect and what nothing reaches, and reports the target variables that are left and not found.
  */
 bool prune_program(struct unit *u);
-/* Gives every expression a type, and leaves only nodes that the code generator understands. */
+/* Gives every expression a type, and leaves only nodes that lowering understands. */
 bool type_program(struct unit *u);
 /* Drops the code that cannot run, but was kept for what it says of types. */
 bool prune_typed_program(struct unit *u);
@@ -28,15 +28,21 @@ bool hoist_entries(struct unit *u);
 bool place_program(struct unit *u);
 void place_explain(struct unit *u, FILE *out);
 
-/* The C of the two halves, in the unit's arena. */
+/* Spells out the program's meaning, for the back ends. NULL means an error. */
+const struct ir_program *lower_program(struct unit *u);
+
+/* The two halves, in the unit's arena. */
 struct generated {
-	const char *user;
-	const char *kernel;	   /* NULL when the script needs no module */
+	const void *user; /* abi/bytecode.h */
+	size_t user_bytes;
+	const char *kernel;	   /* its C, or NULL when the script needs no module */
 	bool needs_kernel_headers; /* it holds embedded C */
 	const char **providers;	   /* the names of the runtime providers in use, ending in NULL */
 };
 
-bool emit_program(struct unit *u, struct generated *out);
+/* The back ends, which cannot fail. Each fills in its own half. */
+void emit_program(struct unit *u, const struct ir_program *program, struct generated *out);
+void encode_program(struct unit *u, const struct ir_program *program, struct generated *out);
 /* Returns the path of the .ko, which is in the cache unless the options ask otherwise, or NULL. */
 const char *build_module(struct unit *u, const struct generated *code);
 

@@ -79,6 +79,17 @@ struct tl_attempt {
 #define TL_GATE_FILTERING (0xffULL << TL_GATE_DEBUTS)
 #define TL_GATE_SHUT (~0ULL << (TL_GATE_DEBUTS + 8))
 
+/* Text that is being built: abi/text.h. */
+struct tl_text {
+	char *next, *end;
+	char *start;
+	/* Makes room for `bytes` more and returns true. If NULL, text that does not fit is cut. */
+	bool (*grow)(struct tl_text *t, u64 bytes);
+	struct tl_context *context;
+	bool cut;
+	bool ended; /* a string, by a NUL: the rest is dropped, and that is no loss */
+};
+
 struct tl_context {
 	/*
 	 * A handler may start here if `attention`, `busy` and its own bit of `unheard` are 0.
@@ -118,8 +129,8 @@ struct tl_context {
 	bool reading; /* it may have a share of a lock */
 	u8 epoch;     /* in staprun: the low bits of the one whose partials are being merged */
 
-	u32 error; /* enum tl_error */
-	u32 site;  /* where in the script, counted from 1; 0 until known */
+	u32 error;    /* enum tl_error */
+	u32 position; /* where in the script, counted from 1; 0 until known */
 	struct tl_str message;
 	bool in_company; /* in staprun: other threads are allocating, adding rows or naming too */
 	bool for_table;	 /* what is being expanded is an aggregation's key */
@@ -132,9 +143,10 @@ struct tl_context {
 	struct tl_state *state;	    /* the last match, and tokenize's input */
 	struct tl_str value;	    /* of a procfs or input handler */
 	struct tl_stay *stay;	    /* in a report's step, which may pause; otherwise NULL */
+	struct tl_text text;	    /* of a sprintf, which has scratch space to itself */
 
 	u64 lost[TL_LOSS_KINDS];
-	u32 lost_site[TL_LOSS_KINDS]; /* of the latest, or 0 */
+	u32 lost_position[TL_LOSS_KINDS]; /* of the latest, or 0 */
 	char message_space[128];
 };
 

@@ -29,6 +29,22 @@ TL_INLINE s64 tl_remainder(s64 a, s64 b)
 	return b == -1 ? 0 : a % b;
 }
 
+/* Only the low six bits of a distance count. */
+TL_INLINE s64 tl_shift_left(s64 a, s64 distance)
+{
+	return (s64)((u64)a << (distance & 63));
+}
+
+TL_INLINE s64 tl_shift_right(s64 a, s64 distance)
+{
+	return a >> (distance & 63);
+}
+
+TL_INLINE s64 tl_shift_right_unsigned(s64 a, s64 distance)
+{
+	return (s64)((u64)a >> (distance & 63));
+}
+
 /* Counts a loop's turn or a call. False, with an error raised, when the handler has had too many.
  */
 TL_INLINE bool tl_act(struct tl_context *c)
@@ -81,23 +97,21 @@ TL_INLINE bool tl_descend(struct tl_context *c, u32 max_depth)
 }
 
 /* An error passes a place in the user's script. The first such place is the one to report. */
-TL_INLINE void tl_blame(struct tl_context *c, u32 site)
+TL_INLINE void tl_blame(struct tl_context *c, u32 position)
 {
-	if (!c->site)
-		c->site = site;
+	if (position && !c->position)
+		c->position = position;
 }
 
-#define TL_FAIL(site, label)       \
-	do {                       \
-		tl_blame(c, site); \
-		goto label;        \
+#define TL_REQUIRE(success, position, label)   \
+	do {                                   \
+		if (tl_unlikely(!(success))) { \
+			tl_blame(c, position); \
+			goto label;            \
+		}                              \
 	} while (0)
 
-#define TL_CHECK(site, label)                 \
-	do {                                  \
-		if (tl_unlikely(c->error))    \
-			TL_FAIL(site, label); \
-	} while (0)
+#define TL_CHECK(position, label) TL_REQUIRE(!c->error, position, label)
 
 /* Ends the unwinding, if this error is one that a script may catch. */
 TL_INLINE bool tl_catch(struct tl_context *c)
@@ -105,7 +119,7 @@ TL_INLINE bool tl_catch(struct tl_context *c)
 	if (c->error > TL_ERROR_LAST_CATCHABLE)
 		return false;
 	c->error = TL_OK;
-	c->site = 0;
+	c->position = 0;
 	return true;
 }
 
@@ -114,15 +128,33 @@ TL_INLINE s64 tl_value_number(const u64 *value)
 	return value ? value[0] : 0;
 }
 
-/* Frees scratch space from `mark` up, but for one string. */
-TL_INLINE struct tl_str tl_keep(struct tl_context *c, char *mark, struct tl_str s)
+TL_INLINE char *tl_mark(const struct tl_context *c)
 {
-	tl_compact(c, mark, &s, 1);
-	return s;
+	return c->top;
 }
 
-/* However a foreach is left, its list goes. */
-#define TL_WALK __attribute__((__cleanup__(tl_walk_end))) struct tl_walk
+TL_INLINE void tl_release(struct tl_context *c, char *mark)
+{
+	c->top = mark;
+}
+
+/* These free the scratch space that a call used, unless the message of an error is in it. */
+TL_INLINE void tl_tidy(struct tl_context *c, char *mark)
+{
+	if (!c->error)
+		tl_release(c, mark);
+}
+
+TL_INLINE struct tl_str tl_tidy_but(struct tl_context *c, char *mark, struct tl_str result)
+{
+	if (!tl_crowded(c, mark) || c->error)
+		return result;
+
+	struct tl_str live = result;
+
+	tl_compact(c, mark, &live, 1);
+	return live;
+}
 
 /* A printed histogram may be longer than a string may. May fail. */
 TL_INLINE struct tl_str tl_histogram_text(struct tl_context *c, const struct tl_global *g,

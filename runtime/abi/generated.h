@@ -10,13 +10,11 @@
 #pragma GCC diagnostic ignored "-Wunused-label"
 #pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 
-#ifdef TL_KERNEL
 #include "facts.h"
 #include "abi/entry.h"
 #include "abi/fold.h"
 #include "abi/memory.h"
 #include "abi/ring.h"
-#endif
 
 #ifdef TL_HAS_RESIDENTS
 #define TL_INLINE_TABLES
@@ -24,23 +22,6 @@
 #include "abi/table.h"
 #endif
 
-#include "abi/flow.h"
-#include "abi/name.h"
-#include "abi/script.h"
-#include "abi/store.h"
-#include "abi/strings.h"
-#include "abi/tally.h"
-#include "abi/text.h"
-
-/* The primitives. */
-#include "abi/library.h"
-#include "abi/perf.h"
-#include "abi/process.h"
-#include "abi/session.h"
-#include "abi/syscall.h"
-#include "abi/symbol.h"
-#include "abi/target.h"
-#include "abi/task.h"
-#include "abi/user_probe.h"
+#include "abi/operations.h"
 
 #endif

@@ -24,7 +24,7 @@ TL_ASIDE u64 tl_reschedule(void);
 /*
  * An error reached the top of an event handler, which still holds its locks.
  * This counts a loss or stops the script, takes back the handler's records if it is to be run
- * again, and clears the context's error and site.
+ * again, and clears the context's error and position.
  */
 TL_ASIDE u64 tl_handler_failed(struct tl_context *c);
 

@@ -1,5 +1,6 @@
 nobase_dist_pkgdata_DATA += \
 	runtime/abi/base.h \
+	runtime/abi/bytecode.h \
 	runtime/abi/context.h \
 	runtime/abi/cpu.h \
 	runtime/abi/embedded.h \
@@ -10,15 +11,20 @@ nobase_dist_pkgdata_DATA += \
 	runtime/abi/generated.h \
 	runtime/abi/global.h \
 	runtime/abi/handler.h \
-	runtime/abi/library.h \
+	runtime/abi/kinds.h \
 	runtime/abi/lock.h \
 	runtime/abi/memory.h \
 	runtime/abi/name.h \
 	runtime/abi/netfilter.h \
+	runtime/abi/opcodes.h \
+	runtime/abi/operations.def \
+	runtime/abi/operations.h \
 	runtime/abi/perf.h \
-	runtime/abi/process.h \
+	runtime/abi/primitives.def \
+	runtime/abi/primitives.h \
 	runtime/abi/regex.h \
 	runtime/abi/ring.h \
+	runtime/abi/rows.def \
 	runtime/abi/script.h \
 	runtime/abi/session.h \
 	runtime/abi/store.h \

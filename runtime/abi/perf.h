@@ -25,7 +25,4 @@ enum {
 	TL_WATCH_READS, /* as well as writes */
 };
 
-/* @perf. Only a module that has the provider "perf" has it. */
-s64 tl_perf_read(struct tl_context *c, struct tl_str name);
-
 #endif

@@ -10,7 +10,7 @@ struct tl_store;
 
 /* Neither section is loaded into the kernel. */
 #define TL_INFO_SECTION ".tapline.info"
-#define TL_USER_SECTION ".tapline.user" /* a shared object that defines tl_script */
+#define TL_USER_SECTION ".tapline.user" /* abi/bytecode.h */
 #define TL_INFO_MAGIC "Tapline"
 
 struct tl_info {
@@ -42,8 +42,8 @@ enum tl_trigger {
 struct tl_probe {
 	/*
 	 * An event handler takes its probe and then the words that its provider passes.
-	 * A report handler is a tl_report_fn, and so is its step, which the kernel half has in its
-	 * place. NULL in a half that has nothing to run.
+	 * A report that has moved is a tl_report_fn, and so is the step of one that has not. NULL
+	 * if the kernel has nothing to run, and in the user half.
 	 */
 	void (*handler)(void);
 	const struct tl_provider *provider; /* of an event handler, in the kernel half */
@@ -51,7 +51,7 @@ struct tl_probe {
 	const char *name;		    /* pn() */
 	const char *module, *symbol;	    /* never NULL */
 	s64 parameters[TL_PROBE_PARAMETERS];
-	u32 site; /* of its probe point */
+	u32 position; /* of its probe point */
 	bool optional;
 	bool uses_regs;	  /* it needs all of the registers, not only a function's arguments */
 	bool retried;	  /* it reads user memory, so it may ask to be run again */
@@ -88,8 +88,9 @@ struct tl_uses {
 };
 
 struct tl_report {
-	u32 probe;  /* its index in the list of probes */
-	u8 trigger; /* enum tl_trigger */
+	const struct tl_routine *routine; /* NULL if it has moved */
+	u32 probe;			  /* its index in the list of probes */
+	u8 trigger;			  /* enum tl_trigger */
 	/* It runs wholly in the kernel. Its uses are for when no probe is armed. */
 	bool moved;
 	bool cuts;	  /* it happens at a cut, and so it has a step, if only an empty one */
@@ -107,15 +108,6 @@ struct tl_record {
 	u64 words[];
 };
 
-struct tl_text;
-
-/*
- * Formats one record into `output`, or runs the primitive that an event queued. A plain printer
- * uses its context only for tl_expand() and touches nothing else, so any thread may run it. A user
- * half that has some exports tl_plain_printers, a bool for each printer.
- */
-typedef void tl_printer_fn(struct tl_context *c, const u64 *words, struct tl_text *output);
-
 /* These share a script's `tokens` with the kinds. They tell staprun what it may not forget. */
 enum tl_naming {
 	TL_NAMES_NUMBERS = 1 << 16, /* a stored number may be named as a user address */
@@ -123,7 +115,7 @@ enum tl_naming {
 	TL_HIDES_MARKS = 1 << 18,   /* so may one that @entry keeps, where staprun cannot look */
 };
 
-/* The user half exports this as tl_script. */
+/* The user half starts with this. */
 struct tl_script {
 	struct tl_limits limits;
 	struct tl_store *const *stores; /* one for each global, by id */
@@ -132,10 +124,11 @@ struct tl_script {
 	u32 probe_count;
 	const struct tl_report *reports;
 	u32 report_count;
-	tl_printer_fn *const *printers;
+	const struct tl_printer *printers;
 	u32 printer_count;
-	const char *const *sites; /* "file:line:column"; sites[0] is NULL */
-	u32 site_count;
+	bool has_plain_printers;
+	const char *const *positions; /* "file:line:column"; positions[0] is NULL */
+	u32 position_count;
 	const char *const *arguments; /* the script's, for argv */
 	u32 argument_count;
 	unsigned tokens;	   /* bit N: the kernel half may make tokens of kind N */

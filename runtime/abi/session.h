@@ -39,20 +39,6 @@ void tl_call_kernel(struct tl_context *c, u32 call, const u64 *words, u32 count,
 
 /* Likewise, but it gives the next of the results that the report's step has already had. */
 void tl_recall(struct tl_context *c, s64 *number, struct tl_str *string);
-
-/* The primitives of tapset/base/session.stp that only staprun has. */
-void tl_warn(struct tl_context *c, struct tl_str message);
-void tl_system(struct tl_context *c, struct tl_str command);
-void tl_switch_file(struct tl_context *c);
-void tl_answer_put(struct tl_context *c, struct tl_str text);
-s64 tl_argument_count(struct tl_context *c);
-struct tl_str tl_argument(struct tl_context *c, s64 index);
-s64 tl_session_pid(struct tl_context *c);
-struct tl_str tl_session_module(struct tl_context *c);
-s64 tl_session_remote_id(struct tl_context *c);
-struct tl_str tl_session_remote_uri(struct tl_context *c);
-s64 tl_zone_offset(struct tl_context *c);
-struct tl_str tl_zone_name(struct tl_context *c);
 #endif
 
 /* Ends the run and unwinds past every catch. With no message, staprun takes it for no error. */

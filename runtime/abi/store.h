@@ -28,7 +28,7 @@ struct tl_slice {
 
 /*
  * The kernel half gets the first three inline from abi/table.h, where the constant `g` specialises
- * them to the key's types. The user half calls them, so that staprun's tables can change.
+ * them to the key's types. staprun calls them.
  */
 #ifndef TL_INLINE_TABLES
 /* The row's value, or NULL. */

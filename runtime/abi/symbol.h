@@ -1,4 +1,4 @@
-/* Symbols and stacks: their tokens, and the primitives under tapset/{symbols,stacks}.stp. */
+/* The tokens of symbols and stacks. */
 #ifndef TL_ABI_SYMBOL_H
 #define TL_ABI_SYMBOL_H
 
@@ -52,24 +52,5 @@ struct tl_snapshot_token {
 #define TL_SNAPSHOT_ID_BITS 48
 /* ustack(n) is no address but this mark, n and an id, from the highest byte down. */
 #define TL_FRAME_MARK 0x7eULL
-
-/* These make tokens in the kernel, and text in staprun. A negative `most` means all frames. */
-struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags);
-struct tl_str tl_stack_text(struct tl_context *c, struct tl_str stack, s64 flags);
-struct tl_str tl_user_symbol_text(struct tl_context *c, s64 address, s64 flags);
-struct tl_str tl_user_address_text(struct tl_context *c, s64 address, s64 flags);
-struct tl_str tl_user_stack_text(struct tl_context *c, struct tl_str stack, s64 flags);
-struct tl_str tl_user_stack(struct tl_context *c, s64 most, s64 flags);
-s64 tl_user_frame(struct tl_context *c, s64 depth);
-
-#ifdef TL_KERNEL
-struct tl_str tl_sampled_function(struct tl_context *c);
-struct tl_str tl_kernel_stack(struct tl_context *c, s64 most, s64 flags);
-struct tl_str tl_task_backtrace(struct tl_context *c, s64 address);
-s64 tl_stack(struct tl_context *c, s64 depth);
-s64 tl_caller_addr(struct tl_context *c);
-s64 tl_stack_size(struct tl_context *c);
-s64 tl_stack_unused(struct tl_context *c);
-#endif
 
 #endif

@@ -70,19 +70,7 @@ enum tl_argument_format {
 	TL_ARGUMENT_NARROW = 0x80, /* a flag: what it points to has 32-bit longs and pointers */
 };
 
-/* The primitives of tapset/event/syscall.stp. */
-struct tl_str tl_syscall_table_name(struct tl_context *c, s64 number, s64 is_compat);
-s64 tl_syscall_table_number(struct tl_context *c, struct tl_str name, s64 is_compat);
-s64 tl_argument_format(struct tl_context *c, struct tl_str name);
-struct tl_str tl_constant_text(struct tl_context *c, s64 format, s64 value);
-
 #ifdef TL_KERNEL
-s64 tl_in_syscall_probe(struct tl_context *c);
-s64 tl_syscalls_are_compat(struct tl_context *c);
-struct tl_str tl_argument_text(struct tl_context *c, s64 format, s64 value, s64 size);
-struct tl_str tl_syscall_argstr(struct tl_context *c);
-struct tl_str tl_syscall_string(struct tl_context *c, s64 address);
-s64 tl_syscall_number(struct tl_context *c, s64 address, s64 size);
 /* Whether it is shown as what it points to. */
 bool tl_format_is_pointer(u32 format);
 
@@ -94,7 +82,6 @@ TL_INLINE struct tl_str tl_syscall_probe_name(struct tl_context *c)
 	return (struct tl_str){ c->probe->symbol, key.name_length };
 }
 
-struct tl_str tl_syscall_argument_text(struct tl_context *c, s64 index);
 #else
 TL_INLINE s64 tl_syscalls_are_compat(struct tl_context *c __attribute__((__unused__)))
 {

@@ -47,12 +47,6 @@ enum {
 u64 tl_symbol_find(const char *module, const char *name, s64 locator);
 bool tl_module_is_loaded(const char *name);
 
-/* The primitives of tapset/values/target.stp. */
-s64 tl_symbol_address(struct tl_context *c, s64 slot, struct tl_str module, struct tl_str name,
-		      s64 locator);
-s64 tl_cpu_offset(struct tl_context *c);
-s64 tl_ptregs(struct tl_context *c);
-
 /* Where a function's arguments are. */
 enum tl_arguments {
 	TL_ARGUMENTS_USUAL,

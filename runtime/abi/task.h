@@ -1,7 +1,4 @@
-/*
- * The primitives under tapset/{context,clock,memory}.stp, which say what they do. In staprun the
- * task is staprun itself.
- */
+/* The primitives for tasks, probes and clocks that are inline. */
 #ifndef TL_ABI_TASK_H
 #define TL_ABI_TASK_H
 
@@ -52,27 +49,7 @@ TL_INLINE s64 tl_get_cycles(TL_UNUSED_CONTEXT)
 	return tl_cycles();
 }
 
-s64 tl_tick_rate(struct tl_context *c);
-
-s64 tl_ppid(struct tl_context *c);
-struct tl_name tl_pexecname(struct tl_context *c);
-s64 tl_pgrp(struct tl_context *c);
-s64 tl_sid(struct tl_context *c);
-s64 tl_uid(struct tl_context *c);
-s64 tl_euid(struct tl_context *c);
-s64 tl_gid(struct tl_context *c);
-s64 tl_egid(struct tl_context *c);
-s64 tl_user_mode(struct tl_context *c);
-s64 tl_registers_valid(struct tl_context *c);
-
-#ifndef TL_KERNEL
-s64 tl_wall_clock(struct tl_context *c);
-s64 tl_monotonic_clock(struct tl_context *c);
-s64 tl_pid(struct tl_context *c);
-s64 tl_tid(struct tl_context *c);
-struct tl_name tl_execname(struct tl_context *c);
-s64 tl_cpu(struct tl_context *c);
-#else
+#ifdef TL_KERNEL
 #ifdef __KERNEL__
 #include <linux/ktime.h>
 #else
@@ -92,26 +69,6 @@ TL_INLINE s64 tl_monotonic_clock(TL_UNUSED_CONTEXT)
 
 /* The running task, or the one that it is visiting: see kernel/base/visit.h. */
 TL_ASIDE u64 tl_task_seen(void);
-
-s64 tl_jiffies(struct tl_context *c);
-
-s64 tl_register(struct tl_context *c, struct tl_str name);
-s64 tl_u_register(struct tl_context *c, struct tl_str name);
-s64 tl_register_argument(struct tl_context *c, s64 number, s64 form);
-void tl_set_argument(struct tl_context *c, s64 number, s64 value, s64 form);
-s64 tl_returnval(struct tl_context *c);
-s64 tl_addr(struct tl_context *c);
-s64 tl_uaddr(struct tl_context *c);
-s64 tl_task_is_compat(struct tl_context *c);
-
-s64 tl_kernel_number(struct tl_context *c, s64 address, s64 size);
-s64 tl_user_number(struct tl_context *c, s64 address, s64 size);
-struct tl_str tl_kernel_text(struct tl_context *c, s64 address, s64 most);
-struct tl_str tl_user_text(struct tl_context *c, s64 address, s64 most);
-struct tl_str tl_user_counted(struct tl_context *c, s64 address, s64 length, s64 quoted);
-struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size);
-void tl_set_kernel_number(struct tl_context *c, s64 address, s64 size, s64 value);
-void tl_set_user_number(struct tl_context *c, s64 address, s64 size, s64 value);
 #endif
 
 /* Generated code has facts.h, and reads the running task's fields itself. */

@@ -19,15 +19,10 @@ struct tl_field {
 	char conversion;
 };
 
-struct tl_text {
-	char *next, *end;
-	char *start;
-	/* Makes room for `bytes` more and returns true. If NULL, text that does not fit is cut. */
-	bool (*grow)(struct tl_text *t, u64 bytes);
-	struct tl_context *context;
-	bool cut;
-	bool ended; /* a string, by a NUL: the rest is dropped, and that is no loss */
-};
+TL_INLINE struct tl_field tl_field_of(s32 width, s32 precision, u8 flags, char conversion)
+{
+	return (struct tl_field){ width, precision, flags, conversion };
+}
 
 /* A string in scratch space. Nothing else may use that space until it is finished. May fail. */
 void tl_text_begin(struct tl_context *c, struct tl_text *t);

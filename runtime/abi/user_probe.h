@@ -101,14 +101,4 @@ static inline u64 tl_file_hash(u64 hash, const u8 *bytes, u64 length)
 	return hash;
 }
 
-/* The primitives of tapset/process/target_set.stp and tapset/values/linkage.stp. */
-s64 tl_target_set_has(struct tl_context *c, s64 pid);
-s64 tl_target_set_next(struct tl_context *c, s64 pid);
-s64 tl_target_set_parent(struct tl_context *c, s64 pid);
-s64 tl_user_bias(struct tl_context *c, struct tl_str name, s64 size, s64 first, s64 code);
-s64 tl_executable_symbol(struct tl_context *c, struct tl_str name, s64 otherwise);
-s64 tl_thread_pointer(struct tl_context *c);
-/* That of goid(). site_goroutine_form() in the translator explains the form. */
-s64 tl_goid(struct tl_context *c, s64 form);
-
 #endif

@@ -3,6 +3,7 @@
 #define TL_CORE_BYTES_H
 
 #include "abi/base.h"
+#include "abi/name.h"
 
 #ifdef __KERNEL__
 #include <linux/string.h>
@@ -57,18 +58,6 @@ static inline s64 tl_digit_value(char byte)
 	if (byte >= '0' && byte <= '9')
 		return byte - '0';
 	return letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : TL_S64_MAX;
-}
-
-/* Tapline's targets are little-endian, so the lowest zero byte is the first. */
-TL_INLINE u64 tl_name_length(struct tl_name name)
-{
-	const u64 ones = 0x0101010101010101ULL, tops = ones << 7;
-	u64 zeroes = (name.words[0] - ones) & ~name.words[0] & tops;
-
-	if (zeroes)
-		return __builtin_ctzll(zeroes) / 8;
-	zeroes = (name.words[1] - ones) & ~name.words[1] & tops;
-	return 8 + __builtin_ctzll(zeroes | 1ULL << 63) / 8;
 }
 
 #endif

@@ -39,7 +39,7 @@ void tl_context_reset(struct tl_context *c)
 	c->top = c->scratch;
 	c->limit = c->scratch_end;
 	c->error = TL_OK;
-	c->site = 0;
+	c->position = 0;
 	c->depth = 0;
 	c->message = TL_STR("");
 }

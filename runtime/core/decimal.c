@@ -1,5 +1,5 @@
 /* Floating-point numbers to and from decimal text, by way of wide integers. */
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "abi/tally.h"
 #include "core/error.h"
 #include "core/put.h"

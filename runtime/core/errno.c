@@ -1,5 +1,5 @@
 /* The names of Linux's error numbers. A number that has none has an empty one. */
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "core/bytes.h"
 
 /* These are the kernel's own. Programs do not see them, but probes do. */

@@ -9,7 +9,7 @@ void tl_raise(struct tl_context *c, enum tl_error error, struct tl_str message)
 		return;
 	c->error = error;
 	c->message = message;
-	c->site = 0;
+	c->position = 0;
 }
 
 struct tl_text tl_message_begin(struct tl_context *c)

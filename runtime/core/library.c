@@ -1,5 +1,5 @@
 /* The general library's primitives: strings, matches, errors and random numbers. */
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "core/error.h"
 #include "core/put.h"

@@ -23,6 +23,7 @@ CORE_FILES = \
 	runtime/core/library.c \
 	runtime/core/match.c \
 	runtime/core/number.c \
+	runtime/core/number.h \
 	runtime/core/put.h \
 	runtime/core/real.c \
 	runtime/core/real.h \

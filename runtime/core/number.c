@@ -1,63 +1,36 @@
 /* Putting numbers into text: the conversions "duxXopcb". */
-#include "abi/tally.h"
+#include "core/number.h"
 #include "core/put.h"
 
-/* Room for a sign and 20 decimal digits, or for 22 octal ones. */
-#define NUMBER_BYTES 24
+const char tl_digit_pairs[] = "00010203040506070809101112131415161718192021222324"
+			      "25262728293031323334353637383940414243444546474849"
+			      "50515253545556575859606162636465666768697071727374"
+			      "75767778798081828384858687888990919293949596979899";
 
-static const char digit_pairs[] = "00010203040506070809101112131415161718192021222324"
-				  "25262728293031323334353637383940414243444546474849"
-				  "50515253545556575859606162636465666768697071727374"
-				  "75767778798081828384858687888990919293949596979899";
-
-/* The least number of N + 1 digits. */
-static const u64 least_with_digits[] = { 0,
-					 10ULL,
-					 100ULL,
-					 1000ULL,
-					 10000ULL,
-					 100000ULL,
-					 1000000ULL,
-					 10000000ULL,
-					 100000000ULL,
-					 1000000000ULL,
-					 10000000000ULL,
-					 100000000000ULL,
-					 1000000000000ULL,
-					 10000000000000ULL,
-					 100000000000000ULL,
-					 1000000000000000ULL,
-					 10000000000000000ULL,
-					 100000000000000000ULL,
-					 1000000000000000000ULL,
-					 10000000000000000000ULL };
-
-TL_INLINE u64 digit_count(u64 value)
-{
-	/* 1233 / 4096 is just under the logarithm of 2, so the guess is right or one short. */
-	u64 guess = (tl_top_bit(value | 1) + 1) * 1233 >> 12;
-
-	return guess + (value >= least_with_digits[guess]);
-}
-
-/* Writes the digits that come before `end`. */
-TL_INLINE void digits_write(char *end, u64 value)
-{
-	u32 small;
-
-	for (; tl_unlikely(value >> 32); value /= 100)
-		__builtin_memcpy(end -= 2, digit_pairs + value % 100 * 2, 2);
-	for (small = value; small >= 100; small /= 100)
-		__builtin_memcpy(end -= 2, digit_pairs + (u64)(small % 100) * 2, 2);
-	if (small >= 10)
-		__builtin_memcpy(end - 2, digit_pairs + (u64)small * 2, 2);
-	else
-		end[-1] = (char)('0' + small);
-}
+const u64 tl_least_with_digits[] = { 0,
+				     10ULL,
+				     100ULL,
+				     1000ULL,
+				     10000ULL,
+				     100000ULL,
+				     1000000ULL,
+				     10000000ULL,
+				     100000000ULL,
+				     1000000000ULL,
+				     10000000000ULL,
+				     100000000000ULL,
+				     1000000000000ULL,
+				     10000000000000ULL,
+				     100000000000000ULL,
+				     1000000000000000ULL,
+				     10000000000000000ULL,
+				     100000000000000000ULL,
+				     1000000000000000000ULL,
+				     10000000000000000000ULL };
 
 u32 tl_decimal_length(s64 value)
 {
-	return digit_count(tl_magnitude(value)) + (value < 0);
+	return tl_digit_count(tl_magnitude(value)) + (value < 0);
 }
 
 static __attribute__((__noinline__)) void put_decimal_slowly(struct tl_text *t, s64 value)
@@ -67,25 +40,10 @@ static __attribute__((__noinline__)) void put_decimal_slowly(struct tl_text *t, 
 
 void tl_put_decimal(struct tl_text *t, s64 value)
 {
-	char *at = t->next;
-	u64 size = value;
-
-	if (tl_unlikely(tl_text_room(t) < NUMBER_BYTES)) {
+	if (tl_unlikely(tl_text_room(t) < TL_NUMBER_BYTES))
 		put_decimal_slowly(t, value);
-		return;
-	}
-	if (size < 10) {
-		t->next = at + 1;
-		*at = (char)('0' + size);
-		return;
-	}
-	if (tl_unlikely(value < 0)) {
-		*at++ = '-';
-		size = -size;
-	}
-	at += digit_count(size);
-	t->next = at;
-	digits_write(at, size);
+	else
+		t->next = tl_decimal_write(t->next, value);
 }
 
 /* The digits, which are written before `end`. */
@@ -97,8 +55,8 @@ static struct tl_str number_digits(char *end, s64 value, char conversion)
 	char *at = end;
 
 	if (conversion == 'd' || conversion == 'u') {
-		digits_write(end, size);
-		at -= digit_count(size);
+		tl_digits_write(end, size);
+		at -= tl_digit_count(size);
 	} else {
 		do
 			*--at = alphabet[size & ((1u << bits) - 1)];
@@ -126,7 +84,7 @@ static struct tl_str number_prefix(s64 value, struct tl_field field)
 
 static void put_integer(struct tl_text *t, s64 value, struct tl_field field)
 {
-	char space[NUMBER_BYTES];
+	char space[TL_NUMBER_BYTES];
 	struct tl_str digits = number_digits(space + sizeof(space), value, field.conversion);
 	struct tl_str prefix = number_prefix(value, field);
 	s64 zeroes = field.precision > (s64)digits.length ? field.precision - digits.length : 0;

@@ -1,6 +1,6 @@
 /* Floating-point arithmetic, rounded as IEEE 754 asks. */
 #include "core/real.h"
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "abi/tally.h"
 #include "core/error.h"
 #include "core/wide.h"

@@ -1,6 +1,7 @@
 /* The names of system calls, and of the constants that they take. */
 #include "core/syscall_names.h"
 
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "abi/syscall.h"
 #include "core/put.h"

@@ -1,5 +1,6 @@
 /* Putting strings into text, and what happens when they do not fit. */
 #include "core/error.h"
+#include "core/number.h"
 #include "core/put.h"
 #include "core/token.h"
 
@@ -133,15 +134,10 @@ static __attribute__((__noinline__)) void put_name_slowly(struct tl_text *t, u64
 
 void tl_put_name(struct tl_text *t, struct tl_name name)
 {
-	char *at = t->next;
-
-	if (tl_unlikely(tl_text_room(t) < sizeof(name))) {
+	if (tl_unlikely(tl_text_room(t) < sizeof(name)))
 		put_name_slowly(t, name.words[0], name.words[1]);
-		return;
-	}
-	t->next = at + tl_name_length(name);
-	__builtin_memcpy(at, &name.words[0], 8);
-	__builtin_memcpy(at + 8, &name.words[1], 8);
+	else
+		t->next = tl_name_write(t->next, name);
 }
 
 s32 tl_field_size(s64 value)

@@ -80,7 +80,7 @@ enum tl_stop {
 
 struct tl_failure {
 	u32 error; /* enum tl_error */
-	u32 site;
+	u32 position;
 	char message[TL_MESSAGE_BYTES]; /* terminated */
 };
 
@@ -89,7 +89,7 @@ struct tl_status {
 	struct tl_failure failure; /* the first fatal error, which may have come after an exit() */
 	u64 failure_epoch;
 	u64 lost[TL_LOSS_KINDS];
-	u32 lost_site[TL_LOSS_KINDS];
+	u32 lost_position[TL_LOSS_KINDS];
 	u64 memory_bytes, memory_budget;
 	bool fired[TL_DEBUTS + 1]; /* by debut */
 };
@@ -109,7 +109,7 @@ struct tl_answer {
 /* What came of running some of the script's code. Two packed strings follow. */
 struct tl_note {
 	u32 error; /* enum tl_error */
-	u32 site;
+	u32 position;
 	s64 number;
 	u64 strings[]; /* the result or the error's message, and then records that it printed */
 };

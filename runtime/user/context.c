@@ -87,7 +87,7 @@ void context_prepare(struct tl_context *c, const struct tl_probe *probe)
 	tl_context_reset(c);
 	c->actions = probe && tl_limits.user_actions ? (s64)tl_limits.user_actions : TL_S64_MAX;
 	c->depth = 0;
-	c->site = 0;
+	c->position = 0;
 	c->probe = probe;
 	c->value = TL_STR("");
 	tl_once(c->attention) = 0;

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "user/clock.h"
 

@@ -142,8 +142,7 @@ static int poller_create(struct link *link)
 	return 0;
 }
 
-int link_start(struct link *link, const struct tl_script *script, const bool *plain_printers,
-	       pid_t target)
+int link_start(struct link *link, const struct tl_script *script, pid_t target)
 {
 	struct tl_start start = {
 		.limits = script->limits,
@@ -163,7 +162,6 @@ int link_start(struct link *link, const struct tl_script *script, const bool *pl
 		return err;
 	tl_task_renumber((pid_t)start.own_pid, (pid_t)start.target);
 	link->script = script;
-	link->plain_printers = plain_printers;
 	link->cpu_count = start.cpus;
 	link->slice_words = start.slice_words;
 	link->written = malloc(script->limits.string_bytes + 1);
@@ -196,7 +194,7 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 {
 	const struct tl_script *script = link->script;
 	const struct tl_probe *probe;
-	const char *site;
+	const char *position;
 
 	if (error == ENOMEM)
 		return link_fail(error, "to arm its probes the script needs " MORE_MEMORY
@@ -207,14 +205,16 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 	if (!arm->failed || arm->failed > script->probe_count)
 		return link_fail(error, "cannot arm the probes: %s", strerror(error));
 	probe = &script->probes[arm->failed - 1];
-	site = probe->site && probe->site < script->site_count ? script->sites[probe->site] : NULL;
+	position = probe->position && probe->position < script->position_count
+			   ? script->positions[probe->position]
+			   : NULL;
 	if (error == ESTALE)
 		return link_fail(
 			error,
 			"cannot arm probe %s: its file has changed or gone since the script was translated; run stap again",
 			probe->point);
 	return link_fail(error, "cannot arm probe %s%s%s: %s; a '?' after it makes it optional",
-			 probe->point, site ? " at " : "", site ?: "", arm_reason(error));
+			 probe->point, position ? " at " : "", position ?: "", arm_reason(error));
 }
 
 int link_arm(struct link *link, const sigset_t *stop_signals)

@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "abi/bytecode.h"
 #include "abi/script.h"
 #include "protocol/device.h"
 
@@ -32,8 +33,7 @@ void link_close(struct link *link, bool hurried);
 const char *link_name(const struct link *link);
 
 /* Allocates the module's memory, and makes the script's procfs files. */
-int link_start(struct link *link, const struct tl_script *script, const bool *plain_printers,
-	       pid_t target);
+int link_start(struct link *link, const struct tl_script *script, pid_t target);
 /* Returns the number of optional probes that could not be armed. The signals cut it short. */
 int link_arm(struct link *link, const sigset_t *stop_signals);
 /* No event handler starts after this. A signal handler may call it. */
@@ -87,11 +87,10 @@ struct link_printer {
 	void *arg;
 };
 
-static inline bool record_is_plain(const struct tl_script *script, const bool *plain,
-				   const struct tl_record *record)
+static inline bool record_is_plain(const struct tl_script *script, const struct tl_record *record)
 {
-	return plain && record->tag < script->printer_count && record->bytes >= sizeof(*record) &&
-	       plain[record->tag];
+	return record->tag < script->printer_count && record->bytes >= sizeof(*record) &&
+	       script->printers[record->tag].is_plain;
 }
 
 /*

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "abi/text.h"
+#include "user/printer.h"
 
 #define SHARED_QUOTA_BYTES (32 << 10) /* of each stream, in one slice */
 #define TEXT_BYTES (64 << 10)
@@ -116,7 +117,6 @@ static void text_fill(const struct link *link, struct slice *slice, struct chunk
 	char *start = (char *)chunk->words, scratch[TEXT_BYTES];
 	struct tl_context c = { .top = scratch, .limit = scratch + TEXT_BYTES, .in_company = true };
 	const struct tl_script *script = link->script;
-	const bool *plain = link->plain_printers;
 	struct tl_text text = {
 		.start = start, .next = start, .end = start + TEXT_BYTES, .grow = text_stay
 	};
@@ -127,10 +127,11 @@ static void text_fill(const struct link *link, struct slice *slice, struct chunk
 
 		while (at < end) {
 			const struct tl_record *record = (const void *)at;
-			bool is_plain = record_is_plain(script, plain, record);
+			bool is_plain = record_is_plain(script, record);
 
 			if (is_plain)
-				script->printers[record->tag](&c, record->words, &text);
+				printer_run(&c, &script->printers[record->tag], record->words,
+					    &text);
 			if (!is_plain || text.cut || c.error) {
 				slice_advance(slice, at);
 				return;
@@ -185,7 +186,7 @@ bool press_help(struct link *link)
 	struct slice *slice;
 	bool more;
 
-	if (!link->plain_printers || !pace_queue_is_long(link, TRAFFIC_RECORDS) ||
+	if (!link->script->has_plain_printers || !pace_queue_is_long(link, TRAFFIC_RECORDS) ||
 	    atomic_load(&press->unfinished) >= MOST_UNFINISHED ||
 	    chunk_pool_is_full(&link->pool, TRAFFIC_TEXT, 2 * TEXT_BYTES) ||
 	    pthread_mutex_trylock(&press->lock))

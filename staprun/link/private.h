@@ -129,7 +129,6 @@ struct link {
 	int device;
 	int poller, bell;
 	const struct tl_script *script;
-	const bool *plain_printers;
 
 	const struct tl_channel *channels;
 	struct drain *drains;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "core/put.h"
 #include "staprun/chart/chart.h"
 #include "staprun/output/escape.h"

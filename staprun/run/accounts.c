@@ -120,8 +120,8 @@ struct loss accounts_total(struct accounts *a, u32 kind)
 
 	if (kind < TL_LOSS_KINDS) {
 		loss.count = a->kernel.lost[kind] + c->lost[kind];
-		loss.place =
-			report_site(run->script, a->kernel.lost_site[kind] ?: c->lost_site[kind]);
+		loss.place = report_position(run->script, a->kernel.lost_position[kind]
+								  ?: c->lost_position[kind]);
 	} else {
 		loss.count = own[kind];
 	}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/primitives.h"
 #include "abi/session.h"
 #include "abi/strings.h"
 #include "core/put.h"
@@ -43,7 +44,7 @@ struct tl_str answer_finish(struct run *run, const struct tl_report *report)
 	length = run->answer.next - run->answer.start;
 	if (!value || run->answer.cut || length > most) {
 		c->lost[TL_LOST_STRING_ENDS]++;
-		c->lost_site[TL_LOST_STRING_ENDS] = probe->site;
+		c->lost_position[TL_LOST_STRING_ENDS] = probe->position;
 	}
 	free(value);
 	buffer_free(&kept);

@@ -7,6 +7,7 @@
 #include "staprun/symbols/unwind/snapshots.h"
 #include "user/context.h"
 #include "user/memory.h"
+#include "user/printer.h"
 
 static void data_reject(struct run *run, const char *what, u32 cpu)
 {
@@ -105,8 +106,7 @@ void events_cut(struct run *run)
 static const struct tl_record *records_skip(struct run *run, const struct tl_record *record,
 					    const char *end)
 {
-	while ((const char *)record < end &&
-	       record_is_plain(run->script, run->plain_printers, record)) {
+	while ((const char *)record < end && record_is_plain(run->script, record)) {
 		run->context.lost[TL_LOST_RECORDS]++;
 		record = (const void *)((const char *)record + record->bytes);
 	}
@@ -117,7 +117,7 @@ static void records_print(void *arg, u32 cpu, const struct tl_record *record, si
 {
 	struct run *run = arg;
 	struct tl_context *c = &run->context;
-	tl_printer_fn *const *printers = run->script->printers;
+	const struct tl_printer *printers = run->script->printers;
 	u32 printer_count = run->script->printer_count;
 	const char *end = (const char *)record + bytes;
 	char *top = c->top;
@@ -126,7 +126,7 @@ static void records_print(void *arg, u32 cpu, const struct tl_record *record, si
 		record = records_skip(run, record, end);
 	while ((const char *)record < end) {
 		if (tl_likely(record->tag < printer_count && record->bytes >= sizeof(*record))) {
-			printers[record->tag](c, record->words, &tl_output_text);
+			printer_run(c, &printers[record->tag], record->words, &tl_output_text);
 		} else if (record->tag != TL_SNAPSHOT_TAG || !snapshots_take(record)) {
 			data_reject(run, "record", cpu);
 			return;
@@ -197,7 +197,8 @@ static void failure_check(struct run *run, u64 last_epoch)
 
 	if (run_check(run, link_status(run->link, &status)) && failure->error &&
 	    status.failure_epoch <= last_epoch)
-		report_failure(run, failure->error, tl_c_string(failure->message), failure->site);
+		report_failure(run, failure->error, tl_c_string(failure->message),
+			       failure->position);
 }
 
 bool events_finish(struct run *run)

@@ -20,7 +20,7 @@ const struct tl_note *note_take(struct run *run, const struct tl_note *note, s64
 	text = tl_copy(c, text);
 	if (note->error) {
 		tl_raise(c, note->error, tl_expand(c, text));
-		c->site = note->site;
+		c->position = note->position;
 	}
 	if (number && !c->error)
 		*number = note->number;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "abi/primitives.h"
 #include "abi/session.h"
 #include "abi/strings.h"
 #include "abi/task.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/primitives.h"
 #include "abi/session.h"
 #include "abi/task.h"
 #include "staprun/base/message.h"
@@ -14,15 +15,16 @@
 #include "staprun/run/step.h"
 #include "staprun/run/timing.h"
 #include "user/context.h"
+#include "user/interpreter.h"
 
 const struct tl_probe *report_probe(const struct tl_script *script, const struct tl_report *report)
 {
 	return &script->probes[report->probe];
 }
 
-const char *report_site(const struct tl_script *script, u32 site)
+const char *report_position(const struct tl_script *script, u32 position)
 {
-	return site < script->site_count ? script->sites[site] : NULL;
+	return position < script->position_count ? script->positions[position] : NULL;
 }
 
 /* abort() unwinds as an error does. */
@@ -31,9 +33,9 @@ static bool error_is_abort(enum tl_error error, struct tl_str message)
 	return error == TL_ERROR_LIMIT && !message.length;
 }
 
-void report_failure(struct run *run, enum tl_error error, struct tl_str message, u32 site)
+void report_failure(struct run *run, enum tl_error error, struct tl_str message, u32 position)
 {
-	const char *place = report_site(run->script, site);
+	const char *place = report_position(run->script, position);
 	char *text;
 
 	if (error_is_abort(error, message)) {
@@ -50,17 +52,17 @@ void report_failure(struct run *run, enum tl_error error, struct tl_str message,
 bool report_conclude(struct run *run)
 {
 	struct tl_context *c = &run->context;
-	u32 site = c->site ?: c->probe ? c->probe->site : 0;
+	u32 position = c->position ?: c->probe ? c->probe->position : 0;
 
 	if (!c->error)
 		return true;
 	if (tl_once(c->attention)) {
-		report_failure(run, c->error, TL_STR("a report was interrupted"), site);
+		report_failure(run, c->error, TL_STR("a report was interrupted"), position);
 	} else if (tl_limits.flags & TL_SUPPRESS_ERRORS && !error_is_abort(c->error, c->message)) {
 		c->lost[TL_LOST_ERROR]++;
-		c->lost_site[TL_LOST_ERROR] = site;
+		c->lost_position[TL_LOST_ERROR] = position;
 	} else {
-		report_failure(run, c->error, c->message, site);
+		report_failure(run, c->error, c->message, position);
 	}
 	context_prepare(c, NULL);
 	return false;
@@ -122,8 +124,8 @@ struct tl_str report_run(struct run *run, const struct tl_report *report, struct
 	start = tl_get_cycles(c);
 	if (report->moved)
 		note_take(run, link_run_moved(run->link, report->probe, value), NULL, &c->value);
-	else if (probe->handler)
-		((tl_report_fn *)probe->handler)(c);
+	else
+		interpreter_run_report(c, report->routine);
 	timing_add(run, report->probe, tl_get_cycles(c) - start);
 	if (answers)
 		value = c->error ? TL_STR("") : answer_finish(run, report);

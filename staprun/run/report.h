@@ -19,8 +19,8 @@ void reports_run_all(struct run *run, enum tl_trigger trigger);
 /* Deals with the error in the run's context, if it has one, and returns false if so. */
 bool report_conclude(struct run *run);
 /* Tells of an uncaught error, and ends the run. */
-void report_failure(struct run *run, enum tl_error error, struct tl_str message, u32 site);
+void report_failure(struct run *run, enum tl_error error, struct tl_str message, u32 position);
 /* "file:line:column", or NULL. */
-const char *report_site(const struct tl_script *script, u32 site);
+const char *report_position(const struct tl_script *script, u32 position);
 
 #endif

@@ -17,7 +17,6 @@ struct run {
 	struct tl_context context; /* of reports, and of the printers that are not plain */
 	const struct options *options;
 	const struct tl_script *script;
-	const bool *plain_printers; /* or NULL */
 	const char *name;
 	struct link *link; /* NULL if the script has no kernel half */
 	struct tl_merge merge;

@@ -71,7 +71,8 @@ bool step_begin(struct run *run, const struct tl_report *report, struct tl_str v
 	if (frozen_visit(run, report->uses, TL_ROLE_COPIED, true, resident_import) &&
 	    run->step.last->error > TL_ERROR_LAST_CATCHABLE) {
 		step_raise(run);
-		report_failure(run, run->context.error, run->context.message, run->context.site);
+		report_failure(run, run->context.error, run->context.message,
+			       run->context.position);
 	}
 	if (run->failed)
 		step_end_run(run, report);

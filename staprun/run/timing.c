@@ -32,7 +32,7 @@ static void probe_put(const struct tl_script *script, u32 index, const struct tl
 	buffer_printf(
 		&tl_output_text,
 		"%s, (%s), hits: %lld, cycles: %lldmin/%lldavg/%lldmax, from: %s, index: %u\n",
-		probe->point, report_site(script, probe->site) ?: "a library", timing->hits,
+		probe->point, report_position(script, probe->position) ?: "a library", timing->hits,
 		timing->min_cycles, timing->cycles / timing->hits, timing->max_cycles, probe->name,
 		index);
 }

@@ -1,17 +1,16 @@
 #include "staprun/script/image.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "abi/bytecode.h"
 #include "staprun/base/message.h"
 
 static bool name_has_suffix(const char *name)
@@ -105,41 +104,42 @@ static bool info_read(struct image *image, const Elf_Data *section)
 	return true;
 }
 
-static void *library_open(const struct image *image, const Elf_Data *section)
+/* Turns the offsets in a user half into pointers. False if it is not laid out as it says. */
+static bool script_relocate(char *data, u64 size, const struct tl_data_trailer *trailer)
 {
-	int fd = memfd_create("tapline-script", MFD_CLOEXEC);
-	void *library = NULL;
-	char path[32];
+	const u32 *places = (const u32 *)(data + trailer->bytes);
 
-	if (fd < 0 || write(fd, section->d_buf, section->d_size) != (ssize_t)section->d_size) {
-		message_error("cannot unpack %s: %m", image->path);
-	} else {
-		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-		library = dlopen(path, RTLD_NOW);
-		if (!library)
-			message_error("cannot use %s (%s); rebuild it with this version of stap",
-				      image->path, dlerror());
+	if (trailer->bytes < sizeof(struct tl_script) || trailer->bytes % sizeof(u64) ||
+	    trailer->bytes + trailer->pointer_count * sizeof(u32) != size)
+		return false;
+	for (u32 i = 0; i < trailer->pointer_count; i++) {
+		if (places[i] % sizeof(u64) || places[i] >= trailer->bytes)
+			return false;
+		*(u64 *)(data + places[i]) += (u64)data;
 	}
-	if (fd >= 0)
-		close(fd);
-	return library;
+	return true;
 }
 
-/* The library is never closed: its stores own the tables, which last as long as the process. */
 static bool script_open(struct image *image, const Elf_Data *section)
 {
-	void *library;
+	struct tl_data_trailer trailer;
+	u64 size;
 
-	if (section && section->d_size) {
-		library = library_open(image, section);
-		if (!library)
-			return false;
-		image->script = dlsym(library, "tl_script");
-		image->plain_printers = dlsym(library, "tl_plain_printers");
-	}
-	return image->script ||
-	       message_error("%s has lost its user half; rebuild it, and do not strip it",
-			     image->path);
+	if (!section || section->d_size < sizeof(trailer))
+		return message_error("%s has lost its user half; rebuild it, and do not strip it",
+				     image->path);
+	size = section->d_size - sizeof(trailer);
+	memcpy(&trailer, (const char *)section->d_buf + size, sizeof(trailer));
+	if (posix_memalign((void **)&image->script, TL_DATA_ALIGNMENT, section->d_size))
+		return message_error("out of memory");
+	memcpy(image->script, section->d_buf, size);
+	if (trailer.sum != XXH3_64bits(image->script, size) ||
+	    !script_relocate((char *)image->script, size, &trailer))
+		return message_error("%s is damaged; build it again", image->path);
+	return trailer.vocabulary == tl_vocabulary() ||
+	       message_error(
+		       "%s was built by another version of stap; build it again with this one's",
+		       image->path);
 }
 
 bool image_open(struct image *image, const char *module)
@@ -162,6 +162,7 @@ bool image_open(struct image *image, const char *module)
 
 void image_close(struct image *image)
 {
+	free(image->script);
 	free(image->bytes);
 	free(image->path);
 }

@@ -9,8 +9,7 @@ struct image {
 	char *bytes; /* the whole file */
 	u64 size;
 	struct tl_info info;
-	const struct tl_script *script;
-	const bool *plain_printers; /* or NULL */
+	struct tl_script *script;
 };
 
 /* `module` is a path, or the name of an installed module. Says why if it fails. */

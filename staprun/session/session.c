@@ -79,8 +79,7 @@ static bool module_load(struct run *run, const struct image *image)
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
 	signals_set_stopper(module_stop, run->link);
-	return run_check(
-		run, link_start(run->link, &configured, run->plain_printers, (pid_t)tl_target_pid));
+	return run_check(run, link_start(run->link, &configured, (pid_t)tl_target_pid));
 }
 
 static bool filters_set(struct run *run)
@@ -104,7 +103,7 @@ static bool probes_arm(struct run *run)
 		tracker_start();
 	vacancies_follow(run->script);
 	/* A flood of lines would fill the queue in the time that this takes. */
-	if (run->plain_printers && run->script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
+	if (run->script->has_plain_printers && run->script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
 		kallsyms_refresh();
 	programs_note(run->script, run->options->target);
 	skipped = link_arm(run->link, signals_stopping());
@@ -226,7 +225,6 @@ int session_run(const struct options *options, const struct image *image, const 
 	static struct session s;
 
 	s.run = (struct run){ .options = options, .script = image->script, .name = name };
-	s.run.plain_printers = image->plain_printers;
 	s.accounts.run = &s.run;
 	if (session_open(&s, image)) {
 		frames_prepare(options, image->script);

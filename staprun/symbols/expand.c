@@ -1,6 +1,7 @@
 /* staprun's tl_expand(), and its half of the primitives, which give text at once. */
 #include <string.h>
 
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "core/token.h"
 #include "staprun/symbols/common/lexicon.h"

@@ -32,8 +32,8 @@ fuzz_filter_LDADD = $(FUZZ_CORE_LIBS)
 
 fuzz_module_SOURCES = testsuite/fuzz/module.c staprun/script/image.c staprun/link/module.c \
 	staprun/base/message.c
-fuzz_module_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=dlopen
-fuzz_module_LDADD = $(ELFUTILS_LIBS)
+fuzz_module_LDFLAGS = -fsanitize=fuzzer
+fuzz_module_LDADD = $(ELFUTILS_LIBS) $(XXHASH_LIBS)
 
 fuzz_saved_SOURCES = testsuite/fuzz/saved.c $(SAVED_READER_FILES) $(OUTPUT_FILES) \
 	$(SYMBOLS_TEST_FILES)

@@ -8,14 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The linker sends dlopen() here, since the input's code must never run. */
-void *library_refuse(const char *path, int flags) __asm__("__wrap_dlopen");
-
-void *library_refuse(const char *path __attribute__((unused)), int flags __attribute__((unused)))
-{
-	return NULL;
-}
-
 int link_fail(int error, const char *format __attribute__((unused)), ...)
 {
 	return -error;

@@ -1,7 +1,7 @@
 /* The input is a pattern, a NUL, and a text. A match must be a part of the text, as must a group.
  */
 #include "translator/front/regex.h"
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "abi/regex.h"
 #include "core/bytes.h"
 #include "testsuite/fuzz/fuzz.h"

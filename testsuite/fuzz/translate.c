@@ -4,11 +4,17 @@
 
 static bool passes_run(struct unit *u)
 {
-	struct generated code;
+	const struct ir_program *program = NULL;
+	struct generated code = { 0 };
 
-	return parse_scripts(u) && resolve_program(u) && prune_program(u) && type_program(u) &&
-	       prune_typed_program(u) && hoist_entries(u) && place_program(u) &&
-	       emit_program(u, &code);
+	if (parse_scripts(u) && resolve_program(u) && prune_program(u) && type_program(u) &&
+	    prune_typed_program(u) && hoist_entries(u) && place_program(u))
+		program = lower_program(u);
+	if (!program)
+		return false;
+	emit_program(u, program, &code);
+	encode_program(u, program, &code);
+	return true;
 }
 
 void fuzz_translate(const char *script, void (*inspect)(struct unit *u))

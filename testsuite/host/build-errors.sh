@@ -32,14 +32,19 @@ cp -s /usr/bin/* most 2> /dev/null || true
 rm "most/${compiler##*/}"
 refused 'install the package gcc' env "PATH=$PWD/most" "$STAP" -r "$kernel" -p4 -e "$bare"
 
-refused 'no C compiler' env "PATH=$PWD/empty" "$STAP" -p4 -e "$report"
+refused 'no C compiler' env "PATH=$PWD/empty" "$STAP" -p4 \
+	-e 'probe begin { println(&@cast(0, "tm", "<time.h>")->tm_min) }'
 
-program gcc 'echo "user.c:1: error: gibberish"; exit 1'
-refused 'a fault in Tapline' env "PATH=$PWD/bin:$PATH" "$STAP" -p4 -e "$report"
-! PATH=$PWD/bin:$PATH "$STAP" -v -p4 -e "$report" 2> err || fail "a failed build passed"
+# The compiler stays what it was for the runtime, and fails for the script alone.
+program as "case \"\$*\" in */kernel.o*) cat '$PWD/complaint'; exit 1 ;; esac; exec /usr/bin/as \"\$@\""
+fresh='probe timer.profile { printf("never built") }'
+echo "kernel.s:1: Error: gibberish" > complaint
+refused 'a fault in Tapline' env "PATH=$PWD/bin:$PATH" "$STAP" -r "$kernel" -p4 -e "$fresh"
+! PATH=$PWD/bin:$PATH "$STAP" -v -r "$kernel" -p4 -e "$fresh" 2> err || fail "a failed build passed"
 grep -q gibberish err || fail "-v hides the compiler's output"
-program gcc 'echo "cc1: No space left on device"; exit 1'
-refused 'No space left' env "PATH=$PWD/bin:$PATH" "$STAP" -p4 -e "$report"
+echo "as: No space left on device" > complaint
+refused 'No space left' env "PATH=$PWD/bin:$PATH" "$STAP" -r "$kernel" -p4 -e "$fresh"
+rm bin/as
 
 {
 	echo 'probe timer.profile {'

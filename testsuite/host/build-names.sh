@@ -16,8 +16,8 @@ for name in '' 'a b' ../up 'a;b' "${longest}n"; do
 	refused 'cannot name a module' "$STAP" -p4 -m "$name" -e "$report"
 done
 
-kept=$("$STAP" -k -p4 -e "$report" 2>&1 | sed -n 's/.*keeping temporary files in //p')
-grep -q hello "$kept/user.c" || fail "-k did not keep the generated code"
+kept=$("$STAP" -k -r "${KERNELS%% *}" -p4 -e "$event" 2>&1 | sed -n 's/.*keeping temporary files in //p')
+grep -q tl_module "$kept/kernel.c" || fail "-k did not keep the generated code"
 rm -r "$kept"
 
 for release in $KERNELS; do

@@ -39,7 +39,7 @@ function after() { return "after" }'
 library odd/globals.stp 'global first = -1, second%[5], third = "a" "b", last = "last"
 private hidden = 1'
 library odd/code.stp 'function in_c:long() %{ STAP_RETURN(1); %}'
-library odd/primitive.stp 'function raw:long() @primitive(pure)'
+library odd/primitive.stp 'function raw:long() @primitive'
 
 exits 0 -p2 -I odd -e 'probe begin { println(1) }'
 [ ! -s err ] || fail "an unused file was complained about"

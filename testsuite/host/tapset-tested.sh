@@ -7,3 +7,7 @@ grep -rhoP --include='*.stp' '^function \K[^_\W]\w*' "$SRCDIR/../tapset" | sort 
 (($(wc -l < public) > 400)) || fail "only $(wc -l < public) functions were found"
 grep -rhoaE '\w+' "$SRCDIR"/{run,host,vm,guest,long,lib} "$SRCDIR/../examples" | sort -u > named
 same "the functions that no test names" "$(comm -23 public named | xargs)" ''
+
+same "the primitives that the libraries declare" \
+	"$(grep -rhoP --include='*.stp' '^function _*\K\w+(?=.*@primitive)' "$SRCDIR/../tapset" | sort -u)" \
+	"$(grep -oP '^PRIMITIVE\(\K\w+' "$SRCDIR/../runtime/abi/primitives.def" | sort)"

@@ -85,9 +85,6 @@ for release in $KERNELS; do
 	# With a cache that holds no kernels, everything has to come from the sysroot.
 	TAPLINE_CACHE=$PWD/cache "$STAP" --sysroot "$(realpath "$headers/../../..")" -r "$release" \
 		-p4 -m probe -e "$script" || fail "cannot build for $release"
-	objcopy --dump-section .tapline.user=user.so probe.ko /dev/null
-	same "the libraries and versions that the user half needs" \
-		"$(readelf -d user.so | grep -E 'NEEDED|VERNEED')" ""
 	"$GUEST" -r "$release" -c 4 -a 'nohz_full=2 isolcpus=3' bash "$0" guest ||
 		fail "it failed on $release"
 done

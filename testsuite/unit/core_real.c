@@ -1,5 +1,5 @@
 /* Floating point in integers, against the processor's and libc's. */
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "core/bytes.h"
 #include "testsuite/lib/core_support.h"
 

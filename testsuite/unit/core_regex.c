@@ -1,5 +1,5 @@
 /* Regular expressions against libc's, and those that have to be refused or must not blow up. */
-#include "abi/library.h"
+#include "abi/primitives.h"
 #include "core/bytes.h"
 #include "testsuite/lib/core_support.h"
 #include "translator/front/regex.h"

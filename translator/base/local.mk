@@ -3,6 +3,8 @@ libtranslator_a_SOURCES += \
 	translator/base/arena.h \
 	translator/base/array.c \
 	translator/base/array.h \
+	translator/base/numbering.c \
+	translator/base/numbering.h \
 	translator/base/options.c \
 	translator/base/options.h \
 	translator/base/pattern.c \

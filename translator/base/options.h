@@ -68,6 +68,7 @@ struct options {
 	bool unoptimized;
 	bool timing;
 	bool explain;
+	bool dump_ir;
 	bool in_kernel;
 	bool strict;
 	bool skip_badvars;

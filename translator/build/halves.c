@@ -25,19 +25,6 @@ static void flags_add(struct unit *u, struct command *command, const char *flags
 		command_add(u, command, flag, NULL);
 }
 
-void user_half_start(struct unit *u, struct command *compiler, const char *work)
-{
-	/* It names no library, so it runs wherever staprun does, which supplies its imports. */
-	flags_add(u, compiler,
-		  STRICT_FLAGS " -std=gnu11 -O1 -pipe -fwrapv -fno-strict-aliasing"
-			       " -fno-stack-protector -U_FORTIFY_SOURCE -fPIC -fvisibility=hidden"
-			       " -shared -nostdlib -fno-lto -s -Wl,-z,noexecstack");
-	command_add(u, compiler, "-I", path_join(u, data_dir(), "runtime"), "-I",
-		    runtime_path(u, runtime_arch_folder(u)), "-o", path_join(u, work, USER_OBJECT),
-		    path_join(u, work, USER_SOURCE), "-lgcc", NULL);
-	command_start(u, compiler);
-}
-
 static bool kbuild_choose(struct unit *u, struct kernel_half *half, const char *reason)
 {
 	if (reason)

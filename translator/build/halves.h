@@ -1,4 +1,4 @@
-/* Compiles the two halves of a script in a work folder. */
+/* Compiles a script's kernel half in a work folder. */
 #ifndef TRANSLATOR_BUILD_HALVES_H
 #define TRANSLATOR_BUILD_HALVES_H
 
@@ -7,12 +7,7 @@
 #include "translator/passes.h"
 
 /* In the work folder. */
-#define USER_SOURCE "user.c"
-#define USER_OBJECT "user.so"
 #define KERNEL_SOURCE "kernel.c"
-
-/* Completes a command that starts with the host's compiler, and starts it. */
-void user_half_start(struct unit *u, struct command *compiler, const char *work);
 
 /* How a kernel half is to be built. */
 struct kernel_half {

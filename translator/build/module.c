@@ -1,4 +1,4 @@
-/* The last pass: from the C of a script's two halves to one .ko file. */
+/* The last pass: from a script's two halves to one .ko file. */
 #include "abi/script.h"
 #include "translator/build/halves.h"
 #include "translator/build/objfile.h"
@@ -14,7 +14,6 @@
 
 struct build {
 	const struct generated *code;
-	struct command compiler; /* of the user half */
 	struct kernel_half half;
 	struct signer signer;
 	const char *entry;	/* its name in the cache */
@@ -41,6 +40,7 @@ static void key_add_kernel_half(struct unit *u, GChecksum *key, const struct bui
 {
 	GPtrArray *defines = u->options->defines;
 
+	cache_key_add_tree(key, path_join(u, data_dir(), "runtime"));
 	if (build->code->needs_kernel_headers)
 		cache_key_add_kernel_code(key, build->code->kernel);
 	else
@@ -60,11 +60,8 @@ static void build_name(struct unit *u, struct build *build)
 
 	/* The flags and the layout of the file are in this program. */
 	cache_key_add_file(key, "/proc/self/exe");
-	cache_key_add_file(key, build->compiler.words.items[0]);
-	cache_key_add_tree(
-		key, path_join(u, data_dir(), build->code->kernel ? "runtime" : "runtime/abi"));
 	cache_key_add(key, build->given_name ? build->given_name : "");
-	cache_key_add(key, build->code->user);
+	g_checksum_update(key, build->code->user, (gssize)build->code->user_bytes);
 	if (build->code->kernel)
 		key_add_kernel_half(u, key, build);
 	build->entry = cache_key_finish(u, key, "module");
@@ -94,13 +91,10 @@ static bool name_patch(struct unit *u, struct objfile *objfile, const char *sect
 static bool module_pack(struct unit *u, const struct build *build, const char *work)
 {
 	const char *path = path_join(u, work, build->file);
-	g_autoptr(GBytes) user = file_read(u, path_join(u, work, USER_OBJECT));
 	struct tl_info info = { .magic = TL_INFO_MAGIC, .abi_version = TL_ABI_VERSION };
 	struct objfile objfile;
 	bool ok;
 
-	if (!user)
-		return false;
 	if (build->code->kernel) {
 		info.has_kernel_half = true;
 		g_strlcpy(info.release, u->kernel->release, sizeof(info.release));
@@ -112,30 +106,19 @@ static bool module_pack(struct unit *u, const struct build *build, const char *w
 	}
 	if (ok) {
 		objfile_add_section(&objfile, TL_INFO_SECTION, &info, sizeof(info));
-		objfile_add_section(&objfile, TL_USER_SECTION, g_bytes_get_data(user, NULL),
-				    g_bytes_get_size(user));
+		objfile_add_section(&objfile, TL_USER_SECTION, build->code->user,
+				    build->code->user_bytes);
 		ok = objfile_save(u, &objfile);
 	}
 	objfile_close(&objfile);
 	return ok;
 }
 
-static bool halves_compile(struct unit *u, struct build *build, const char *work)
+static bool kernel_half_compile(struct unit *u, struct build *build, const char *work)
 {
-	const struct generated *code = build->code;
-	bool ok;
-
-	if (!file_write(u, path_join(u, work, USER_SOURCE), code->user, -1) ||
-	    (code->kernel && !file_write(u, path_join(u, work, KERNEL_SOURCE), code->kernel, -1)))
-		return false;
-	user_half_start(u, &build->compiler, work);
-	ok = !code->kernel ||
-	     kernel_half_build(u, &build->half, work, path_join(u, work, build->file));
-	if (command_finish(u, &build->compiler))
-		return ok;
-	if (ok)
-		command_report(u, "the script's user half", build->compiler.output);
-	return false;
+	return !build->code->kernel ||
+	       (file_write(u, path_join(u, work, KERNEL_SOURCE), build->code->kernel, -1) &&
+		kernel_half_build(u, &build->half, work, path_join(u, work, build->file)));
 }
 
 /* Returns the folder of the new entry, which holds the module alone. */
@@ -153,7 +136,7 @@ static const char *module_make(struct unit *u, struct build *build)
 	work = cache_begin(u);
 	if (!work)
 		return NULL;
-	if (halves_compile(u, build, work) && module_pack(u, build, work) &&
+	if (kernel_half_compile(u, build, work) && module_pack(u, build, work) &&
 	    (!build->signer.key || signer_sign(u, &build->signer, path_join(u, work, build->file))))
 		entry = cache_commit_file(u, path_join(u, work, build->file), build->file,
 					  build->entry);
@@ -173,8 +156,7 @@ static bool build_plan(struct unit *u, struct build *build)
 	const char *given = u->options->module_name;
 
 	build->given_name = given ? name_check(u, given) : NULL;
-	if ((given && !build->given_name) || !cache_root(u) ||
-	    !command_add_host_compiler(u, &build->compiler))
+	if ((given && !build->given_name) || !cache_root(u))
 		return false;
 	if (build->code->kernel && (!kernel_require_headers(u) ||
 				    !signer_choose(u, &build->signer, u->options->sign_module)))

@@ -191,7 +191,6 @@ static void site_attach(struct unit *u, const struct probe *probe, struct attach
 		a->parameters[0] = site->session.order;
 		break;
 	case SITE_PROCFS:
-		a->needs_module = true;
 		a->symbol = site->procfs.path;
 		a->parameters[0] = site->procfs.umask;
 		a->parameters[1] = site->procfs.most_bytes;

@@ -14,7 +14,6 @@ struct attachment {
 	const char *provider; /* the NAME of its tl_provider_NAME, or NULL if it is no event */
 	bool binds_handler;   /* as that provider's `binds_handlers` */
 	bool visits;	      /* it may run on behalf of a task that is not the running one */
-	bool needs_module;    /* even as a report */
 	enum preemption preemption;
 	int argument_count; /* the words that follow the probe in the handler's parameters */
 	int regs_argument;  /* which of them is a struct pt_regs *, or SITE_NO_ARGUMENT */

@@ -1,252 +1,314 @@
-/* Lines, labels, literals and identifiers of the generated C. */
+/* Each instruction as C. */
 #include "translator/emit/emit.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-enum {
-	DEEPEST_INDENT = 16
-};
-
-void frame_init(struct frame *f, struct emitter *em, enum half half, struct routine *routine)
+static const char *c_label(struct printer *p, const struct ir_label *label)
 {
-	*f = (struct frame){
-		.em = em,
-		.u = em->u,
-		.half = half,
-		.routine = routine,
-		.out = em->code[half],
-		.indent = 1,
-		.end = { .name = "end" },
-		.on_error = &f->end,
-	};
+	return c_text(p, "%s%u", label->name, label->number);
 }
 
-const char *code_printf(struct frame *f, const char *format, ...)
+static const char *c_operand(struct printer *p, const struct ir *in, int i)
 {
-	va_list args;
-
-	va_start(args, format);
-	const char *text = arena_vprintf(f->u->arena, format, args);
-	va_end(args);
-	return text;
+	return c_value(p, in->operands[i]);
 }
 
-static void G_GNUC_PRINTF(2, 0) start_line(struct frame *f, const char *format, va_list args)
+static void emit_result(struct printer *p, const struct ir *in, const char *code)
 {
-	for (int i = 0; i < MIN(f->indent, DEEPEST_INDENT); i++)
-		g_string_append_c(f->out, '\t');
-	g_string_append_vprintf(f->out, format, args);
+	if (!in->result)
+		line(p, "%s;", code);
+	else if (in->defines)
+		line(p, "%s %s = %s;", c_type(in->result->kind), c_slot(p, in->result), code);
+	else
+		line(p, "%s = %s;", c_slot(p, in->result), code);
 }
 
-void code_line(struct frame *f, const char *format, ...)
+void emit_check(struct printer *p, const struct ir *in)
 {
-	va_list args;
-
-	va_start(args, format);
-	start_line(f, format, args);
-	va_end(args);
-	g_string_append_c(f->out, '\n');
+	if (in->label)
+		line(p, "TL_CHECK(%u, %s);", in->position, c_label(p, in->label));
 }
 
-void code_open(struct frame *f, const char *format, ...)
+/* Likewise, where the instruction has failed if `test` is 0. */
+static void emit_test(struct printer *p, const struct ir *in, const char *test)
 {
-	va_list args;
-
-	va_start(args, format);
-	start_line(f, format, args);
-	va_end(args);
-	g_string_append(f->out, g_ascii_isspace(f->out->str[f->out->len - 1]) ? "{\n" : " {\n");
-	f->indent++;
+	line(p, "TL_REQUIRE(%s, %u, %s);", test, in->position, c_label(p, in->label));
 }
 
-void code_close(struct frame *f)
+static const char *c_argument(struct printer *p, struct ir_value v, enum tl_kind parameter)
 {
-	f->indent--;
-	code_line(f, "}");
-}
-
-void code_else(struct frame *f)
-{
-	f->indent--;
-	code_open(f, "} else");
-}
-
-void code_label(struct frame *f, const struct label *label)
-{
-	if (label->used)
-		g_string_append_printf(f->out, "%s:;\n", label->name);
-}
-
-const char *code_goto(struct frame *f, struct label *label)
-{
-	label->used = true;
-	return code_printf(f, "goto %s;", label->name);
-}
-
-const char *code_fresh(struct frame *f, const char *prefix)
-{
-	return code_printf(f, "%s%u", prefix, ++f->temporaries);
-}
-
-void code_source_line(struct frame *f, struct range range)
-{
-	if (!range.source)
-		return;
-
-	unsigned line = range_position(f->u, range).line;
-
-	if (range.source != f->line.source || line != range_position(f->u, f->line).line)
-		g_string_append_printf(f->out, "#line %u %s\n", line,
-				       c_string(f->u, range.source->path));
-	f->line = range;
-}
-
-GString *code_divert(struct frame *f)
-{
-	GString *outer = f->out;
-
-	f->out = g_string_new(NULL);
-	return outer;
-}
-
-const char *code_take(struct frame *f, GString *outer)
-{
-	const char *text = arena_strndup(f->u->arena, f->out->str, f->out->len);
-
-	g_string_free(f->out, true);
-	f->out = outer;
-	return text;
-}
-
-unsigned site_number(struct emitter *em, struct range range)
-{
-	range = range_in_script(range);
-	if (!range.source)
-		return 0;
-
-	struct position at = range_position(em->u, range);
-	const char *text =
-		arena_printf(em->u->arena, "%s:%u:%u", range.source->path, at.line, at.column);
-
-	return 1 + numbering_add(&em->sites, text, NULL);
-}
-
-static const char *unwinding(struct frame *f, const char *macro, struct range range)
-{
-	f->needs |= NEED_ERRORS;
-	f->on_error->used = true;
-	/* A service is shared by all who need it, and its caller knows the place. */
-	return code_printf(f, "%s(%u, %s);", macro, f->routine ? site_number(f->em, range) : 0,
-			   f->on_error->name);
-}
-
-const char *code_fail(struct frame *f, struct range range)
-{
-	return unwinding(f, "TL_FAIL", range);
-}
-
-void code_check(struct frame *f, struct range range)
-{
-	code_line(f, "%s", unwinding(f, "TL_CHECK", range));
-}
-
-void code_uses_scratch(struct frame *f)
-{
-	f->needs |= NEED_SCRATCH;
-	f->scratch_uses++;
-}
-
-void code_effect(struct frame *f)
-{
-	if (f->half == HALF_KERNEL && f->routine && f->routine->retried)
-		code_line(f, "tl_had_effect(c);");
-}
-
-const char *c_string(struct unit *u, const char *text)
-{
-	g_autoptr(GString) quoted = g_string_new("\"");
-
-	for (const unsigned char *p = (const unsigned char *)text; *p; p++) {
-		/* Question marks could make a trigraph. */
-		if (*p == '"' || *p == '\\' || *p == '?')
-			g_string_append_printf(quoted, "\\%c", *p);
-		else if (*p == '\n')
-			g_string_append(quoted, "\\n");
-		else if (g_ascii_isprint(*p))
-			g_string_append_c(quoted, (char)*p);
-		else
-			g_string_append_printf(quoted, "\\%03o", *p);
+	switch (parameter) {
+	case TL_KIND_global:
+		return c_text(p, "&%s, &%s", c_description(p, v.global), c_store(p, v.global));
+	case TL_KIND_about:
+		return c_text(p, "&%s", c_description(p, v.global));
+	case TL_KIND_store:
+		return c_text(p, "&%s", c_store(p, v.global));
+	case TL_KIND_key:
+		return v.origin == IR_CONSTANT
+			       ? "NULL, 0"
+			       : c_text(p, "t%u, t%u_count", v.slot->number, v.slot->number);
+	case TL_KIND_cursor:
+	case TL_KIND_walk:
+	case TL_KIND_held:
+		return c_text(p, "&%s", c_value(p, v));
+	default:
+		return c_value(p, v);
 	}
-	return arena_printf(u->arena, "%s\"", quoted->str);
 }
 
-const char *c_number(struct unit *u, int64_t number)
+static void emit_call(struct printer *p, const struct ir *in)
 {
-	if (number == INT64_MIN)
-		return "TL_S64_MIN";
-	return arena_printf(u->arena, number < 0 ? "(%" PRId64 "LL)" : "%" PRId64 "LL", number);
+	const struct operation *row = in->kind == IR_OPERATE ? &operations[in->opcode] : NULL;
+	g_autoptr(GString) call = g_string_new(NULL);
+	bool has_context = !row || row->has_context;
+
+	if (row && row->infix) {
+		emit_result(p, in,
+			    c_text(p, "%s %s %s", c_operand(p, in, 0), row->infix,
+				   c_operand(p, in, 1)));
+		return;
+	}
+	g_string_printf(call, "%s%s(%s", row ? "tl_" : "",
+			row ? row->name : c_function(p, in->callee), has_context ? "c" : "");
+	for (int i = 0; i < in->count; i++)
+		g_string_append_printf(
+			call, "%s%s", i || has_context ? ", " : "",
+			c_argument(p, in->operands[i], row ? row->parameters[i] : TL_KIND_void));
+	emit_result(p, in, g_string_append_c(call, ')')->str);
+	if (row && row->needs & NEED_TESTING)
+		emit_test(p, in, c_slot(p, in->result));
+	else
+		emit_check(p, in);
 }
 
-static const char *identifier(struct unit *u, const char *prefix, const char *name, unsigned number)
+static const char *packed_count(struct printer *p, const struct ir *in, uint64_t raw_names)
 {
-	char *text = arena_printf(u->arena, "%s%u_%s", prefix, number, name);
+	g_autoptr(GString) lengths = g_string_new(NULL);
+	unsigned known = 0;
 
-	return g_strcanon(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+	for (int i = 0; i < in->count; i++) {
+		unsigned words = ir_packed_words(in->operands[i], ir_name_is_raw(raw_names, i));
+
+		if (!words)
+			g_string_append_printf(lengths, " + tl_string_words(%s)",
+					       c_operand(p, in, i));
+		known += words;
+	}
+	return c_text(p, "%u%s", known, lengths->str);
 }
 
-const char *c_variable(struct unit *u, const struct variable *v)
+static void pack_into(struct printer *p, const struct ir *in, uint64_t raw_names,
+		      const char *cursor)
 {
-	return identifier(u, v->is_global ? "g" : "l", v->name, v->plan->number);
+	for (int i = 0; i < in->count; i++) {
+		enum tl_kind kind = in->operands[i].kind;
+		const char *form = kind == TL_KIND_string	  ? "string"
+				   : ir_name_is_raw(raw_names, i) ? "name"
+								  : "name_string";
+
+		if (kind == TL_KIND_number)
+			line(p, "*%s++ = %s;", cursor, c_operand(p, in, i));
+		else
+			line(p, "%s = tl_pack_%s(%s, %s);", cursor, form, cursor,
+			     c_operand(p, in, i));
+	}
 }
 
-const char *c_description(struct unit *u, const struct variable *global)
+/* With no string among them, the words are an initialiser that can stay in registers. */
+static bool emit_word_list(struct printer *p, const struct ir *in, const char *key)
 {
-	return identifier(u, "about", global->name, global->plan->number);
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (int i = 0; i < in->count; i++) {
+		const char *code = c_operand(p, in, i);
+
+		if (in->operands[i].kind == TL_KIND_number)
+			g_string_append_printf(list, " %s,", code);
+		else if (in->operands[i].kind == TL_KIND_name &&
+			 ir_name_is_raw(in->pack.raw_names, i))
+			g_string_append_printf(list, " %s.words[0], %s.words[1],", code, code);
+		else
+			return false;
+	}
+	line(p, "const u64 %s[] = {%s }, %s_count = %" PRIu64 ";", key, list->str, key,
+	     in->pack.words);
+	return true;
 }
 
-const char *c_function(struct unit *u, const struct function *function)
+static void emit_pack(struct printer *p, const struct ir *in)
 {
-	if (function->body || function->embedded)
-		return identifier(u, "fn", function->name, function->plan->number);
-	return arena_printf(u->arena, "tl_%s", function->name + strspn(function->name, "_"));
+	const char *key = c_slot(p, in->result);
+
+	if (emit_word_list(p, in, key))
+		return;
+	if (in->pack.words)
+		line(p, "u64 %s[%" PRIu64 "];", key, in->pack.words);
+	else
+		line(p, "u64 *%s = tl_scratch_words(c, %s);", key,
+		     packed_count(p, in, in->pack.raw_names));
+	emit_check(p, in);
+	line(p, "u64 *%s_end = %s;", key, key);
+	pack_into(p, in, in->pack.raw_names, c_text(p, "%s_end", key));
+	line(p, "const u64 %s_count = %s_end - %s;", key, key, key);
 }
 
-const char *c_type(enum form form)
+static void emit_record(struct printer *p, const struct ir *in)
 {
-	static const char *const types[] = {
-		[FORM_VOID] = "void",
-		[FORM_NUMBER] = "s64",
-		[FORM_STRING] = "struct tl_str",
-		[FORM_NAME] = "struct tl_name",
-	};
-
-	return types[form];
+	line_open(p, "");
+	line(p, "u64 *record = tl_record(c, %u, %s);", in->callee->number,
+	     packed_count(p, in, UINT64_MAX));
+	line_open(p, "if (tl_likely(record))");
+	pack_into(p, in, UINT64_MAX, "record");
+	line_close(p);
+	line_close(p);
 }
 
-void numbering_init(struct numbering *n)
+static void emit_compact(struct printer *p, const struct ir *in)
 {
-	n->numbers = g_hash_table_new(g_str_hash, g_str_equal);
-	n->texts = g_ptr_array_new();
+	line(p, "struct tl_str live[%d];", in->count - 1);
+	for (int i = 1; i < in->count; i++)
+		line(p, "live[%d] = %s;", i - 1, c_operand(p, in, i));
+	line(p, "tl_compact(c, %s, live, %d);", c_operand(p, in, 0), in->count - 1);
+	for (int i = 1; i < in->count; i++)
+		line(p, "%s = live[%d];", c_operand(p, in, i), i - 1);
 }
 
-void numbering_clear(struct numbering *n)
+static const char *c_access_type(struct printer *p, struct access access)
 {
-	g_hash_table_unref(n->numbers);
-	g_ptr_array_unref(n->texts);
+	return c_text(p, "%c%d", access.is_signed ? 's' : 'u', access.size * 8);
 }
 
-unsigned numbering_add(struct numbering *n, const char *text, bool *fresh)
+static void emit_load(struct printer *p, const struct ir *in)
 {
-	gpointer number = GUINT_TO_POINTER(n->texts->len);
-	gpointer known;
-	bool found = g_hash_table_lookup_extended(n->numbers, text, NULL, &known);
+	const char *type = c_access_type(p, in->access), *address = c_operand(p, in, 0);
 
-	if (fresh)
-		*fresh = !found;
-	if (found)
-		return GPOINTER_TO_UINT(known);
-	g_hash_table_insert(n->numbers, (char *)text, number);
-	g_ptr_array_add(n->texts, (char *)text);
-	return GPOINTER_TO_UINT(number);
+	switch (in->access.space) {
+	case SPACE_FRAME:
+		emit_result(p, in, c_text(p, "*(const %s *)%s", type, address));
+		break;
+	case SPACE_VECTOR:
+		emit_result(p, in, c_text(p, "tl_load_vector(%s)", address));
+		break;
+	case SPACE_USER:
+		emit_result(
+			p, in,
+			c_text(p, "(%s)tl_load_user(c, %s, %d)", type, address, in->access.size));
+		emit_check(p, in);
+		break;
+	case SPACE_KERNEL:
+		emit_result(p, in, "0");
+		emit_test(
+			p, in,
+			c_text(p, "tl_load_%s(c, %s, &%s)", type, address, c_slot(p, in->result)));
+		break;
+	}
+}
+
+static void emit_store(struct printer *p, const struct ir *in)
+{
+	const char *address = c_operand(p, in, 0), *value = c_operand(p, in, 1);
+
+	if (in->access.space == SPACE_FRAME)
+		line(p, "*(%s *)%s = %s;", c_access_type(p, in->access), address, value);
+	else
+		line(p, "tl_store_%s(c, %s, %d, %s);",
+		     in->access.space == SPACE_USER ? "user" : "kernel", address, in->access.size,
+		     value);
+	emit_check(p, in);
+}
+
+static void emit_lock(struct printer *p, const struct ir *in)
+{
+	for (int i = 0; i < p->routine->hold_count; i++) {
+		const struct ir_value *hold = &in->operands[3 * i];
+		const char *store = c_store(p, hold[0].global);
+		const char *lock = c_text(p, "&%s.lock", store);
+
+		if (hold[1].kind != TL_KIND_void)
+			lock = c_text(p, "tl_stripe_lock(&%s, %s)", store, c_value(p, hold[1]));
+		line(p, "holds[%d] = (struct tl_hold){ %s, %s };", i, lock,
+		     hold[2].number ? "true" : "false");
+	}
+	emit_result(
+		p, in,
+		c_text(p, "tl_lock_all(c, holds, %d, spill, &interrupts)", p->routine->hold_count));
+}
+
+static void emit_braced(struct printer *p, const char *head, const struct ir_block *block)
+{
+	line_open(p, head);
+	emit_block(p, block);
+	line_close(p);
+}
+
+static void emit_if(struct printer *p, const struct ir *in)
+{
+	const char *test = c_operand(p, in, 0);
+
+	/* Words are missing only where an update is lost. */
+	if (in->operands[0].kind == TL_KIND_words)
+		test = c_text(p, "tl_likely(%s)", test);
+	if (!in->body.list.count) {
+		emit_braced(p, c_text(p, "if (!%s)", test), &in->other);
+		return;
+	}
+	line_open(p, c_text(p, "if (%s)", test));
+	emit_block(p, &in->body);
+	if (in->other.list.count) {
+		p->indent--;
+		line_open(p, "} else");
+		emit_block(p, &in->other);
+	}
+	line_close(p);
+}
+
+static void emit_instruction(struct printer *p, const struct ir *in)
+{
+	switch (in->kind) {
+	case IR_STATEMENT:
+		line_from_script(p, in->range);
+		return emit_braced(p, "", &in->body);
+	case IR_IF:
+		return emit_if(p, in);
+	case IR_LOOP:
+		return emit_braced(p, "for (;;)", &in->body);
+	case IR_LABEL:
+		return put(p, "%s:;\n", c_label(p, in->label));
+	case IR_LANDING:
+		return emit_braced(p, c_text(p, "if (0) %s:", c_label(p, in->label)), &in->body);
+	case IR_JUMP:
+		if (in->count)
+			line(p, "if (!%s)", c_operand(p, in, 0));
+		return line(p, "%sgoto %s;", in->count ? "\t" : "", c_label(p, in->label));
+	case IR_COPY:
+		return emit_result(p, in, c_operand(p, in, 0));
+	case IR_OPERATE:
+	case IR_CALL:
+		return emit_call(p, in);
+	case IR_PACK:
+		return emit_pack(p, in);
+	case IR_COMPACT:
+		return emit_compact(p, in);
+	case IR_LOAD:
+		return emit_load(p, in);
+	case IR_STORE:
+		return emit_store(p, in);
+	case IR_RECORD:
+		return emit_record(p, in);
+	case IR_LOCK:
+		return emit_lock(p, in);
+	case IR_UNLOCK:
+		return line(p, "tl_unlock_all(c, holds, %d, interrupts);", p->routine->hold_count);
+	case IR_C_EXPRESSION:
+		return emit_embedded_expr(p, in);
+	case IR_C_FUNCTION:
+		return emit_embedded_function(p, in);
+	}
+}
+
+void emit_block(struct printer *p, const struct ir_block *block)
+{
+	list_each(in, &block->list)
+		emit_instruction(p, in);
 }

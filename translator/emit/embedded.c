@@ -1,80 +1,68 @@
 /* C that a script brings along. abi/embedded.h gives it the names that it expects. */
 #include "translator/emit/emit.h"
+#include "translator/lower/lower.h"
 
-static void append_users_c(struct unit *u, GString *out, const char *text, struct range range)
+static void emit_users_c(struct printer *p, const char *text, struct range range)
 {
-	if (range.source)
-		g_string_append_printf(out, "#line %u %s\n", range_position(u, range).line,
-				       c_string(u, range.source->path));
-	g_string_append_printf(out, "%s\n" RESUME_LINES, text);
+	p->line = (struct range){ 0 };
+	line_from_script(p, range);
+	put(p, "%s\n", text);
+	line_resume(p);
 }
 
-static unsigned embedded_printer(struct emitter *em)
+void emit_embedded_prelude(struct printer *p)
 {
-	struct format_piece piece = { .conversion = 's',
-				      .width = FORMAT_ABSENT,
-				      .precision = FORMAT_ABSENT };
-	struct format format = { 0 };
-	struct expr print = { .kind = EXPR_PRINT, .type = TYPE_VOID, .format = &format };
-
-	list_add(em->u->arena, &format.pieces, &piece);
-	list_add(em->u->arena, &print.args, &print);
-	return emit_service(em, HALF_USER, &print, &(struct value){ .form = FORM_STRING });
+	put(p, "#undef MAXSTRINGLEN\n#define MAXSTRINGLEN %llu\n",
+	    p->program->limits.string_bytes + 1);
+	put(p, "#define TL_EMBEDDED_PRINTER %u\n", p->program->c_printer->number);
+	put(p, "#include \"abi/embedded.h\"\n\n");
+	list_each(code, &p->u->embedded)
+		emit_users_c(p, code->text, code->range);
 }
 
-void emit_embedded_prelude(struct emitter *em, GString *out)
+static void embedded_begin(struct printer *p)
 {
-	g_string_append_printf(out, "#undef MAXSTRINGLEN\n#define MAXSTRINGLEN %llu\n",
-			       em->settings.limits.string_bytes + 1);
-	g_string_append_printf(out, "#define TL_EMBEDDED_PRINTER %u\n", embedded_printer(em));
-	g_string_append(out, "#include \"abi/embedded.h\"\n\n");
-	list_each(code, &em->u->embedded)
-		append_users_c(em->u, out, code->text, code->range);
+	line_open(p, "");
+	line(p, "TL_EMBEDDED_BEGIN;");
 }
 
-static void embedded_begin(struct frame *f)
-{
-	f->em->has_embedded_c = true;
-	code_uses_scratch(f);
-	code_open(f, "%s", "");
-	code_line(f, "TL_EMBEDDED_BEGIN;");
-}
-
-static void embedded_end(struct frame *f, unsigned words)
+static void embedded_end(struct printer *p, unsigned words)
 {
 	if (!(words & C_WORD_FAULT_LABEL))
-		code_line(f, "deref_fault:;");
-	code_line(f, "TL_EMBEDDED_END;");
-	code_close(f);
+		line(p, "deref_fault:;");
+	line(p, "TL_EMBEDDED_END;");
+	line_close(p);
 }
 
 /* Scripts from before STAP_ARG_ reach their arguments as the members of THIS. */
-static void define_arguments(struct frame *f, const struct function *function)
+static void define_arguments(struct printer *p, const struct ir *in)
 {
-	bool old_style = function->c_words & C_WORD_THIS;
+	const struct function *function = in->function;
+	const char *prefix = function->c_words & C_WORD_THIS ? "" : "argument_";
 
-	code_open(f, "struct");
+	line_open(p, "struct");
 	list_each(v, &function->parameters)
-		code_line(f, "%s%s%s;", v->type == TYPE_STRING ? "char *" : "s64 ",
-			  old_style ? "" : "argument_", v->name);
-	code_line(f, "%s__retvalue;", function->type == TYPE_STRING ? "char *" : "s64 ");
-	f->indent--;
-	code_open(f, "} tl_arguments =");
+		line(p, "%s%s%s;", v->type == TYPE_STRING ? "char *" : "s64 ", prefix, v->name);
+	line(p, "%s__retvalue;", function->type == TYPE_STRING ? "char *" : "s64 ");
+	p->indent--;
+	line_open(p, "} tl_arguments =");
+	for (int i = 0; i < function->parameters.count; i++)
+		line(p,
+		     in->operands[i].kind == TL_KIND_string ? "tl_c_text(c, %s, MAXSTRINGLEN),"
+							    : "%s,",
+		     c_value(p, in->operands[i]));
+	line(p, function->type == TYPE_STRING ? "tl_c_buffer(c)," : "0,");
+	p->indent--;
+	line(p, "}, *THIS = &tl_arguments;");
 	list_each(v, &function->parameters)
-		code_line(f, v->type == TYPE_STRING ? "tl_c_text(c, %s, MAXSTRINGLEN)," : "%s,",
-			  c_variable(f->u, v));
-	code_line(f, function->type == TYPE_STRING ? "tl_c_buffer(c)," : "0,");
-	f->indent--;
-	code_line(f, "}, *THIS = &tl_arguments;");
-	list_each(v, &function->parameters)
-		g_string_append_printf(f->out, "#define STAP_ARG_%s THIS->%s%s\n", v->name,
-				       old_style ? "" : "argument_", v->name);
+		put(p, "#define STAP_ARG_%s THIS->%s%s\n", v->name, prefix, v->name);
 }
 
-static void define_access(struct frame *f, const struct function *accessor)
+static void define_access(struct printer *p, const struct function *accessor)
 {
 	g_autoptr(GString) names = g_string_new(NULL);
-	g_autoptr(GString) call = g_string_new(c_function(f->u, accessor));
+	g_autoptr(GString) call =
+		g_string_new(c_function(p, accessor->plan->code[HALF_KERNEL]->ir));
 	int keys = accessor->accessed->args.count;
 
 	g_string_append(call, "(CONTEXT->context");
@@ -86,69 +74,56 @@ static void define_access(struct frame *f, const struct function *accessor)
 				       v->type == TYPE_STRING ? "tl_c_view" : "(s64)",
 				       i < keys ? v->name : "stored_");
 	}
-	g_string_append_printf(f->out, "#define %s(%s) ", accessor->name, names->str);
+	put(p, "#define %s(%s) ", accessor->name, names->str);
 	if (accessor->type == TYPE_VOID)
-		g_string_append_printf(f->out, "TL_GLOBAL_SET(value, %s))\n", call->str);
+		put(p, "TL_GLOBAL_SET(value, %s))\n", call->str);
 	else if (accessor->type == TYPE_LONG)
-		g_string_append_printf(f->out, "TL_GLOBAL_GET(%s))\n", call->str);
+		put(p, "TL_GLOBAL_GET(%s))\n", call->str);
 	else if (accessor->plan->result_tokens)
-		g_string_append_printf(f->out,
-				       "TL_GLOBAL_GET_STRING(tl_expand(CONTEXT->context, %s)))\n",
-				       call->str);
+		put(p, "TL_GLOBAL_GET_STRING(tl_expand(CONTEXT->context, %s)))\n", call->str);
 	else
-		g_string_append_printf(f->out, "TL_GLOBAL_GET_STRING(%s))\n", call->str);
-	f->needs |= function_needs(accessor, f->half);
+		put(p, "TL_GLOBAL_GET_STRING(%s))\n", call->str);
 }
 
-static void emit_declining(struct frame *f, const struct function *function)
+/* An error in the C itself is left for the caller to find, and so is blamed on the call. */
+void emit_embedded_function(struct printer *p, const struct ir *in)
 {
-	code_open(f, "if (tl_declined)");
-	emit_next_overload(f, function->range);
-	code_line(f, "%s", code_goto(f, &f->end));
-	code_close(f);
-}
-
-void emit_embedded_function(struct frame *f, const struct function *function)
-{
+	const struct function *function = in->function;
 	const char *form = function->type == TYPE_STRING ? "STRING" : "NUMBER";
-	bool declines = function->c_words & C_WORD_NEXT;
 
-	if (declines)
-		code_line(f, "bool tl_declined = false;");
-	define_arguments(f, function);
+	line(p, "bool tl_declined = false;");
+	define_arguments(p, in);
 	list_each(call, &function->accesses)
-		define_access(f, call->function);
-	code_check(f, function->range);
-	g_string_append_printf(f->out, "#define STAP_RETVALUE TL_RETVALUE_%s\n", form);
-	g_string_append_printf(f->out, "#define STAP_RETURN TL_RETURN_%s\n", form);
-	embedded_begin(f);
-	code_open(f, "%s", "");
-	append_users_c(f->u, f->out, function->embedded, function->embedded_range);
-	code_close(f);
-	embedded_end(f, function->c_words);
-	g_string_append(f->out, "#undef STAP_RETVALUE\n#undef STAP_RETURN\n");
+		define_access(p, call->function);
+	emit_check(p, in);
+	put(p, "#define STAP_RETVALUE TL_RETVALUE_%s\n", form);
+	put(p, "#define STAP_RETURN TL_RETURN_%s\n", form);
+	embedded_begin(p);
+	line_open(p, "");
+	emit_users_c(p, function->embedded, function->embedded_range);
+	line_close(p);
+	embedded_end(p, function->c_words);
+	put(p, "#undef STAP_RETVALUE\n#undef STAP_RETURN\n");
 	list_each(v, &function->parameters)
-		g_string_append_printf(f->out, "#undef STAP_ARG_%s\n", v->name);
+		put(p, "#undef STAP_ARG_%s\n", v->name);
 	list_each(call, &function->accesses)
-		g_string_append_printf(f->out, "#undef %s\n", call->text);
-	if (declines)
-		emit_declining(f, function);
-	if (function->type == TYPE_STRING)
-		code_line(f, "result = tl_c_view(THIS->__retvalue);");
-	else if (function->type == TYPE_LONG)
-		code_line(f, "result = THIS->__retvalue;");
+		put(p, "#undef %s\n", call->text);
+	line(p, "%s = tl_declined;", c_value(p, in->operands[in->count - 1]));
+	if (in->result)
+		line(p, "%s = %s(THIS->__retvalue);", c_slot(p, in->result),
+		     in->result->kind == TL_KIND_string ? "tl_c_view" : "");
 }
 
-struct value emit_embedded_expr(struct frame *f, const struct expr *e)
+void emit_embedded_expr(struct printer *p, const struct ir *in)
 {
-	enum form form = e->type == TYPE_STRING ? FORM_STRING : FORM_NUMBER;
-	struct value result = value_compute(f, form, value_zero(form).code);
+	bool is_string = in->result->kind == TL_KIND_string;
+	const char *result = c_slot(p, in->result);
 
-	embedded_begin(f);
-	code_line(f, form == FORM_STRING ? "%s = tl_c_copy(c, (" : "%s = (s64)((", result.code);
-	append_users_c(f->u, f->out, e->text, e->range);
-	code_line(f, "));");
-	embedded_end(f, e->c_words);
-	code_check(f, e->range);
-	return result;
+	line(p, "%s %s = %s;", c_type(in->result->kind), result, is_string ? "TL_STR(\"\")" : "0");
+	embedded_begin(p);
+	line(p, is_string ? "%s = tl_c_copy(c, (" : "%s = (s64)((", result);
+	emit_users_c(p, in->expr->text, in->expr->range);
+	line(p, "));");
+	embedded_end(p, in->expr->c_words);
+	emit_check(p, in);
 }

@@ -1,5 +1,6 @@
 /* The grammar's actions for declarations and probe points. */
 #include "translator/front/nodes.h"
+#include "translator/tree/operations.h"
 #include "translator/tree/spelling.h"
 #include "translator/tree/tree.h"
 
@@ -50,20 +51,6 @@ enum type type_named(struct parser *p, struct range range, const char *name)
 	return TYPE_UNKNOWN;
 }
 
-unsigned trait_named(struct parser *p, struct range range, const char *name)
-{
-	struct suggestion suggestion = { .wanted = name };
-	int bit = spelling_find(trait_spellings, name);
-
-	if (bit >= 0)
-		return 1u << bit;
-	for (const char *const *trait = trait_spellings; *trait; trait++)
-		suggestion_offer(&suggestion, *trait);
-	diag_error(p->u, range, "a primitive has no trait '%s'%s", name,
-		   suggestion_hint(p->u, &suggestion, ""));
-	return 0;
-}
-
 struct function *parameter_add(struct parser *p, struct function *f, struct variable *parameter)
 {
 	list_add(p->u->arena, &f->parameters, parameter);
@@ -104,14 +91,42 @@ void function_add_embedded(struct parser *p, struct function *f, struct range ra
 	function_add(p, f, NULL);
 }
 
-void function_add_primitive(struct parser *p, struct function *f, struct range range,
-			    const char *keyword, unsigned traits)
+static enum type type_of_kind(enum tl_kind kind)
 {
+	if (kind == TL_KIND_void || kind == TL_KIND_form)
+		return TYPE_UNKNOWN;
+	return kind == TL_KIND_number ? TYPE_LONG : TYPE_STRING;
+}
+
+static bool signature_matches(const struct function *f, const struct operation *row)
+{
+	const enum tl_kind *kind = row->parameters;
+
+	list_each(parameter, &f->parameters)
+		if (!parameter->type || parameter->type != type_of_kind(*kind++))
+			return false;
+	return !type_of_kind(*kind) && f->type == type_of_kind(row->result);
+}
+
+void function_add_primitive(struct parser *p, struct function *f, struct range range,
+			    const char *keyword)
+{
+	const struct operation *row = primitive_find(f->name);
+
 	if (strcmp(keyword, "@primitive"))
 		diag_error(p->u, range, "expected the function's body, found '%s'", keyword);
 	else if (!p->file->source->trusted && !p->u->options->guru)
 		diag_error(p->u, range, "a primitive needs guru mode; add -g");
-	f->traits = traits;
+	else if (!row)
+		diag_error(p->u, f->range, "the runtime has no primitive '%s'; give it a body",
+			   f->name);
+	else if (!signature_matches(f, row))
+		diag_error(
+			p->u, f->range,
+			"the primitive '%s' has other types; runtime/abi/primitives.def lists them",
+			f->name);
+	f->primitive = row;
+	f->traits = row ? row->traits : 0;
 	function_add(p, f, NULL);
 }
 

@@ -68,7 +68,6 @@ struct parser;
 %type <const char *> word pattern wild_pattern
 %type <bool> privacy globals direction
 %type <int64_t> number priority
-%type <unsigned> traits
 %type <enum type> annotation
 %type <struct variable *> global global_name parameter
 %type <struct function *> function_head signature parameters
@@ -96,7 +95,7 @@ declaration:
 |	globals
 |	function_head block			{ function_add(p, $1, $2); }
 |	function_head EMBEDDED			{ function_add_embedded(p, $1, @2, $2); }
-|	function_head AT_NAME '(' traits ')'	{ function_add_primitive(p, $1, @2, $2, $4); }
+|	function_head AT_NAME			{ function_add_primitive(p, $1, @2, $2); }
 |	EMBEDDED				{ embedded_add(p, @1, $1); }
 ;
 
@@ -153,12 +152,6 @@ annotation:
 priority:
 	%empty					{ $$ = p->file->source->library; }
 |	':' number				{ $$ = $2; }
-;
-
-traits:
-	%empty					{ $$ = 0; }
-|	traits word				{ $$ = $1 | trait_named(p, @2, $2); }
-|	traits ','
 ;
 
 alias_names:

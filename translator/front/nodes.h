@@ -59,7 +59,6 @@ struct variable *global_size(struct parser *p, struct variable *global, struct r
 			     int64_t size);
 void global_add(struct parser *p, struct variable *global, bool is_private);
 enum type type_named(struct parser *p, struct range range, const char *name);
-unsigned trait_named(struct parser *p, struct range range, const char *name);
 struct function *parameter_add(struct parser *p, struct function *f, struct variable *parameter);
 struct function *function_name(struct function *f, struct range range, const char *name,
 			       enum type type, bool is_private, int64_t priority);
@@ -67,7 +66,7 @@ void function_add(struct parser *p, struct function *f, struct stmt *body);
 void function_add_embedded(struct parser *p, struct function *f, struct range range,
 			   const char *code);
 void function_add_primitive(struct parser *p, struct function *f, struct range range,
-			    const char *keyword, unsigned traits);
+			    const char *keyword);
 void embedded_add(struct parser *p, struct range range, const char *code);
 
 const char *pattern_join(struct parser *p, struct range range, const char *left, const char *right);

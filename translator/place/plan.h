@@ -1,4 +1,4 @@
-/* What placement finds out and decides, for the code generator and for --explain. */
+/* What placement finds out and decides, for lowering and for --explain. */
 #ifndef TRANSLATOR_PLACE_PLAN_H
 #define TRANSLATOR_PLACE_PLAN_H
 
@@ -77,7 +77,7 @@ struct routine {
 	bool returns_name;
 	unsigned number;	/* tells it from others of the same name */
 	struct expr *next_call; /* what `next` does; its arguments are copies of the parameters */
-	struct routine_code *code[2]; /* emit/, for each half */
+	struct routine_code *code[2]; /* lower/, for each half */
 
 	/* Handlers. */
 	enum handler_kind kind;
@@ -85,7 +85,6 @@ struct routine {
 	LIST(struct use) globals; /* through calls too: one for each global, with `how` combined */
 	LIST(struct hold) holds;
 	bool reads_late; /* it is retried, and may read user memory after it has had an effect */
-	LIST(const char) texts; /* emit/: the strings that its site supplies */
 
 	/* Reports. */
 	bool cuts;

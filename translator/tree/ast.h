@@ -1,4 +1,4 @@
-/* The tree that the parser builds, the passes rewrite and the code generator prints. */
+/* The tree that the parser builds, the passes rewrite and lowering turns into the IR. */
 #ifndef TRANSLATOR_TREE_AST_H
 #define TRANSLATOR_TREE_AST_H
 
@@ -46,7 +46,7 @@ enum op {
 };
 
 enum expr_kind {
-	/* What the code generator understands. Operands are evaluated from left to right. */
+	/* What lowering understands. Operands are evaluated from left to right. */
 	EXPR_NUMBER,	/* number */
 	EXPR_STRING,	/* text, unescaped; it holds no NUL */
 	EXPR_VARIABLE,	/* text, variable; args are the keys. An aggregation's text starts with @ */
@@ -227,9 +227,8 @@ struct variable {
 typedef LIST(struct variable) variable_list;
 
 /*
- * What the passes may assume about a function that is written in C. A primitive lists them,
- *     function strlen:long (s:string) @primitive(pure)
- * and is tl_strlen(context, s) in the runtime. Embedded C has them as annotations.
+ * What the passes may assume about a function that is written in C. A primitive has them in
+ * abi/primitives.def, and embedded C as annotations.
  */
 enum trait {
 	TRAIT_PURE = 1 << 0,   /* no effect: a call whose result is unused may go */
@@ -268,6 +267,7 @@ struct function {
 	struct pragmas pragmas;
 	LIST(struct expr) accesses; /* the C's calls of accessors, whose operands only it knows */
 	struct expr *accessed;	    /* the global, if this is an accessor: pass/accessor.h */
+	const struct operation *primitive; /* tree/operations.h */
 	unsigned traits;
 	struct function *next_overload; /* where `next` goes */
 	LIST(struct function) callers;	/* tree/calls.h */

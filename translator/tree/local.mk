@@ -6,6 +6,8 @@ libtranslator_a_SOURCES += \
 	translator/tree/diag.h \
 	translator/tree/known.c \
 	translator/tree/known.h \
+	translator/tree/operations.c \
+	translator/tree/operations.h \
 	translator/tree/position.c \
 	translator/tree/print.c \
 	translator/tree/print.h \

@@ -152,20 +152,6 @@ static void local_print(GString *out, const struct variable *local)
 	g_string_append_c(out, '\n');
 }
 
-static void traits_print(GString *out, unsigned traits)
-{
-	const char *separator = "";
-
-	g_string_append(out, "@primitive(");
-	for (int bit = 0; trait_spellings[bit]; bit++) {
-		if (traits & 1u << bit) {
-			g_string_append_printf(out, "%s%s", separator, trait_spellings[bit]);
-			separator = ", ";
-		}
-	}
-	g_string_append_c(out, ')');
-}
-
 void function_print(GString *out, const struct function *f)
 {
 	bool from_library = f->range.source && f->range.source->library;
@@ -185,7 +171,7 @@ void function_print(GString *out, const struct function *f)
 	else if (f->embedded)
 		g_string_append_printf(out, "%%{%s%%}", f->embedded);
 	else
-		traits_print(out, f->traits);
+		g_string_append(out, "@primitive");
 	g_string_append_c(out, '\n');
 	list_each(local, &f->locals)
 		local_print(out, local);

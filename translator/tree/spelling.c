@@ -38,12 +38,6 @@ const char *const extractor_spellings[] = {
 	"count", "sum", "min", "max", "avg", "variance", "percentile", NULL,
 };
 
-const char *const trait_spellings[] = {
-	"pure",	    "fails",	"kernel", "user",  "guru",   "task",	    "fixed",
-	"probe",    "state",	"pages",  "name",  "symbol", "user_symbol", "opaque",
-	"snapshot", "fleeting", "wakes",  "exits", "varies", NULL,
-};
-
 int spelling_find(const char *const *table, const char *word)
 {
 	for (int i = 0; table[i]; i++)

@@ -5,7 +5,6 @@
 extern const char *const op_spellings[];	/* by enum op */
 extern const char *const type_spellings[];	/* by enum type */
 extern const char *const extractor_spellings[]; /* by enum tl_extractor, without the @ */
-extern const char *const trait_spellings[];	/* by the bit of enum trait */
 
 /* The index of `word`, or -1. */
 int spelling_find(const char *const *table, const char *word);

@@ -1,6 +1,7 @@
 /* Entering a context the slow way, failing, stopping, and the accounts of all that. */
 #include "kernel/context/lane.h"
 
+#include "abi/primitives.h"
 #include "abi/session.h"
 #include "abi/strings.h"
 #include "core/setup.h"
@@ -62,7 +63,7 @@ TL_ASIDE struct tl_context *tl_enter_slow(const struct tl_probe *probe)
 	}
 	/* Each level has its own counter, so nothing can interrupt this and write it too. */
 	lanes[level].context.lost[TL_LOST_REENTRY]++;
-	lanes[level].context.lost_site[TL_LOST_REENTRY] = probe->site;
+	lanes[level].context.lost_position[TL_LOST_REENTRY] = probe->position;
 	return NULL;
 }
 
@@ -128,10 +129,10 @@ void tl_exit(struct tl_context *c)
 	tl_cpu_signal(c, TL_NEED_NEWS);
 }
 
-static void failure_publish(u32 error, u32 site, struct tl_str message)
+static void failure_publish(u32 error, u32 position, struct tl_str message)
 {
 	first_failure.error = error;
-	first_failure.site = site;
+	first_failure.position = position;
 	memcpy(first_failure.message, message.bytes,
 	       min_t(u64, message.length, TL_MESSAGE_BYTES - 1));
 	failure_epoch = tl_cut_epoch();
@@ -143,19 +144,20 @@ static void failure_publish(u32 error, u32 site, struct tl_str message)
 static void handler_end_run(struct tl_context *c)
 {
 	if (!xchg(&failure_claimed, 1)) {
-		u32 error = c->error, site = c->site;
+		u32 error = c->error, position = c->position;
 
 		c->error = TL_OK;
-		failure_publish(error, site, tl_expand(c, c->message));
+		failure_publish(error, position, tl_expand(c, c->message));
 	}
 	tl_stop(TL_STOP_ERROR);
 	tl_cpu_signal(c, TL_NEED_NEWS);
 }
 
-void tl_stop_with_error(u32 site, const char *message)
+void tl_stop_with_error(u32 position, const char *message)
 {
 	if (!xchg(&failure_claimed, 1))
-		failure_publish(TL_ERROR_LIMIT, site, (struct tl_str){ message, strlen(message) });
+		failure_publish(TL_ERROR_LIMIT, position,
+				(struct tl_str){ message, strlen(message) });
 	tl_stop(TL_STOP_ERROR);
 	tl_cpu_signal(this_cpu_read(tl_first_context), TL_NEED_NEWS);
 }
@@ -186,7 +188,7 @@ TL_ASIDE u64 tl_handler_failed(struct tl_context *c)
 		handler_account(c);
 	}
 	c->error = TL_OK;
-	c->site = 0;
+	c->position = 0;
 	return 0;
 }
 
@@ -194,7 +196,8 @@ static void status_add_losses(struct tl_status *status, const struct tl_context 
 {
 	for (u32 kind = 0; kind < TL_LOSS_KINDS; kind++) {
 		status->lost[kind] += READ_ONCE(c->lost[kind]);
-		status->lost_site[kind] = READ_ONCE(c->lost_site[kind]) ?: status->lost_site[kind];
+		status->lost_position[kind] =
+			READ_ONCE(c->lost_position[kind]) ?: status->lost_position[kind];
 	}
 }
 

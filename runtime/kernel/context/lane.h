@@ -113,8 +113,8 @@ static inline struct tl_lane *tl_lane_of(struct tl_context *c)
 static inline void tl_lose(struct tl_context *c, enum tl_loss loss, u64 count)
 {
 	c->lost[loss] += count;
-	if (c->site)
-		c->lost_site[loss] = c->site;
+	if (c->position)
+		c->lost_position[loss] = c->position;
 }
 
 /* cpu.c */
@@ -135,7 +135,7 @@ int tl_cpus_take(const struct tl_take *take);
 extern u32 tl_stop_cause; /* enum tl_stop */
 void tl_stop(enum tl_stop cause);
 /* For an error that no handler raised. Preemption has to be off. */
-void tl_stop_with_error(u32 site, const char *message);
+void tl_stop_with_error(u32 position, const char *message);
 void tl_attend_everywhere(void);
 /* A context for a task, even after a stop. Interrupts are off until it leaves. */
 struct tl_context *tl_task_enter(unsigned long *interrupts);

@@ -151,7 +151,7 @@ static void overload_judge(struct tl_cpu *cpu)
 			   strain->drain_samples);
 	verdict = overload_verdict(strain);
 	if (suspect && verdict)
-		tl_stop_with_error(suspect->site, verdict);
+		tl_stop_with_error(suspect->position, verdict);
 	strain->busy_samples = strain->drain_samples = 0;
 	WRITE_ONCE(strain->quickest_burst, 0);
 }

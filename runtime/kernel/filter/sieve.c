@@ -8,6 +8,7 @@
 #include <linux/sizes.h>
 
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/task.h"
 
 /* An address below this is that of a member of NULL. */
@@ -177,11 +178,11 @@ static bool sieve_filter_accepts(const struct sieve_hit *hit, const struct tl_fi
 /* An absent page may make the provider try again. Otherwise a bad address loses the event. */
 static void sieve_error_count(struct tl_context *c, const struct tl_probe *probe)
 {
-	c->site = probe->site;
+	c->position = probe->position;
 	if (c->error != TL_ERROR_RETRY)
 		tl_lose(c, c->error == TL_ERROR_ABSENT ? TL_LOST_UNTRIED : TL_LOST_UNFILTERED, 1);
 	c->error = TL_OK;
-	c->site = 0;
+	c->position = 0;
 }
 
 /* A hit that is filtered out has still fired. */

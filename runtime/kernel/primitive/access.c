@@ -1,8 +1,8 @@
 /* Reading and writing memory that may not be there. Nothing is paged in. */
 #include "kernel/context/lane.h"
 
-#include "abi/library.h"
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "abi/text.h"

@@ -5,7 +5,7 @@
 #include "kernel/compat.h"
 
 #include "abi/memory.h"
-#include "abi/process.h"
+#include "abi/primitives.h"
 #include "abi/text.h"
 #include "kernel/primitive/access.h"
 

@@ -6,7 +6,7 @@
 
 #include <linux/cgroup.h>
 
-#include "abi/process.h"
+#include "abi/primitives.h"
 #include "kernel/base/visit.h"
 
 #define CONTAINER_DIGITS 64

@@ -4,6 +4,7 @@
 #include <linux/elf.h>
 
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "abi/user_probe.h"
 #include "kernel/base/visit.h"

@@ -9,7 +9,7 @@
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
-#include "abi/process.h"
+#include "abi/primitives.h"
 #include "kernel/base/visit.h"
 
 #define ERRAND_COUNT 32

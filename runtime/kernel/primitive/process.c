@@ -5,7 +5,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/loadavg.h>
 
-#include "abi/process.h"
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "kernel/base/visit.h"
 

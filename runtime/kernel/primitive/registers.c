@@ -5,6 +5,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/syscall.h"
 #include "abi/target.h"
 #include "abi/task.h"

@@ -10,6 +10,7 @@
 #include <linux/un.h>
 
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/syscall.h"
 #include "abi/task.h"
 #include "core/put.h"

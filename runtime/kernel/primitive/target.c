@@ -4,6 +4,7 @@
 #include <linux/kallsyms.h>
 #include <linux/sched/task_stack.h>
 
+#include "abi/primitives.h"
 #include "abi/target.h"
 #include "kernel/base/visit.h"
 

@@ -4,6 +4,7 @@
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
 
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "kernel/base/visit.h"
 

@@ -5,6 +5,7 @@
  */
 #include "kernel/probe/provider.h"
 
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "kernel/probe/subject.h"
 

@@ -199,7 +199,7 @@ static void group_add_losses(const struct probe_group *group, struct tl_status *
 
 		status->lost[loss] += count;
 		if (count)
-			status->lost_site[loss] = group->hooks[i].probe->site;
+			status->lost_position[loss] = group->hooks[i].probe->position;
 	}
 }
 

@@ -5,7 +5,7 @@
 #include <linux/fs_struct.h>
 #include <linux/path.h>
 
-#include "abi/process.h"
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "kernel/base/visit.h"
 #include "kernel/probe/subject.h"

@@ -9,6 +9,7 @@
 #include <linux/namei.h>
 
 #include "abi/perf.h"
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "kernel/probe/subject.h"

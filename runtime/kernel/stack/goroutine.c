@@ -2,6 +2,7 @@
 #include "kernel/compat.h"
 
 #include "abi/memory.h"
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "abi/user_probe.h"
 #include "kernel/base/visit.h"

@@ -1,4 +1,5 @@
 /* Kernel stacks, by the kernel's own unwinder, which is safe in any context. */
+#include "abi/primitives.h"
 #include "kernel/context/lane.h"
 
 #include <linux/sched/task_stack.h>

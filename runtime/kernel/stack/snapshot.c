@@ -6,6 +6,7 @@
 
 #include <linux/sched/task_stack.h>
 
+#include "abi/primitives.h"
 #include "abi/task.h"
 #include "core/token.h"
 #include "kernel/base/visit.h"

@@ -3,6 +3,7 @@
 
 #include <linux/kallsyms.h>
 
+#include "abi/primitives.h"
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "core/frame.h"

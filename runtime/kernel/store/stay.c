@@ -30,7 +30,7 @@ static void stay_exchange(struct tl_stay *stay)
 	swap(c->stack_floor, own->stack_floor);
 	swap(c->depth, own->depth);
 	swap(c->error, own->error);
-	swap(c->site, own->site);
+	swap(c->position, own->position);
 	swap(c->message, own->message);
 	swap(c->probe, own->probe);
 	swap(c->value, own->value);

@@ -81,7 +81,7 @@ void tl_note(struct tl_context *c, s64 number, struct tl_str string)
 
 	if (tl_tray.overflowed)
 		return;
-	*note = (struct tl_note){ .error = c->error, .site = c->site, .number = number };
+	*note = (struct tl_note){ .error = c->error, .position = c->position, .number = number };
 	if (c->error)
 		string = c->message;
 	if (string.length > tl_limits.string_bytes)

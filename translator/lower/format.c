@@ -1,0 +1,63 @@
+/* From a format to the operations that write its pieces. */
+#include "translator/lower/lower.h"
+
+#include <string.h>
+
+static struct value field_size(struct builder *b, int size, int absent,
+			       const struct value **operand)
+{
+	if (size != FORMAT_STAR)
+		return value_number(size == FORMAT_ABSENT ? absent : size);
+
+	struct value given = *(*operand)++;
+
+	return operate(b, field_size, given);
+}
+
+static bool is_plain(const struct format_piece *piece)
+{
+	return !piece->flags && piece->width == FORMAT_ABSENT &&
+	       piece->precision == FORMAT_ABSENT && strchr("dsH", piece->conversion);
+}
+
+/* Returns the operand after those that it took. */
+static const struct value *put_piece(struct builder *b, struct value text,
+				     const struct format_piece *piece, const struct value *operand)
+{
+	static const enum tl_opcode plainly[] = { [TL_KIND_number] = TL_OP_put_decimal,
+						  [TL_KIND_string] = TL_OP_put_string,
+						  [TL_KIND_name] = TL_OP_put_name };
+	static const enum tl_opcode in_field[] = { [TL_KIND_number] = TL_OP_put_number,
+						   [TL_KIND_string] = TL_OP_put_field,
+						   [TL_KIND_name] = TL_OP_put_name_field };
+	const struct range nowhere = { 0 };
+
+	if (!piece->conversion) {
+		operate(b, put_text, text, value_literal(piece->text));
+		return operand;
+	}
+	if (is_plain(piece)) {
+		ir_operate(b, plainly[operand->ir.kind], nowhere, VALUES(text, *operand));
+		return operand + 1;
+	}
+
+	struct value width = field_size(b, piece->width, 0, &operand);
+	struct value precision = field_size(b, piece->precision, -1, &operand);
+	struct value field = operate(b, field_of, width, precision, value_number(piece->flags),
+				     value_number(piece->conversion));
+
+	ir_operate(b, in_field[operand->ir.kind], nowhere, VALUES(text, *operand, field));
+	return operand + 1;
+}
+
+struct value lower_format(struct builder *b, const struct expr *e, const struct value *operands)
+{
+	bool makes_string = e->type == TYPE_STRING;
+	struct value text = makes_string ? operate(b, text_open)
+			    : b->routine ? operate(b, output)
+					 : b->output;
+
+	list_each(piece, &e->format->pieces)
+		operands = put_piece(b, text, piece, operands);
+	return makes_string ? attempt(b, e->range, text_close) : value_zero(TL_KIND_void);
+}
