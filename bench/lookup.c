@@ -10,6 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Of the kernel half, only the way to call a slow path is wanted. */
+#define TL_KERNEL
+#include "abi/cpu.h"
+#undef TL_KERNEL
+
 #include "abi/fold.h"
 #include "abi/table.h"
 #include "bench/host.h"
