@@ -81,7 +81,6 @@ enum tl_packing {
 };
 
 enum tl_conversion {
-	TL_CONVERT_END,
 	TL_CONVERT_NOTHING,
 	TL_CONVERT_DECIMAL,
 	TL_CONVERT_STRING,
@@ -101,8 +100,9 @@ struct tl_format_piece {
 
 /* Formats one record, or runs the primitive that an event queued. */
 struct tl_printer {
-	const struct tl_routine *routine;     /* takes the record's words, and the text to add to */
-	const struct tl_format_piece *format; /* does the same sooner; or NULL */
+	const struct tl_routine *routine; /* takes the record's words, and the text to add to */
+	const struct tl_format_piece *format, *format_end; /* do the same sooner; or NULL */
+	u64 room; /* enough for their texts, and for a number or a name in each */
 	/* It uses its context only for tl_expand() and touches nothing else: any thread may run it.
 	 */
 	bool is_plain;

@@ -55,24 +55,38 @@ static bool frame_list(struct tl_str text, const struct tl_frame *written, u8 fl
 	return listed;
 }
 
-/* A script may make a stack of single addresses, so those are listed too. A bare name is not. */
-static void frame_put(struct tl_text *t, const struct tl_frame *frame, u8 flags,
-		      enum position position, enum realm realm)
+static void frame_write(struct tl_text *t, const struct tl_frame *frame, u8 flags,
+			enum position position)
 {
-	size_t start = t->next - t->start;
-	struct tl_str text;
-
 	if (position == POSITION_ALONE)
 		tl_put_frame(t, frame, flags);
 	else
 		tl_put_stack_frame(t, frame, flags, position == POSITION_FIRST);
-	if (!catalog_is_open() || !(flags & TL_SYMBOL_NAME) || flags == TL_SYMBOL_NAME || t->cut ||
-	    t->ended)
+}
+
+static void frame_write_and_list(struct tl_text *t, const struct tl_frame *frame, u8 flags,
+				 enum position position, enum realm realm)
+{
+	size_t start = t->next - t->start;
+	struct tl_str text;
+
+	frame_write(t, frame, flags, position);
+	if (t->cut || t->ended)
 		return;
 	text = (struct tl_str){ t->start + start,
 				t->next - t->start - start - (position != POSITION_ALONE) };
 	if (!catalog_has(text) && !frame_list(text, frame, flags, realm))
 		shortage_count(SHORTAGE_MEMORY);
+}
+
+/* A script may make a stack of single addresses, so those are listed too. A bare name is not. */
+static inline void frame_put(struct tl_text *t, const struct tl_frame *frame, u8 flags,
+			     enum position position, enum realm realm)
+{
+	if (flags & TL_SYMBOL_NAME && flags != TL_SYMBOL_NAME && catalog_is_open())
+		frame_write_and_list(t, frame, flags, position, realm);
+	else
+		frame_write(t, frame, flags, position);
 }
 
 static void frame_set_line(struct tl_frame *frame, struct source_line line)

@@ -39,7 +39,7 @@ static inline size_t store_offset(const struct writer *w, unsigned id)
 
 /* routine.c */
 void routine_write(struct writer *w, const struct ir_routine *r);
-/* format.c: the pieces of a printer, or 0 if it does more than they can. */
-size_t format_write(struct writer *w, const struct ir_routine *printer);
+/* format.c: gives the struct tl_printer at this offset a format, if that can do all of its work. */
+void format_write(struct writer *w, const struct ir_routine *printer, size_t at);
 
 #endif

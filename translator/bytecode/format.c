@@ -2,6 +2,7 @@
  * Most printers only write each of a record's operands in turn, with text between them. A flood of
  * lines cannot afford a frame and a dispatch for each step of that, so those become a list.
  */
+#include "core/number.h"
 #include "translator/bytecode/bytecode.h"
 
 #include <string.h>
@@ -82,7 +83,7 @@ static bool instruction_take(struct formatter *f, const struct ir *in)
 	}
 }
 
-size_t format_write(struct writer *w, const struct ir_routine *printer)
+void format_write(struct writer *w, const struct ir_routine *printer, size_t at)
 {
 	g_autoptr(GArray) pieces = g_array_new(false, true, sizeof(struct tl_format_piece));
 	struct formatter f = { .pieces = pieces };
@@ -91,7 +92,14 @@ size_t format_write(struct writer *w, const struct ir_routine *printer)
 	list_each(in, &printer->body.list)
 		is_simple = is_simple && instruction_take(&f, in);
 	g_queue_clear(&f.unpacked);
-	piece_add(&f, TL_CONVERT_END);
-	return is_simple ? data_add(w, pieces->data, pieces->len * sizeof(struct tl_format_piece))
-			 : 0;
+	if (!is_simple || !pieces->len)
+		return;
+
+	size_t bytes = pieces->len * sizeof(struct tl_format_piece);
+	size_t format = data_add(w, pieces->data, bytes);
+
+	POINT(w, struct tl_printer, at, format, format);
+	POINT(w, struct tl_printer, at, format_end, format + bytes);
+	DATA(w, struct tl_printer, at)->room =
+		pieces->len * (TL_NUMBER_BYTES + sizeof(piece_last(&f)->text));
 }

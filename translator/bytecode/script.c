@@ -59,7 +59,7 @@ static void printers_write(struct writer *w)
 		bool is_plain = r->requests & IR_IS_PLAIN;
 
 		POINT(w, struct tl_printer, at, routine, routine_offset(w, r));
-		POINT(w, struct tl_printer, at, format, format_write(w, r));
+		format_write(w, r, at);
 		DATA(w, struct tl_printer, at)->is_plain = is_plain;
 		SCRIPT(w)->has_plain_printers |= is_plain;
 	}
