@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <string.h>
 
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"

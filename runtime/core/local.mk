@@ -50,7 +50,8 @@ CORE_FILES = \
 	runtime/core/wide.h
 
 libcore_a_SOURCES += $(CORE_FILES) runtime/user/go_table.c runtime/user/go_table.h \
-	runtime/user/merge.c runtime/user/merge.h runtime/user/proc.c runtime/user/proc.h
+	runtime/user/merge.c runtime/user/merge.h runtime/user/proc.c runtime/user/proc.h \
+	runtime/user/section.h
 nobase_dist_pkgdata_DATA += $(CORE_FILES)
 
 include runtime/core/tests.mk

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "user/section.h"
+
 #define GO_MAGIC_1_18 0xfffffff0
 #define GO_MAGIC_1_20 0xfffffff1
 #define GO_WORD_SIZE_AT 7
@@ -50,22 +52,16 @@ static uint64_t header_word(const struct span *table, uint64_t index)
 	return number_at(table, GO_HEADER_AT + index * word_size(table), word_size(table));
 }
 
-static struct span section_find(Elf *elf, const char *suffix)
+static struct span span_find(Elf *elf, const char *suffix)
 {
 	GElf_Shdr header;
-	size_t names;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return (struct span){ 0 };
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name = gelf_getshdr(section, &header)
-					   ? elf_strptr(elf, names, header.sh_name)
-					   : NULL;
-		const char *found = name ? strstr(name, suffix) : NULL;
+		const char *found = strstr(section_name(elf, elf_ndxscn(section)), suffix);
 		const Elf_Data *data =
 			found && !found[strlen(suffix)] ? elf_getdata(section, NULL) : NULL;
 
-		if (data && data->d_buf)
+		if (data && data->d_buf && gelf_getshdr(section, &header))
 			return (struct span){ data->d_buf, data->d_size, header.sh_addr };
 	}
 	return (struct span){ 0 };
@@ -106,9 +102,9 @@ static bool table_find(Elf *elf, struct span *out)
 {
 	const size_t step = sizeof(uint32_t);
 
-	*out = section_find(elf, ".gopclntab");
-	if (!out->size && section_find(elf, ".go.buildinfo").size)
-		*out = section_find(elf, ".data.rel.ro");
+	*out = span_find(elf, ".gopclntab");
+	if (!out->size && span_find(elf, ".go.buildinfo").size)
+		*out = span_find(elf, ".data.rel.ro");
 	while (out->size > step && !is_table(out))
 		*out = (struct span){ out->bytes + step, out->size - step, out->address + step };
 	return is_table(out);
@@ -117,7 +113,7 @@ static bool table_find(Elf *elf, struct span *out)
 /* With cgo that is not the start of the section. Go 1.26 took it out of the header. */
 static uint64_t text_find(Elf *elf, const struct span *table)
 {
-	struct span module = section_find(elf, ".go.module");
+	struct span module = span_find(elf, ".go.module");
 	size_t word = word_size(table);
 
 	return module.size ? pointer_at(elf, &module, GO_MODULE_TEXT * word, word)

@@ -1,6 +1,5 @@
 #include "staprun/background/daemon.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
 #include <poll.h>

@@ -2,7 +2,6 @@
 #ifndef STAPRUN_BASE_ARRAY_H
 #define STAPRUN_BASE_ARRAY_H
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,13 +2,14 @@
 #include "staprun/link/private.h"
 
 #include <errno.h>
-#include <gelf.h>
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#include "user/section.h"
 
 /* A struct module starts with its state and a list head. */
 #define MODULE_NAME_OFFSET 24
@@ -37,19 +38,14 @@ static void info_read(struct module_image *module, char *entry, const char *end)
 
 static void sections_read(struct module_image *module, Elf *elf)
 {
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = section_name(elf, elf_ndxscn(section));
 		GElf_Shdr header;
-		const char *name;
 		char *start;
 
 		if (!gelf_getshdr(section, &header) || header.sh_offset > module->size ||
 		    header.sh_size > module->size - header.sh_offset)
 			continue;
-		name = elf_strptr(elf, names, header.sh_name) ?: "";
 		start = module->bytes + header.sh_offset;
 		if (strcmp(name, ".modinfo") == 0)
 			info_read(module, start, start + header.sh_size);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/put.h"
 #include "staprun/base/buffer.h"
 #include "staprun/output/profile.h"
 

@@ -1,17 +1,14 @@
 #include "staprun/script/image.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "abi/bytecode.h"
 #include "staprun/base/message.h"
+#include "user/section.h"
 
 static bool name_has_suffix(const char *name)
 {
@@ -64,23 +61,11 @@ static bool image_read(struct image *image)
 	return ok;
 }
 
-static Elf_Data *section_find(Elf *elf, const char *wanted)
+static Elf_Data *section_read(Elf *elf, const char *name)
 {
-	size_t names;
+	Elf_Data *data = elf_rawdata(section_find(elf, name, NULL), NULL);
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *s = elf_nextscn(elf, NULL); s; s = elf_nextscn(elf, s)) {
-		GElf_Shdr header;
-		const char *name;
-
-		if (!gelf_getshdr(s, &header) || header.sh_type == SHT_NOBITS)
-			continue;
-		name = elf_strptr(elf, names, header.sh_name);
-		if (name && !strcmp(name, wanted))
-			return elf_rawdata(s, NULL);
-	}
-	return NULL;
+	return data && data->d_buf ? data : NULL;
 }
 
 static bool info_read(struct image *image, const Elf_Data *section)
@@ -154,8 +139,8 @@ bool image_open(struct image *image, const char *module)
 		return false;
 	elf_version(EV_CURRENT);
 	elf = elf_memory(image->bytes, image->size);
-	ok = info_read(image, section_find(elf, TL_INFO_SECTION)) &&
-	     script_open(image, section_find(elf, TL_USER_SECTION));
+	ok = info_read(image, section_read(elf, TL_INFO_SECTION)) &&
+	     script_open(image, section_read(elf, TL_USER_SECTION));
 	elf_end(elf);
 	return ok;
 }

@@ -3,7 +3,6 @@
 #define TRANSLATOR_ARCH_INSTRUCTION_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 enum instruction_kind {

@@ -7,7 +7,6 @@
 #define TRANSLATOR_CACHE_CACHE_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 struct unit;
 

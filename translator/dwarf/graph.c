@@ -1,7 +1,5 @@
 #include "translator/dwarf/graph.h"
 
-#include <string.h>
-
 struct reader {
 	struct debug *debug;
 	struct graph *graph;

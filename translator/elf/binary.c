@@ -79,25 +79,6 @@ void binary_close(struct binary *binary)
 	g_free(binary);
 }
 
-const char *section_name(Elf *elf, size_t section)
-{
-	const char *name = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (!elf_getshdrstrndx(elf, &names) && gelf_getshdr(elf_getscn(elf, section), &header))
-		name = elf_strptr(elf, names, header.sh_name);
-	return name ? name : "";
-}
-
-Elf_Scn *section_find(Elf *elf, const char *name, GElf_Shdr *header)
-{
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-		if (!strcmp(section_name(elf, elf_ndxscn(section)), name))
-			return !header || gelf_getshdr(section, header) ? section : NULL;
-	return NULL;
-}
-
 struct spot binary_spot(const struct binary *binary, uint64_t address)
 {
 	GElf_Shdr header;

@@ -4,8 +4,7 @@
 
 #include "translator/arch/arch.h"
 #include "translator/base/array.h"
-
-#include <gelf.h>
+#include "user/section.h"
 
 struct binary {
 	GBytes *bytes;
@@ -23,9 +22,6 @@ struct spot {
 struct binary *binary_open(const struct arch *arch, const char *path, GError **error);
 void binary_close(struct binary *binary);
 
-/* NULL if there is no such section. `header` may be NULL. */
-Elf_Scn *section_find(Elf *elf, const char *name, GElf_Shdr *header);
-const char *section_name(Elf *elf, size_t section);
 struct spot binary_spot(const struct binary *binary, uint64_t address);
 /* Where the pointer that is stored at `spot` points. */
 struct spot binary_follow(const struct binary *binary, struct spot spot);

@@ -11,6 +11,7 @@
 #include "staprun/symbols/binary/debug_file.h"
 #include "staprun/symbols/binary/download.h"
 #include "staprun/symbols/binary/symtab.h"
+#include "user/section.h"
 
 #define OBJECT_BYTES (16 << 10) /* what libelf and libdw keep of any file */
 
@@ -68,15 +69,6 @@ static bool object_make_descriptor_room(const struct object *object)
 	return true;
 }
 
-const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
-{
-	size_t names;
-
-	if (!gelf_getshdr(section, header) || elf_getshdrstrndx(elf, &names))
-		return "";
-	return elf_strptr(elf, names, header->sh_name) ?: "";
-}
-
 /* About how much memory a file takes once its parts have been read and indexed. */
 struct weight {
 	size_t tables, dwarf;
@@ -89,9 +81,10 @@ static struct weight elf_weigh(Elf *elf, bool is_mapped)
 	GElf_Chdr packing;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		const char *name = section_name(elf, section, &header);
-		bool is_packed =
-			header.sh_flags & SHF_COMPRESSED && gelf_getchdr(section, &packing);
+		const char *name = section_name(elf, elf_ndxscn(section));
+		bool is_packed = gelf_getshdr(section, &header) &&
+				 header.sh_flags & SHF_COMPRESSED &&
+				 gelf_getchdr(section, &packing);
 		size_t bytes = is_packed ? packing.ch_size : header.sh_size;
 
 		if (header.sh_type == SHT_NOBITS)

@@ -48,7 +48,5 @@ bool object_holds(const struct object *object, u64 address, const u64 *anchor);
 u64 object_function_start(const struct object *object, u64 address);
 /* The unwind rules at an address, for the caller to free, or NULL. */
 Dwarf_Frame *object_frame(struct object *object, u64 address);
-/* The section's name, or "". */
-const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
 #endif

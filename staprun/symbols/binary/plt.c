@@ -5,6 +5,7 @@
 
 #include "staprun/arch/arch.h"
 #include "staprun/symbols/binary/symtab.h"
+#include "user/section.h"
 
 /* A function that has a version for each processor is known by the address of its chooser. */
 static const char *relocation_name(const struct object *object, const GElf_Shdr *header,
@@ -67,8 +68,9 @@ bool plt_function(const struct object *object, u64 address, struct function *fun
 		const Elf_Data *data;
 		u64 size, at;
 
-		if (strncmp(section_name(object->elf, section, &header), ".plt", strlen(".plt")) ||
-		    address - header.sh_addr >= header.sh_size)
+		if (strncmp(section_name(object->elf, elf_ndxscn(section)), ".plt",
+			    strlen(".plt")) ||
+		    !gelf_getshdr(section, &header) || address - header.sh_addr >= header.sh_size)
 			continue;
 		size = header.sh_addralign ?: 1;
 		at = (address - header.sh_addr) / size * size;
