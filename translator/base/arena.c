@@ -1,6 +1,5 @@
 #include "translator/base/arena.h"
 
-#include <glib.h>
 #include <obstack.h>
 #include <string.h>
 
@@ -11,13 +10,20 @@ enum {
 	CHUNK_BYTES = 256 * 1024
 };
 
+struct adoption {
+	void *object;
+	GDestroyNotify destroy;
+	struct adoption *earlier;
+};
+
 struct arena {
 	struct obstack stack;
+	struct adoption *adopted;
 };
 
 struct arena *arena_create(void)
 {
-	struct arena *arena = g_new(struct arena, 1);
+	struct arena *arena = g_new0(struct arena, 1);
 
 	obstack_begin(&arena->stack, CHUNK_BYTES);
 	return arena;
@@ -25,8 +31,9 @@ struct arena *arena_create(void)
 
 void arena_destroy(struct arena *arena)
 {
-	if (!arena)
-		return;
+	for (const struct adoption *a = arena->adopted; a; a = a->earlier)
+		if (a->object)
+			a->destroy(a->object);
 	obstack_free(&arena->stack, NULL);
 	g_free(arena);
 }
@@ -66,6 +73,29 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	char *text = arena_vprintf(arena, format, args);
 	va_end(args);
 	return text;
+}
+
+void *arena_adopt(struct arena *arena, void *object, GDestroyNotify destroy)
+{
+	arena->adopted = arena_make(arena, struct adoption, object, destroy, arena->adopted);
+	return object;
+}
+
+GHashTable *arena_table(struct arena *arena)
+{
+	return arena_adopt(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
+}
+
+GHashTable *arena_text_table(struct arena *arena)
+{
+	return arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal),
+			   (GDestroyNotify)g_hash_table_unref);
+}
+
+GArray *arena_vector(struct arena *arena, size_t item_size)
+{
+	return arena_adopt(arena, g_array_new(FALSE, FALSE, item_size),
+			   (GDestroyNotify)g_array_unref);
 }
 
 void *arena_grow(struct arena *arena, void *items, int count, int *capacity)

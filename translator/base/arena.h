@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_BASE_ARENA_H
 #define TRANSLATOR_BASE_ARENA_H
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -27,6 +28,13 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));
+
+/* Returns the object, which the arena will destroy before those that it adopted earlier. */
+void *arena_adopt(struct arena *arena, void *object, GDestroyNotify destroy);
+/* GLib's containers, adopted. The keys of the first are pointers, and of the second strings. */
+GHashTable *arena_table(struct arena *arena);
+GHashTable *arena_text_table(struct arena *arena);
+GArray *arena_vector(struct arena *arena, size_t item_size);
 
 /* A growing array of pointers. All zeroes is an empty one. */
 #define LIST(type)            \

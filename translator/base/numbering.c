@@ -22,13 +22,13 @@ unsigned numbering_add(struct arena *arena, struct numbering *n, const void *byt
 	struct numbered wanted = { bytes, size, n->list.count }, *found;
 
 	if (!n->index)
-		n->index = g_hash_table_new(numbered_hash, numbered_equal);
+		n->index = arena_adopt(arena, g_hash_table_new(numbered_hash, numbered_equal),
+				       (GDestroyNotify)g_hash_table_unref);
 	found = g_hash_table_lookup(n->index, &wanted);
 	if (found)
 		return found->number;
-	found = arena_new(arena, struct numbered);
-	*found = wanted;
-	found->bytes = size ? memcpy(arena_alloc(arena, size), bytes, size) : NULL;
+	found = arena_copy(arena, &wanted);
+	found->bytes = size ? arena_memdup(arena, bytes, size) : NULL;
 	g_hash_table_add(n->index, found);
 	list_add(arena, &n->list, found);
 	return found->number;
@@ -37,9 +37,4 @@ unsigned numbering_add(struct arena *arena, struct numbering *n, const void *byt
 unsigned numbering_add_text(struct arena *arena, struct numbering *n, const char *text)
 {
 	return numbering_add(arena, n, text, strlen(text) + 1);
-}
-
-void numbering_close(struct numbering *n)
-{
-	g_clear_pointer(&n->index, g_hash_table_unref);
 }

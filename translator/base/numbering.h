@@ -21,7 +21,5 @@ struct numbering {
 /* Keeps a copy. The bytes are new if the result is the count that the list had before. */
 unsigned numbering_add(struct arena *arena, struct numbering *n, const void *bytes, size_t size);
 unsigned numbering_add_text(struct arena *arena, struct numbering *n, const char *text);
-/* The list stays, and nothing more can be added. */
-void numbering_close(struct numbering *n);
 
 #endif

@@ -175,16 +175,10 @@ struct btf_source *btf_source_open(struct unit *u, GBytes *bytes, struct btf_sou
 					  .suggest = types_suggest,
 					  .fill = types_fill };
 	s->base = base;
+	arena_adopt(u->arena, &s->table, (GDestroyNotify)btf_table_close);
 	s->converted = g_new0(const struct ctype *, s->table.end_id - s->table.first_id);
+	arena_adopt(u->arena, (void *)s->converted, g_free);
 	return s;
-}
-
-void btf_source_close(struct btf_source *btf)
-{
-	if (!btf)
-		return;
-	g_free((void *)btf->converted);
-	btf_table_close(&btf->table);
 }
 
 void btf_source_outline(struct btf_source *btf, struct btf_source *kernel)

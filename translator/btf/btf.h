@@ -11,9 +11,8 @@ struct btf_source;
  * continues that of the kernel, its `base`. NULL, with errno set, on failure.
  */
 GBytes *btf_source_prepare(const char *path, struct btf_source *base);
-/* Takes such bytes. NULL if they are NULL or cut short. */
+/* Takes such bytes. The unit owns the result, which is NULL if they are NULL or cut short. */
 struct btf_source *btf_source_open(struct unit *u, GBytes *bytes, struct btf_source *base);
-void btf_source_close(struct btf_source *btf);
 /* Makes it a .BTF.base, whose types have no members and stand for the kernel's of their names. */
 void btf_source_outline(struct btf_source *btf, struct btf_source *kernel);
 

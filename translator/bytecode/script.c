@@ -89,6 +89,7 @@ static void report_write(struct writer *w, size_t at, int number)
 	unsigned step_needs = plan->step ? probe->code[HALF_KERNEL]->needs : 0;
 	size_t uses = data_add(w, NULL, plan->roles.count * sizeof(struct tl_use));
 	struct tl_report *report = DATA(w, struct tl_report, at);
+	struct tl_use *use = DATA(w, struct tl_use, uses);
 
 	report->probe = number;
 	report->trigger = probe->probe->site->trigger;
@@ -98,10 +99,8 @@ static void report_write(struct writer *w, size_t at, int number)
 	report->step_walks = step_needs & NEED_LISTS;
 	report->step_scratch = step_needs & NEED_SCRATCH ? w->program->step_scratch : 0;
 	report->uses.count = plan->roles.count;
-	for (int i = 0; i < plan->roles.count; i++)
-		DATA(w, struct tl_use, uses)
-	[i] = (struct tl_use){ plan->roles.items[i]->global->plan->number,
-			       plan->roles.items[i]->roles };
+	list_each(role, &plan->roles)
+		*use++ = (struct tl_use){ role->global->plan->number, role->roles };
 	POINT(w, struct tl_report, at, uses.items, uses);
 	if (probe->code[HALF_USER])
 		POINT(w, struct tl_report, at, routine, routine_offset(w, probe->code[HALF_USER]));
@@ -192,6 +191,6 @@ void encode_program(struct unit *u, const struct ir_program *program, struct gen
 	trailer.bytes = data_add(w, pointers->data, pointers->len * sizeof(u32));
 	trailer.sum = XXH3_64bits(data->data, data->len);
 	g_byte_array_append(data, (const guint8 *)&trailer, sizeof(trailer));
-	out->user = memcpy(arena_alloc(u->arena, data->len), data->data, data->len);
+	out->user = arena_memdup(u->arena, data->data, data->len);
 	out->user_bytes = data->len;
 }

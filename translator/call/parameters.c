@@ -236,13 +236,11 @@ struct call *call_examine(struct unit *u, struct program *program,
 {
 	Dwarf_Die origin = die_origin(function->die);
 	struct call *call = arena_new(u->arena, struct call);
-	struct debug_access *kept = arena_new(u->arena, struct debug_access);
 
-	*kept = *access;
 	*call = (struct call){ .u = u,
 			       .program = program,
 			       .function = function,
-			       .access = kept,
+			       .access = arena_copy(u->arena, access),
 			       .compiler = function->compiler };
 	call->signature.is_32_bit = call->compiler.is_32_bit;
 	call->signature.is_llvms = call->compiler.maker == MAKER_LLVM;

@@ -27,10 +27,7 @@ struct ctype *ctype_composite(struct ctype_source *source, enum ctype_kind kind,
 
 	if (kind != CTYPE_FUNCTION)
 		type->name = arena_printf(arena, "%s %s", keywords[kind], *tag ? tag : "{...}");
-	type->body = arena_new(arena, struct ctype_body);
-	type->body->source = source;
-	type->body->id = id;
-	type->body->name = tag;
+	type->body = arena_make(arena, struct ctype_body, .source = source, .id = id, .name = tag);
 	return type;
 }
 
@@ -69,9 +66,8 @@ struct ctype *ctype_array(struct unit *u, const struct ctype *element, uint64_t 
 
 struct ctype *ctype_renamed(struct unit *u, const struct ctype *type, const char *name)
 {
-	struct ctype *copy = arena_new(u->arena, struct ctype);
+	struct ctype *copy = arena_copy(u->arena, type);
 
-	*copy = *type;
 	copy->name = name;
 	return copy;
 }
@@ -85,10 +81,9 @@ struct ctype_part *ctype_add_part(struct ctype_body *body, const char *name,
 				  const struct ctype *type)
 {
 	struct arena *arena = body->source->unit->arena;
-	struct ctype_part *part = arena_new(arena, struct ctype_part);
+	struct ctype_part *part =
+		arena_make(arena, struct ctype_part, .name = name ? name : "", .type = type);
 
-	part->name = name ? name : "";
-	part->type = type;
 	list_add(arena, &body->parts, part);
 	return part;
 }
@@ -97,9 +92,9 @@ struct ctype_part *ctype_add_other(struct ctype_body *body, enum part_kind kind,
 				   const struct ctype *type)
 {
 	struct arena *arena = body->source->unit->arena;
-	struct ctype_part *part = arena_new(arena, struct ctype_part);
+	struct ctype_part *part = arena_make(arena, struct ctype_part, .kind = kind,
+					     .name = name ? name : "", .type = type);
 
-	*part = (struct ctype_part){ .kind = kind, .name = name ? name : "", .type = type };
 	list_add(arena, &body->others, part);
 	return part;
 }

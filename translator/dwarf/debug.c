@@ -8,29 +8,22 @@ static void debug_close(struct debug *debug)
 {
 	for (int i = 0; i < DEBUG_INDEX_COUNT; i++)
 		symbols_close(&debug->indexes[i]);
-	g_clear_pointer(&debug->symbols, g_array_unref);
-	g_clear_pointer(&debug->calls, g_array_unref);
-	g_hash_table_destroy(debug->converted);
-	g_hash_table_destroy(debug->line_ends);
 	graph_destroy(debug->graph);
 }
 
 struct debug *debug_get(struct unit *u, const char *path, int fd, enum space space)
 {
 	Dwfl_Module *module = debug_file_open(u, path, fd);
-	struct debug *debug;
+	struct debug *debug = g_hash_table_lookup(u->debugs, path);
 
-	if (!u->debugs)
-		u->debugs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-						  (GDestroyNotify)debug_close);
-	debug = g_hash_table_lookup(u->debugs, path);
 	if (!debug) {
-		debug = arena_new(u->arena, struct debug);
+		debug = arena_adopt(u->arena, arena_new(u->arena, struct debug),
+				    (GDestroyNotify)debug_close);
 		debug->arch = u->arch;
 		debug->path = arena_strdup(u->arena, path);
 		g_hash_table_insert(u->debugs, (char *)debug->path, debug);
 		debug_types_init(debug, u, space);
-		debug->line_ends = g_hash_table_new(NULL, NULL);
+		debug->line_ends = arena_table(u->arena);
 		debug->module = module;
 		debug->dwarf = dwfl_module_getdwarf(module, &debug->bias);
 	}
@@ -51,7 +44,7 @@ static const GArray *symbols_get(struct debug *debug)
 
 	if (debug->symbols)
 		return debug->symbols;
-	debug->symbols = g_array_new(false, false, sizeof(struct debug_symbol));
+	debug->symbols = arena_vector(debug->types.unit->arena, sizeof(struct debug_symbol));
 	for (int i = 1; i < count; i++) {
 		struct debug_symbol symbol;
 		GElf_Addr address;

@@ -61,14 +61,13 @@ struct code_point *point_make(struct debug *debug, Dwarf_Die *function, uint64_t
 		return NULL;
 	point = arena_new(arena, struct code_point);
 	*point = (struct code_point){ .debug = debug,
-				      .die = arena_new(arena, Dwarf_Die),
+				      .die = arena_copy(arena, function),
 				      .compiler = die_compiler(function),
 				      .name = dwarf_diename(function),
 				      .file = die_file(function) ?: "",
 				      .address = address,
 				      .symbol = symbol,
 				      .inlined = dwarf_tag(function) == DW_TAG_inlined_subroutine };
-	*point->die = *function;
 	dwarf_decl_line(function, &point->line);
 	return point;
 }
@@ -260,8 +259,7 @@ static void line_add(const struct code_point *function, int line, int end, GHash
 	if (!line || line < function->line || line >= end ||
 	    !g_hash_table_add(seen, GINT_TO_POINTER(line)))
 		return;
-	point = arena_new(function->debug->types.unit->arena, struct code_point);
-	*point = *function;
+	point = arena_copy(function->debug->types.unit->arena, function);
 	point->line = line;
 	point_add(out, point);
 }

@@ -212,7 +212,7 @@ struct location program_variable(struct unit *u, struct program *program,
 
 struct debug *program_debug(struct unit *u, const struct program *program)
 {
-	struct program *own = g_hash_table_lookup(programs_get(u)->files, program->local);
+	struct program *own = g_hash_table_lookup(u->programs, program->local);
 	struct debug *debug = debug_get(u, program->local, -1, SPACE_USER);
 
 	if (!debug->program) {

@@ -75,7 +75,7 @@ static const struct call_site *calls_find(struct debug *debug, uint64_t target, 
 	unsigned first;
 
 	if (!debug->calls) {
-		debug->calls = g_array_new(false, false, sizeof(struct call_site));
+		debug->calls = arena_vector(debug->types.unit->arena, sizeof(struct call_site));
 		for (unsigned i = 0; i < debug->symbols->len; i++) {
 			const struct debug_symbol *symbol =
 				&g_array_index(debug->symbols, struct debug_symbol, i);

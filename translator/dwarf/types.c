@@ -387,9 +387,9 @@ static void variants_add(struct debug *debug, struct ctype_body *body, Dwarf_Die
 
 	body->has_variants = true;
 	if (die_follow(parent, DW_AT_discr, &member)) {
-		struct ctype_part *part = arena_new(debug->types.unit->arena, struct ctype_part);
+		struct ctype_part *part = arena_make(debug->types.unit->arena, struct ctype_part,
+						     .name = "", .type = die_type(debug, &member));
 
-		*part = (struct ctype_part){ .name = "", .type = die_type(debug, &member) };
 		body->discriminant = member_place(&member, part) ? part : NULL;
 	}
 	die_each_child(die, parent)
@@ -484,7 +484,7 @@ void debug_types_init(struct debug *debug, struct unit *u, enum space space)
 					      .define = types_define,
 					      .fill = types_fill,
 					      .qualify = types_qualify };
-	debug->converted = g_hash_table_new(NULL, NULL);
+	debug->converted = arena_table(u->arena);
 }
 
 struct ctype_source *debug_types(struct debug *debug)

@@ -6,11 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-struct debug_file {
-	Dwfl *session;
-	Dwfl_Module *module;
-};
-
 const char *debug_folders(struct unit *u)
 {
 	const char *chosen = g_getenv("SYSTEMTAP_DEBUGINFO_PATH");
@@ -113,30 +108,20 @@ int debug_fetch(struct unit *u, const char *title, const unsigned char *build_id
 	return fd;
 }
 
-static void debug_file_close(void *file)
-{
-	dwfl_end(((struct debug_file *)file)->session);
-}
-
 Dwfl_Module *debug_file_open(struct unit *u, const char *path, int fd)
 {
-	struct debug_file *file;
+	void *module;
 
-	if (!u->debug_files)
-		u->debug_files =
-			g_hash_table_new_full(g_str_hash, g_str_equal, NULL, debug_file_close);
-	file = g_hash_table_lookup(u->debug_files, path);
-	if (!file) {
-		file = arena_new(u->arena, struct debug_file);
-		g_hash_table_insert(u->debug_files, arena_strdup(u->arena, path), file);
-		file->session = session_begin(u);
-		file->module = module_adopt(file->session,
-					    dwfl_report_offline(file->session, path, path, fd));
-		dwfl_report_end(file->session, NULL, NULL);
-		if (file->module)
-			return file->module;
+	if (!g_hash_table_lookup_extended(u->debug_files, path, NULL, &module)) {
+		Dwfl *dwfl = arena_adopt(u->arena, session_begin(u), (GDestroyNotify)dwfl_end);
+
+		module = module_adopt(dwfl, dwfl_report_offline(dwfl, path, path, fd));
+		dwfl_report_end(dwfl, NULL, NULL);
+		g_hash_table_insert(u->debug_files, arena_strdup(u->arena, path), module);
+		if (module)
+			return module;
 	}
 	if (fd >= 0)
 		close(fd);
-	return file->module;
+	return module;
 }

@@ -15,7 +15,6 @@ static const char **providers_list(struct printer *p)
 		if (probe->code[HALF_KERNEL] && probe->code[HALF_KERNEL]->role == IR_EVENT)
 			numbering_add_text(p->u->arena, &names,
 					   probe_attachment(p->u, probe->probe)->provider);
-	numbering_close(&names);
 
 	const char **list = arena_array(p->u->arena, const char *, names.list.count + 1);
 

@@ -182,7 +182,6 @@ size_t routines_plan(struct printer *p)
 		p->handlers[i] = numbering_add(p->u->arena, &variants, &variant, sizeof(variant));
 		size += p->handlers[i] == known ? HANDLER_SIZE + r->size : 0;
 	}
-	numbering_close(&variants);
 	for (int role = IR_FUNCTION; role <= IR_SERVICE; role++)
 		list_each(r, &p->program->routines[HALF_KERNEL][role])
 			size += r->size;

@@ -36,22 +36,11 @@ struct library {
 
 struct library *library_open(struct unit *u)
 {
-	struct library *library = arena_new(u->arena, struct library);
+	struct library *library = arena_make(u->arena, struct library, .u = u);
 
-	library->u = u;
 	for (size_t i = 0; i < G_N_ELEMENTS(library->indexes); i++)
-		library->indexes[i].by_name = g_hash_table_new(g_str_hash, g_str_equal);
+		library->indexes[i].by_name = arena_text_table(u->arena);
 	return library;
-}
-
-void library_close(struct library *library)
-{
-	if (!library)
-		return;
-	for (size_t i = 0; i < G_N_ELEMENTS(library->indexes); i++)
-		g_hash_table_destroy(library->indexes[i].by_name);
-	list_each(file, &library->macro_files)
-		g_clear_pointer(&file->macros, g_hash_table_unref);
 }
 
 static void index_add(enum library_kind kind, const char *name, void *data)
@@ -62,8 +51,7 @@ static void index_add(enum library_kind kind, const char *name, void *data)
 	struct entry *entry = g_hash_table_lookup(index->by_name, name);
 
 	if (!entry) {
-		entry = arena_new(arena, struct entry);
-		entry->name = arena_strdup(arena, name);
+		entry = arena_make(arena, struct entry, .name = arena_strdup(arena, name));
 		g_hash_table_insert(index->by_name, (void *)entry->name, entry);
 		list_add(arena, &index->entries, entry);
 	}
@@ -261,7 +249,7 @@ static void macro_file_load(struct unit *u, struct library_file *file)
 	file->macros = file_source(u, file) ? macro_file_read(u, file->source) : NULL;
 	/* The errors that a trial kept quiet are still owed to the file's first real user. */
 	if (u->errors != errors && u->library->in_trial) {
-		g_clear_pointer(&file->macros, g_hash_table_unref);
+		file->macros = NULL;
 		file->parsed = false;
 	}
 }

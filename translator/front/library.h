@@ -12,7 +12,6 @@ enum library_kind {
 };
 
 struct library *library_open(struct unit *u);
-void library_close(struct library *library);
 
 /*
  * Parses, once, each file that may define this name, and calls `found` for it, in the order of

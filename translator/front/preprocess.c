@@ -27,7 +27,7 @@ struct preprocessor *preprocessor_create(struct unit *u, struct source *source)
 	pp->u = u;
 	pp->source = source;
 	pp->tokens = source_tokens(u, source);
-	pp->macros = g_hash_table_new(g_str_hash, g_str_equal);
+	pp->macros = arena_text_table(u->arena);
 	pp->aggregations = g_hash_table_new(g_str_hash, g_str_equal);
 	pp->spans[0].at = (void *)pp->tokens->data;
 	pp->spans[0].end = pp->spans[0].at + pp->tokens->len - 1;
@@ -39,7 +39,6 @@ struct preprocessor *preprocessor_create(struct unit *u, struct source *source)
 void preprocessor_destroy(struct preprocessor *pp)
 {
 	g_hash_table_unref(pp->aggregations);
-	g_hash_table_unref(pp->macros);
 	g_array_unref(pp->tokens);
 	g_free(pp);
 }
@@ -142,7 +141,7 @@ struct token preprocessor_next(struct preprocessor *pp)
 GHashTable *macro_file_read(struct unit *u, struct source *source)
 {
 	struct preprocessor *pp = preprocessor_create(u, source);
-	GHashTable *macros = g_hash_table_ref(pp->macros);
+	GHashTable *macros = pp->macros;
 
 	pp->macro_file = true;
 

@@ -14,40 +14,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void image_destroy(struct image *image)
-{
-	if (!image)
-		return;
-	btf_source_close(image->btf);
-	btf_source_close(image->btf_outline);
-	symbols_close(&image->symbols);
-	binary_close(image->binary);
-}
-
-struct open_images *images_get(struct unit *u)
-{
-	if (!u->images) {
-		u->images = arena_new(u->arena, struct open_images);
-		u->images->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-							 (GDestroyNotify)image_destroy);
-	}
-	return u->images;
-}
-
-void images_close(struct open_images *images)
-{
-	if (!images)
-		return;
-	g_clear_pointer(&images->kernel_tracepoints, g_array_unref);
-	g_clear_pointer(&images->module_tracepoints, g_array_unref);
-	g_clear_pointer(&images->modules, g_tree_destroy);
-	g_hash_table_destroy(images->files);
-	image_destroy(images->kernel);
-}
-
 struct image *image_kernel(struct unit *u)
 {
-	struct open_images *images = images_get(u);
+	struct open_images *images = u->images;
 
 	if (!images->kernel) {
 		images->kernel = arena_new(u->arena, struct image);
@@ -74,22 +43,18 @@ static struct image *module_create(struct unit *u, const char *path)
 	return image;
 }
 
-static int name_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-	return strcmp(a, b);
-}
-
 /* The folder itself is read, since an unpacked package has no modules.dep. */
 static GTree *modules_installed(struct unit *u)
 {
-	struct open_images *images = images_get(u);
+	struct open_images *images = u->images;
 	char *roots[] = { (char *)u->kernel->modules_dir, NULL };
 	const FTSENT *entry;
 	FTS *walk;
 
 	if (images->modules)
 		return images->modules;
-	images->modules = g_tree_new_full(name_compare, NULL, NULL, (GDestroyNotify)image_destroy);
+	images->modules = arena_adopt(u->arena, g_tree_new((GCompareFunc)strcmp),
+				      (GDestroyNotify)g_tree_unref);
 	walk = roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
 				   NULL)
 			: NULL;
@@ -107,7 +72,7 @@ static GTree *modules_installed(struct unit *u)
 
 struct image *image_module(struct unit *u, const char *name)
 {
-	GHashTable *files = images_get(u)->files;
+	GHashTable *files = u->images->files;
 	struct image *image;
 
 	if (!strchr(name, '/') && !g_str_has_suffix(name, ".ko"))
@@ -158,7 +123,8 @@ const struct binary *image_binary(struct unit *u, struct image *image)
 				     image->title, u->kernel->release);
 		return NULL;
 	}
-	image->binary = binary_open(u->arch, image->path, &error);
+	image->binary = arena_adopt(u->arena, binary_open(u->arch, image->path, &error),
+				    (GDestroyNotify)binary_close);
 	if (!*image->module && g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_ACCES))
 		image->binary_failure = kernel_image_refusal(u);
 	else if (!image->binary)
@@ -193,6 +159,7 @@ const struct symbols *image_symbols(struct unit *u, struct image *image)
 
 	if (image->symbols.count || image->symbols_failure)
 		return image->symbols_failure ? NULL : &image->symbols;
+	arena_adopt(u->arena, &image->symbols, (GDestroyNotify)symbols_close);
 	cached = image_note_name(u, image, "symbol-list");
 	if (symbols_open(&image->symbols, cache_note_find(u, cached)))
 		return &image->symbols;

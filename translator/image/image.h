@@ -30,9 +30,6 @@ struct open_images {
 	GArray *kernel_tracepoints, *module_tracepoints;
 };
 
-struct open_images *images_get(struct unit *u);
-void images_close(struct open_images *images);
-
 struct image *image_kernel(struct unit *u);
 /* By its name or by the path of its file. NULL if there is none. */
 struct image *image_module(struct unit *u, const char *name);

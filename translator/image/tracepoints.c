@@ -105,7 +105,7 @@ static const char *modules_scan(struct unit *u, const struct image_list *list)
 
 static GArray *index_parse(struct unit *u, const char *text)
 {
-	GArray *index = g_array_new(false, false, sizeof(struct tracepoint));
+	GArray *index = arena_vector(u->arena, sizeof(struct tracepoint));
 	char *rest = arena_strdup(u->arena, text), *line;
 
 	while ((line = strsep(&rest, "\n"))) {
@@ -161,20 +161,16 @@ static const char *modules_index(struct unit *u)
 
 const GArray *tracepoints_of_kernel(struct unit *u)
 {
-	struct open_images *images = images_get(u);
-
-	if (!images->kernel_tracepoints)
-		images->kernel_tracepoints = index_parse(u, kernel_index(u));
-	return images->kernel_tracepoints;
+	if (!u->images->kernel_tracepoints)
+		u->images->kernel_tracepoints = index_parse(u, kernel_index(u));
+	return u->images->kernel_tracepoints;
 }
 
 const GArray *tracepoints_of_modules(struct unit *u)
 {
-	struct open_images *images = images_get(u);
-
-	if (!images->module_tracepoints)
-		images->module_tracepoints = index_parse(u, modules_index(u));
-	return images->module_tracepoints;
+	if (!u->images->module_tracepoints)
+		u->images->module_tracepoints = index_parse(u, modules_index(u));
+	return u->images->module_tracepoints;
 }
 
 const struct ctype *tracepoint_prototype(struct unit *u, struct image *image, const char *name)

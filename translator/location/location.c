@@ -80,9 +80,8 @@ struct location location_in_frame(struct unit *u, const struct ctype *type, int 
 void location_add_piece(struct unit *u, struct location *whole, struct location piece,
 			unsigned bit_size)
 {
-	struct location *copy = arena_new(u->arena, struct location);
+	struct location *copy = arena_copy(u->arena, &piece);
 
-	*copy = piece;
 	copy->bit_size = bit_size;
 	whole->kind = LOCATION_PIECES;
 	list_add(u->arena, &whole->pieces, copy);

@@ -35,9 +35,9 @@ struct value slot_value(const struct ir_slot *slot)
 
 struct value slot_new(struct builder *b, enum tl_kind kind, const char *name)
 {
-	struct ir_slot *slot = arena_new(b->u->arena, struct ir_slot);
+	struct ir_slot *slot =
+		arena_make(b->u->arena, struct ir_slot, kind, b->ir->slot_count++, name);
 
-	*slot = (struct ir_slot){ kind, b->ir->slot_count++, name };
 	if (name)
 		list_add(b->u->arena, &b->ir->variables, slot);
 	return slot_value(slot);
@@ -45,11 +45,9 @@ struct value slot_new(struct builder *b, enum tl_kind kind, const char *name)
 
 struct ir *ir_add(struct builder *b, enum ir_kind kind, const struct value *operands, int count)
 {
-	struct ir *in = arena_new(b->u->arena, struct ir);
+	struct ir *in = arena_make(b->u->arena, struct ir, kind, .count = count);
 
 	b->ir->size++;
-	in->kind = kind;
-	in->count = count;
 	in->operands = arena_array(b->u->arena, struct ir_value, count);
 	for (int i = 0; i < count; i++)
 		in->operands[i] = operands[i].ir;
@@ -160,10 +158,7 @@ void effect_note(struct builder *b)
 
 struct ir_label *label_new(struct builder *b, const char *name)
 {
-	struct ir_label *label = arena_new(b->u->arena, struct ir_label);
-
-	*label = (struct ir_label){ .name = name, .number = b->ir->label_count++ };
-	return label;
+	return arena_make(b->u->arena, struct ir_label, name, .number = b->ir->label_count++);
 }
 
 void label_place(struct builder *b, const struct ir_label *label)

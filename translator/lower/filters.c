@@ -170,8 +170,7 @@ static void column_fill(struct tables *t, struct event *event, const struct fiel
 			return;
 		}
 	}
-	added = arena_new(t->u->arena, struct column);
-	*added = (struct column){ { name, members }, kind, reader };
+	added = arena_make(t->u->arena, struct column, { name, members }, kind, reader);
 	list_add(t->u->arena, &event->columns, added);
 }
 
@@ -240,29 +239,22 @@ static void events_gather(struct unit *u, struct ir_filters *out)
 		    range_is_trusted(probe->range))
 			continue;
 
-		struct ir_event_site *site = arena_new(u->arena, struct ir_event_site);
+		struct ir_event_site *site = arena_make(u->arena, struct ir_event_site, .probe = i);
 		const char *name = event_name(u, probe);
 		int number = numbering_add_text(u->arena, &names, name);
 
 		if (number == out->events.count)
-			list_add(u->arena, &out->events, arena_new(u->arena, struct ir_event));
-		out->events.items[number]->name = name;
-		site->probe = i;
+			list_add(u->arena, &out->events,
+				 arena_make(u->arena, struct ir_event, .name = name));
 		list_add(u->arena, &out->events.items[number]->sites, site);
 	}
-	numbering_close(&names);
 }
 
 void lower_filters(struct unit *u, struct ir_filters *out)
 {
-	g_autoptr(GHashTable) records = g_hash_table_new(NULL, NULL);
-	struct tables t = { u, out, records };
+	struct tables t = { u, out, arena_table(u->arena) };
 
 	events_gather(u, out);
 	list_each(event, &out->events)
 		event_fill(&t, event);
-	numbering_close(&out->readers);
-	numbering_close(&out->members);
-	numbering_close(&out->reader_lists);
-	numbering_close(&out->group_lists);
 }

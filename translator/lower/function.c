@@ -191,13 +191,11 @@ void lower_functions(struct lowering *l, enum half half)
 		if (!runs_in(r, half))
 			continue;
 
-		struct ir_routine *ir = arena_new(arena, struct ir_routine);
+		struct ir_routine *ir = arena_make(arena, struct ir_routine, IR_FUNCTION,
+						   functions->count, r->function->name,
+						   .requests = r->recursive ? IR_IS_RECURSIVE : 0);
 
-		ir->number = functions->count;
-		ir->name = r->function->name;
-		ir->requests = r->recursive ? IR_IS_RECURSIVE : 0;
-		r->code[half] = arena_new(arena, struct routine_code);
-		r->code[half]->ir = ir;
+		r->code[half] = arena_make(arena, struct routine_code, .ir = ir);
 		list_add(arena, functions, ir);
 	}
 	list_each(r, &l->u->plan->functions)

@@ -109,12 +109,5 @@ const struct ir_program *lower_program(struct unit *u)
 		probe_add(&l, probe);
 	lower_filters(u, &l.program->filters);
 	program_sum_up(&l);
-
-	for (int half = 0; half < HALVES; half++)
-		for (int role = 0; role < IR_ROLES; role++)
-			numbering_close(&l.fingerprints[half][role]);
-	numbering_close(&l.regexes);
-	numbering_close(&l.program->positions);
-	numbering_close(&l.program->debuts);
 	return l.program;
 }

@@ -23,7 +23,6 @@ struct node {
 struct catalog {
 	struct unit *u;
 	struct node root;
-	GPtrArray *trees;
 	GHashTable *files; /* whose aliases are in the tree */
 };
 
@@ -47,10 +46,9 @@ static struct node *node_grow(struct catalog *catalog, struct node *node, const 
 
 	if (child)
 		return child;
-	if (!node->children) {
-		node->children = g_tree_new((GCompareFunc)strcmp);
-		g_ptr_array_add(catalog->trees, node->children);
-	}
+	if (!node->children)
+		node->children = arena_adopt(catalog->u->arena, g_tree_new((GCompareFunc)strcmp),
+					     (GDestroyNotify)g_tree_unref);
 	child = arena_make(catalog->u->arena, struct node, arena_strdup(catalog->u->arena, name),
 			   node, .depth = node->depth + 1);
 	g_tree_insert(node->children, (void *)child->name, child);
@@ -143,11 +141,9 @@ static void node_generate(struct catalog *catalog, struct node *node)
 
 struct catalog *catalog_open(struct unit *u)
 {
-	struct catalog *catalog = arena_new(u->arena, struct catalog);
+	struct catalog *catalog =
+		arena_make(u->arena, struct catalog, u, .files = arena_table(u->arena));
 
-	catalog->u = u;
-	catalog->trees = g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
-	catalog->files = g_hash_table_new(NULL, NULL);
 	provider_forms(u, form_add, catalog);
 	for (const struct alias_source *const *source = alias_sources; *source; source++)
 		for (const char *const *root = (*source)->roots; *root; root++)
@@ -156,14 +152,6 @@ struct catalog *catalog_open(struct unit *u)
 		file_add(file, catalog);
 	library_names(u, LIBRARY_ALIAS, unread_add, catalog);
 	return catalog;
-}
-
-void catalog_close(struct catalog *catalog)
-{
-	if (!catalog)
-		return;
-	g_ptr_array_unref(catalog->trees);
-	g_hash_table_destroy(catalog->files);
 }
 
 static void node_read(struct catalog *catalog, struct node *node)

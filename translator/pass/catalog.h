@@ -23,7 +23,6 @@ struct matches {
 };
 
 struct catalog *catalog_open(struct unit *u);
-void catalog_close(struct catalog *catalog);
 
 /* In the order of their names, an alias before a provider. */
 struct matches catalog_match(struct catalog *catalog, const struct point *point);

@@ -86,24 +86,14 @@ static void file_join(struct unit *u, struct file *file)
 void names_open(struct unit *u)
 {
 	u->names = arena_new(u->arena, struct names);
-	u->names->symbols = g_hash_table_new(g_str_hash, g_str_equal);
-	u->names->indexed = g_hash_table_new(NULL, NULL);
-	u->names->used = g_hash_table_new(NULL, NULL);
+	u->names->symbols = arena_text_table(u->arena);
+	u->names->indexed = arena_table(u->arena);
+	u->names->used = arena_table(u->arena);
 	list_each(file, &u->files) {
 		g_hash_table_add(u->names->used, file);
 		file_join(u, file);
 	}
 	u->names->catalog = catalog_open(u);
-}
-
-void names_close(struct names *names)
-{
-	if (!names)
-		return;
-	catalog_close(names->catalog);
-	g_hash_table_destroy(names->symbols);
-	g_hash_table_destroy(names->indexed);
-	g_hash_table_destroy(names->used);
 }
 
 void names_include(struct unit *u, struct file *file)

@@ -15,7 +15,6 @@ struct names {
 
 /* Sets u->names, and makes the files in u->files part of the program. */
 void names_open(struct unit *u);
-void names_close(struct names *names);
 
 /* Makes its names known, the private ones too, which the bodies of its aliases may use. */
 void names_index(struct unit *u, struct file *file);

@@ -74,12 +74,19 @@ static void index_read(struct extents *extents)
 		MIN(extents->row_count, (data->d_size - head) / sizeof(struct index_row));
 }
 
+static void extents_close(void *object)
+{
+	struct extents *extents = object;
+
+	g_hash_table_unref(extents->parts);
+	dwarf_cfi_end(extents->frames);
+}
+
 struct extents *extents_read(struct unit *u, struct program *program)
 {
-	struct extents *extents = g_new0(struct extents, 1);
+	struct extents *extents = arena_make(u->arena, struct extents, .program = program);
 
-	extents->program = program;
-	extents->named = g_array_new(false, false, sizeof(struct extent));
+	extents->named = arena_vector(u->arena, sizeof(struct extent));
 	extents->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)g_slist_free);
 	array_each(const struct program_symbol, symbol, program_symbols(u, program))
@@ -88,15 +95,7 @@ struct extents *extents_read(struct unit *u, struct program *program)
 	g_array_sort(extents->named, extent_compare);
 	extents->frames = dwarf_getcfi_elf(program->binary->elf);
 	index_read(extents);
-	return extents;
-}
-
-void extents_free(struct extents *extents)
-{
-	g_array_unref(extents->named);
-	g_hash_table_unref(extents->parts);
-	dwarf_cfi_end(extents->frames);
-	g_free(extents);
+	return arena_adopt(u->arena, extents, extents_close);
 }
 
 static struct index_row row_get(const struct extents *extents, size_t index)

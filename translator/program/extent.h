@@ -13,7 +13,6 @@ struct extents;
 
 /* They come from symbols, and where there are none from the unwind tables. */
 struct extents *extents_read(struct unit *u, struct program *program);
-void extents_free(struct extents *extents);
 
 struct extent extent_at(const struct extents *extents, uint64_t address);
 /* Whether its name says that it is only a part of a function. */

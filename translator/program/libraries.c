@@ -59,14 +59,13 @@ static GPtrArray *lines_parse(const char *text, const char *line)
 /* A script may ask the same for each of its points. */
 static GPtrArray *output_parse(struct unit *u, const char *const *command, const char *line)
 {
-	GHashTable *outputs = programs_get(u)->outputs;
 	const char *key = string_adopt(u, g_strjoinv(" ", (char **)command));
-	char *text = g_hash_table_lookup(outputs, key);
+	char *text = g_hash_table_lookup(u->outputs, key);
 
 	if (!text && g_spawn_sync(NULL, (char **)command, NULL,
 				  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
 				  &text, NULL, NULL, NULL))
-		g_hash_table_insert(outputs, (char *)key, text);
+		g_hash_table_insert(u->outputs, (char *)key, arena_adopt(u->arena, text, g_free));
 	return lines_parse(text, line);
 }
 

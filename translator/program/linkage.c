@@ -152,7 +152,7 @@ const GArray *linkage_slots(struct program *program)
 
 	if (program->slots)
 		return program->slots;
-	program->slots = g_array_new(false, false, sizeof(struct slot));
+	program->slots = arena_vector(program->arena, sizeof(struct slot));
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		Elf_Data *symbols;
 

@@ -1,8 +1,8 @@
 /* Opening a user program, and reading its segments, symbols and build id. */
 #include "translator/program/program.h"
 
+#include "abi/user_probe.h"
 #include "translator/elf/debug_file.h"
-#include "translator/program/route.h"
 #include "user/go_table.h"
 #include "user/proc.h"
 
@@ -14,34 +14,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-static void program_destroy(struct program *program)
-{
-	g_clear_pointer(&program->routes, routes_free);
-	g_clear_pointer(&program->symbols, g_array_unref);
-	g_clear_pointer(&program->thread_symbols, g_array_unref);
-	g_clear_pointer(&program->slots, g_array_unref);
-	binary_close(program->binary);
-}
-
-struct open_programs *programs_get(struct unit *u)
-{
-	if (!u->programs) {
-		u->programs = arena_new(u->arena, struct open_programs);
-		u->programs->files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-							   (GDestroyNotify)program_destroy);
-		u->programs->outputs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-	}
-	return u->programs;
-}
-
-void programs_close(struct open_programs *programs)
-{
-	if (!programs)
-		return;
-	g_hash_table_destroy(programs->files);
-	g_hash_table_destroy(programs->outputs);
-}
 
 struct program_root program_root(struct unit *u, int pid)
 {
@@ -141,15 +113,15 @@ static const char *file_check(const char *path)
 static struct program *program_load(struct unit *u, struct program_root root, const char *path,
 				    const char *local, const char **failure)
 {
-	GHashTable *opened = programs_get(u)->files;
-	struct program *program = g_hash_table_lookup(opened, local);
+	struct program *program = g_hash_table_lookup(u->programs, local);
 	g_autoptr(GError) error = NULL;
 	const char *why;
 
 	if (program)
 		return program;
 	program = arena_new(u->arena, struct program);
-	*program = (struct program){ .arch = u->arch,
+	*program = (struct program){ .arena = u->arena,
+				     .arch = u->arch,
 				     .root = root,
 				     .path = path,
 				     .local = local,
@@ -161,10 +133,11 @@ static struct program *program_load(struct unit *u, struct program_root root, co
 	}
 	if (why) {
 		*failure = arena_printf(u->arena, "cannot use %s: %s", path, why);
-		program_destroy(program);
+		binary_close(program->binary);
 		return NULL;
 	}
-	g_hash_table_insert(opened, (char *)local, program);
+	arena_adopt(u->arena, program->binary, (GDestroyNotify)binary_close);
+	g_hash_table_insert(u->programs, (char *)local, program);
 	return program;
 }
 
@@ -269,8 +242,8 @@ const GArray *program_symbols(struct unit *u, struct program *program)
 
 	if (program->symbols)
 		return program->symbols;
-	program->symbols = g_array_new(false, false, sizeof(struct program_symbol));
-	program->thread_symbols = g_array_new(false, false, sizeof(struct program_symbol));
+	program->symbols = arena_vector(u->arena, sizeof(struct program_symbol));
+	program->thread_symbols = arena_vector(u->arena, sizeof(struct program_symbol));
 	module = debug_file_open(u, program->local, -1);
 	for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
 		GElf_Addr address, bias;

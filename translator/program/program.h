@@ -24,6 +24,7 @@ struct program_root {
 };
 
 struct program {
+	struct arena *arena;
 	const struct arch *arch;
 	struct program_root root;
 	const char *path;  /* as the traced process sees it, with no symbolic link */
@@ -42,14 +43,7 @@ struct program {
 	struct routes *routes; /* route.h */
 };
 
-struct open_programs {
-	GHashTable *files;   /* by the paths that we open them by */
-	GHashTable *outputs; /* of the commands that list libraries */
-};
-
 /* program.c */
-struct open_programs *programs_get(struct unit *u);
-void programs_close(struct open_programs *programs);
 struct program_root program_root(struct unit *u, int pid);
 /* The unit owns the result. NULL, with *failure set, if it is not an ELF file for this machine. */
 struct program *program_open(struct unit *u, struct program_root root, const char *path,

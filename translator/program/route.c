@@ -157,10 +157,10 @@ static void waypoint_add(const struct search *s, const struct placed *step, enum
 
 static void call_add(const struct search *s, const struct placed *step)
 {
-	struct waypoint *call = arena_new(s->u->arena, struct waypoint);
+	struct waypoint *call =
+		arena_make(s->u->arena, struct waypoint, step->address, TL_WAYPOINT_NONE,
+			   TL_JUMP_CALLS, step->instruction.callee);
 
-	*call = (struct waypoint){ step->address, TL_WAYPOINT_NONE, TL_JUMP_CALLS,
-				   step->instruction.callee };
 	list_add(s->u->arena, &s->route->calls, call);
 }
 
@@ -370,9 +370,9 @@ static struct routes *routes_get(struct unit *u, struct program *program)
 
 	if (routes)
 		return routes;
-	routes = program->routes = g_new0(struct routes, 1);
+	routes = program->routes = arena_new(u->arena, struct routes);
 	routes->extents = extents_read(u, program);
-	routes->found = g_hash_table_new(NULL, NULL);
+	routes->found = arena_table(u->arena);
 	routes->has_handlers =
 		program->is_go || section_find(program->binary->elf, ".gcc_except_table", NULL);
 	return routes;
@@ -414,11 +414,4 @@ const char *route_name(struct unit *u, struct program *program, uint64_t address
 	struct extent extent = extent_at(routes_get(u, program)->extents, address);
 
 	return extent.start == address ? extent.name : NULL;
-}
-
-void routes_free(struct routes *routes)
-{
-	extents_free(routes->extents);
-	g_hash_table_unref(routes->found);
-	g_free(routes);
 }

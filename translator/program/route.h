@@ -36,7 +36,6 @@ const struct route *route_find(struct unit *u, struct program *program, uint64_t
 uint64_t route_foothold(struct unit *u, struct program *program, uint64_t address);
 /* The symbol of the function that starts at the address, or NULL. */
 const char *route_name(struct unit *u, struct program *program, uint64_t address);
-void routes_free(struct routes *routes);
 
 /* variants.c */
 /* Adds the addresses that calls of a symbol may go to. False if its resolver's code does not show.

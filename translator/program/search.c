@@ -214,7 +214,7 @@ const char *programs_find(struct unit *u, struct program_root root, const char *
 
 struct program *program_named(struct unit *u, const char *name, const char **failure)
 {
-	struct program *known = g_hash_table_lookup(programs_get(u)->files, name);
+	struct program *known = g_hash_table_lookup(u->programs, name);
 	struct programs found = { 0 };
 
 	if (known && strcmp(known->path, name) != 0)

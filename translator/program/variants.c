@@ -41,8 +41,7 @@ static void relays_pick(struct unit *u, const struct waypoints *all, uint64_t ta
 
 		if (waypoint->target != target)
 			continue;
-		relay = arena_new(u->arena, struct waypoint);
-		*relay = *waypoint;
+		relay = arena_copy(u->arena, waypoint);
 		relay->kind = TL_WAYPOINT_RELAY;
 		list_add(u->arena, out, relay);
 	}

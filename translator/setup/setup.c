@@ -3,17 +3,18 @@
 #include "translator/front/library.h"
 #include "translator/image/image.h"
 #include "translator/kernel/kernel.h"
-#include "translator/pass/names.h"
-#include "translator/program/program.h"
 
 struct unit *unit_create(const struct options *options)
 {
 	struct arena *arena = arena_create();
-	struct unit *u = arena_new(arena, struct unit);
+	struct unit *u = arena_make(arena, struct unit, .arena = arena, .options = options);
 
-	u->arena = arena;
-	u->options = options;
-	u->diagnostics = diagnostics_create(options);
+	u->diagnostics = diagnostics_create(u);
+	u->images = arena_make(arena, struct open_images, .files = arena_text_table(arena));
+	u->programs = arena_text_table(arena);
+	u->outputs = arena_text_table(arena);
+	u->debug_files = arena_text_table(arena);
+	u->debugs = arena_text_table(arena);
 	u->arch = arch_find(options->arch);
 	u->kernel = kernel_find(u);
 	u->library = library_open(u);
@@ -22,14 +23,6 @@ struct unit *unit_create(const struct options *options)
 
 void unit_destroy(struct unit *u)
 {
-	if (!u)
-		return;
-	names_close(u->names);
-	images_close(u->images);
-	programs_close(u->programs);
-	g_clear_pointer(&u->debugs, g_hash_table_destroy);
-	g_clear_pointer(&u->debug_files, g_hash_table_destroy);
-	library_close(u->library);
-	diagnostics_destroy(u->diagnostics);
-	arena_destroy(u->arena);
+	if (u)
+		arena_destroy(u->arena);
 }

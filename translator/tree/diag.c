@@ -35,22 +35,13 @@ static bool stderr_takes_color(void)
 	       g_strcmp0(g_getenv("TERM"), "dumb");
 }
 
-struct diagnostics *diagnostics_create(const struct options *options)
+struct diagnostics *diagnostics_create(struct unit *u)
 {
-	struct diagnostics *d = g_new0(struct diagnostics, 1);
+	enum color color = u->options->color;
 
-	d->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	d->color = options->color == COLOR_AUTO ? stderr_takes_color()
-						: options->color == COLOR_ALWAYS;
-	return d;
-}
-
-void diagnostics_destroy(struct diagnostics *d)
-{
-	if (!d)
-		return;
-	g_hash_table_destroy(d->seen);
-	g_free(d);
+	return arena_make(u->arena, struct diagnostics, .seen = arena_text_table(u->arena),
+			  .color = color == COLOR_AUTO ? stderr_takes_color()
+						       : color == COLOR_ALWAYS);
 }
 
 static void append_colored(struct unit *u, GString *out, const char *color, const char *text)
@@ -154,9 +145,9 @@ static void origins_print(struct unit *u, const struct origin *origin)
 static bool message_is_new(struct unit *u, struct range range, const char *format, const char *text)
 {
 	struct range user = range_in_script(range);
-	char *key =
-		g_strdup_printf("%p %u %u %p %u %s", (void *)range.source, range.begin, range.end,
-				(void *)user.source, user.begin, range.source ? format : text);
+	char *key = arena_printf(u->arena, "%p %u %u %p %u %s", (void *)range.source, range.begin,
+				 range.end, (void *)user.source, user.begin,
+				 range.source ? format : text);
 
 	return g_hash_table_add(u->diagnostics->seen, key);
 }

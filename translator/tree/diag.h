@@ -52,8 +52,7 @@ bool range_is_trusted(struct range range);
 /* From the start of one to the end of the other. */
 struct range range_join(struct range first, struct range last);
 
-struct diagnostics *diagnostics_create(const struct options *options);
-void diagnostics_destroy(struct diagnostics *diagnostics);
+struct diagnostics *diagnostics_create(struct unit *u);
 /* While muted, nothing is printed or remembered, and errors are only counted. */
 void diag_mute(struct unit *u, bool muted);
 /* No more errors will be shown, so there is no use in looking for them, or for suggestions. */

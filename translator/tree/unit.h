@@ -17,11 +17,12 @@ struct unit {
 	struct names *names;	    /* pass/ */
 	struct plan *plan;	    /* place/plan.h */
 
-	/* The files that have been opened. Each set is made on first use. */
-	struct open_images *images;	/* image/image.h */
-	struct open_programs *programs; /* program/program.h */
-	GHashTable *debug_files;	/* elf/debug_file.c */
-	GHashTable *debugs;		/* dwarf/debug.c */
+	/* The files that have been opened. */
+	struct open_images *images; /* image/image.h */
+	GHashTable *programs;	    /* program/program.c, by the paths that we open them by */
+	GHashTable *outputs;	    /* program/libraries.c: of the commands that list libraries */
+	GHashTable *debug_files;    /* elf/debug_file.c */
+	GHashTable *debugs;	    /* dwarf/debug.c */
 
 	/* The user's files, then each library file that something pulled in. */
 	LIST(struct file) files;

@@ -16,22 +16,10 @@ struct flow {
 	GArray *uses;
 };
 
-struct flow *flow_create(void)
+struct flow *flow_create(struct arena *arena)
 {
-	struct flow *flow = g_new(struct flow, 1);
-
-	flow->conflicts = g_hash_table_new(NULL, NULL);
-	flow->mixed = g_hash_table_new(NULL, NULL);
-	flow->uses = g_array_new(false, false, sizeof(struct use));
-	return flow;
-}
-
-void flow_destroy(struct flow *flow)
-{
-	g_hash_table_destroy(flow->conflicts);
-	g_hash_table_destroy(flow->mixed);
-	g_array_unref(flow->uses);
-	g_free(flow);
+	return arena_make(arena, struct flow, arena_table(arena), arena_table(arena),
+			  arena_vector(arena, sizeof(struct use)));
 }
 
 /* What a reduced expression may point to, and whether that is in doubt. */

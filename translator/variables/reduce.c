@@ -478,7 +478,7 @@ void reduce_targets(struct unit *u, call_bind_fn *bind)
 			       .bind = bind,
 			       .constants = constants,
 			       .printers = printers,
-			       .flow = flow_create() };
+			       .flow = flow_create(u->arena) };
 
 	copies_make(u);
 	do {
@@ -488,6 +488,5 @@ void reduce_targets(struct unit *u, call_bind_fn *bind)
 		r.last_round = true;
 	} while (round_run(&r));
 	flow_check(&r);
-	flow_destroy(r.flow);
 	copies_supply(u);
 }

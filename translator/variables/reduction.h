@@ -56,8 +56,7 @@ void copies_make(struct unit *u);
 void copies_supply(struct unit *u);
 
 /* flow.c: the types of pointers that pass through script variables and function results. */
-struct flow *flow_create(void);
-void flow_destroy(struct flow *flow);
+struct flow *flow_create(struct arena *arena);
 void flow_note_expr(struct reduction *r, struct expr *e);
 void flow_note_return(struct reduction *r, struct expr *value);
 /* The type of a reduced expression, or NULL. Asking commits to it: see flow_check(). */
