@@ -44,8 +44,8 @@ static char *name_choose(const struct options *options)
 
 static int script_start(const struct options *options, const char *name)
 {
+	static struct image image;
 	int status = EXIT_FAILURE;
-	struct image image;
 
 	if (image_open(&image, options->module) &&
 	    (options->mode == MODE_RUN || daemon_fork(options, name, &status))) {

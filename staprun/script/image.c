@@ -147,7 +147,6 @@ bool image_open(struct image *image, const char *module)
 
 void image_close(struct image *image)
 {
-	free(image->script);
 	free(image->bytes);
 	free(image->path);
 }

@@ -14,6 +14,7 @@ struct image {
 
 /* `module` is a path, or the name of an installed module. Says why if it fails. */
 bool image_open(struct image *image, const char *module);
+/* It leaves `script`, whose globals last as long as the process does. */
 void image_close(struct image *image);
 
 /* The name that a run goes by: the file's, without its folder and ".ko". Free it. */

@@ -24,6 +24,7 @@ static void user_half_open(const uint8_t *data, size_t size)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	image_open(&image, path);
 	image_close(&image);
+	free(image.script);
 	close(fd);
 }
 
