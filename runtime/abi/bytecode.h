@@ -45,7 +45,7 @@ union tl_cell {
 /* A frame has temporaries below its base, and above it parameters, variables and constants. */
 struct tl_routine {
 	const s32 *code;
-	const union tl_cell *start; /* how the last two start */
+	const union tl_cell *start; /* how the last two start, and then further constants */
 	u32 temporary_count, parameter_count, start_count;
 };
 
@@ -58,11 +58,12 @@ struct tl_routine {
  */
 enum tl_instruction {
 	TL_DO_COPY = TL_OPERATIONS, /* result, operand */
-	TL_DO_JUMP,		    /* target */
-	TL_DO_JUMP_UNLESS,	    /* operand, target */
-	TL_DO_CHECK,		    /* position, and target if there is an error */
-	TL_DO_CALL,   /* result, the callee's distance in bytes from this routine, operands */
-	TL_DO_RETURN, /* operand */
+	TL_DO_FETCH, /* result, and where a constant would be if the frame had all of `start` */
+	TL_DO_JUMP,  /* target */
+	TL_DO_JUMP_UNLESS, /* operand, target */
+	TL_DO_CHECK,	   /* position, and target if there is an error */
+	TL_DO_CALL,	   /* result, the callee's distance in bytes from this routine, operands */
+	TL_DO_RETURN,	   /* operand */
 	TL_DO_END,
 	TL_DO_PACK_NUMBERS, /* result, count, operands */
 	TL_DO_PACK,	    /* likewise, with an enum tl_packing after each operand */

@@ -132,6 +132,7 @@ static void routine_run(struct tl_context *c, const struct tl_routine *r, char *
 #define PRIMITIVE(name, where, ...) HERE_##where([TL_OP_##name] = &&op_##name, )
 #include "abi/rows.def"
 		[TL_DO_COPY] = &&copy,
+		[TL_DO_FETCH] = &&fetch,
 		[TL_DO_JUMP] = &&jump,
 		[TL_DO_JUMP_UNLESS] = &&jump_unless,
 		[TL_DO_CHECK] = &&check,
@@ -178,6 +179,9 @@ static void routine_run(struct tl_context *c, const struct tl_routine *r, char *
 
 copy:
 	slot_copy(SLOT(at[1]), OPERAND(0));
+	GO(3);
+fetch:
+	*SLOT(at[1]) = r->start[at[2] / sizeof(*slots) - r->parameter_count];
 	GO(3);
 jump:
 	JUMP(1);

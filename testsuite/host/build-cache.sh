@@ -4,13 +4,11 @@
 . "$SRCDIR/host/build-lib.bash"
 
 export TAPLINE_CACHE="$PWD/a cache: 100% \$odd"
-program gcc "echo >> '$PWD/compiled'; exec $(command -v gcc) \"\$@\""
-PATH=$PWD/bin:$PATH
 
 first=$("$STAP" -p4 -e "$report")
 [ "$(stat -c %a "$TAPLINE_CACHE")" = 700 ] || fail "the cache is not private"
-[ "$("$STAP" -p4 -e "$report")" = "$first" ] || fail "the same script got another module"
-[ "$(wc -l < compiled)" = 1 ] || fail "a repeated script was compiled again"
+[ "$("$STAP" -v -p4 -e "$report" 2> err)" = "$first" ] || fail "the same script got another module"
+grep -q 'using the cached module' err || fail "a repeated script was built again"
 [ "$("$STAP" -p4 -e "${report/hello/other}")" != "$first" ] || fail "two scripts share a module"
 
 cp "$first" whole.ko
@@ -58,9 +56,9 @@ mkdir tmp
 spare=$PWD/tmp/tapline-cache-$(id -u)
 unwritable=(env "TMPDIR=$PWD/tmp" "TAPLINE_CACHE=$PWD/file/cache" "$STAP")
 [ "$("${unwritable[@]}" -e "$report" 2>&1)" = hello ] || fail "an unwritable cache was an error"
-: > compiled
-[[ $("${unwritable[@]}" -p4 -e "$report") == "$spare"/* ]] || fail "the spare cache was not used"
-[ ! -s compiled ] || fail "the spare cache saved no work"
+[[ $("${unwritable[@]}" -v -p4 -e "$report" 2> err) == "$spare"/* ]] ||
+	fail "the spare cache was not used"
+grep -q 'using the cached module' err || fail "the spare cache saved no work"
 chmod o+w "$spare"
 [[ $("${unwritable[@]}" -p4 -e "$report") == "$spare"-* ]] || fail "an open spare cache was used"
 

@@ -5,17 +5,28 @@
 #include <string.h>
 
 enum {
-	SLOT_BYTES = sizeof(union tl_cell)
+	SLOT_BYTES = sizeof(union tl_cell),
+	/* Each call copies these. Any more are fetched as they are needed. */
+	FRAME_CONSTANTS = 24,
+};
+
+struct place {
+	s32 offset;
+	unsigned mentions; /* that are yet to be written */
+	unsigned loops;	   /* around its definition, counted from 1; 0 for a variable */
 };
 
 struct encoder {
 	struct writer *w;
 	GArray *code;
-	s32 *offsets;	     /* of the slots */
-	GArray *start;	     /* a struct ir_value for each slot that the frame starts with */
-	GHashTable *numbers; /* the offsets of constant ones */
-	s32 lowest, floor;   /* of the temporaries, now and ever */
-	guint *chains;	     /* for each label, the last jump that waits for it */
+	struct place *places; /* of the slots */
+	GArray *spare;	      /* the offsets of numbers that are done with */
+	unsigned loops;
+	GArray *start;		     /* a struct ir_value for each variable and constant */
+	guint framed;		     /* how many of those a frame has room for */
+	GHashTable *numbers;	     /* the offsets of constant ones */
+	s32 lowest, floor;	     /* of the temporaries, now and ever */
+	guint *chains;		     /* for each label, the last jump that waits for it */
 	const struct ir_slot *fresh; /* the result of the last instruction, if that was an INFIX */
 };
 
@@ -23,6 +34,12 @@ static void word_add(struct encoder *e, s32 word)
 {
 	g_array_append_val(e->code, word);
 	e->fresh = NULL;
+}
+
+static void words_add(struct encoder *e, const s32 *words, int count)
+{
+	for (int i = 0; i < count; i++)
+		word_add(e, words[i]);
 }
 
 static s32 *word_at(struct encoder *e, guint index)
@@ -52,12 +69,33 @@ static s32 start_add(struct encoder *e, struct ir_value v)
 	return (e->start->len - 1) * SLOT_BYTES;
 }
 
-static s32 operand_offset(struct encoder *e, const struct ir_value *v)
+static s32 temporary_add(struct encoder *e, size_t bytes)
+{
+	if (bytes == SLOT_BYTES && e->spare->len) {
+		s32 offset = g_array_index(e->spare, s32, e->spare->len - 1);
+
+		g_array_set_size(e->spare, e->spare->len - 1);
+		return offset;
+	}
+	e->lowest -= (bytes + SLOT_BYTES - 1) & -SLOT_BYTES;
+	e->floor = MIN(e->floor, e->lowest);
+	return e->lowest;
+}
+
+/* A long expression would otherwise make a large frame, and so limit recursion. */
+static s32 slot_mention(struct encoder *e, const struct ir_slot *slot)
+{
+	struct place *place = &e->places[slot->number];
+
+	if (!--place->mentions && slot->kind == TL_KIND_number && place->loops == e->loops)
+		g_array_append_val(e->spare, place->offset);
+	return place->offset;
+}
+
+static s32 constant_offset(struct encoder *e, const struct ir_value *v)
 {
 	void *known;
 
-	if (v->origin == IR_SLOT)
-		return e->offsets[v->slot->number];
 	if (v->kind != TL_KIND_number)
 		return start_add(e, *v);
 	if (!g_hash_table_lookup_extended(e->numbers, &v->number, NULL, &known)) {
@@ -67,10 +105,27 @@ static s32 operand_offset(struct encoder *e, const struct ir_value *v)
 	return GPOINTER_TO_INT(known);
 }
 
-static void operands_add(struct encoder *e, const struct ir *in)
+/* It may add instructions, so it comes before the opcode. */
+static void operands_find(struct encoder *e, const struct ir_value *values, int count, s32 *offsets)
 {
-	for (int i = 0; i < in->count; i++)
-		word_add(e, operand_offset(e, &in->operands[i]));
+	for (int i = 0; i < count; i++) {
+		if (values[i].origin == IR_SLOT)
+			continue;
+		offsets[i] = constant_offset(e, &values[i]);
+		if ((guint)offsets[i] < e->framed * SLOT_BYTES)
+			continue;
+
+		s32 fetched = temporary_add(e, SLOT_BYTES);
+
+		words_add(e, (s32[]){ TL_DO_FETCH, fetched, offsets[i] }, 3);
+		offsets[i] = fetched;
+	}
+	for (int i = 0; i < count; i++) {
+		if (values[i].origin == IR_SLOT)
+			offsets[i] = slot_mention(e, values[i].slot);
+		else if (offsets[i] < 0)
+			g_array_append_val(e->spare, offsets[i]);
+	}
 }
 
 static size_t result_bytes(const struct ir *in)
@@ -83,29 +138,31 @@ static size_t result_bytes(const struct ir *in)
 /* The opcode and the result. */
 static void head_add(struct encoder *e, unsigned opcode, const struct ir *in)
 {
+	struct place *place = in->result ? &e->places[in->result->number] : NULL;
+
 	if (in->defines) {
-		e->lowest -= (result_bytes(in) + SLOT_BYTES - 1) & -SLOT_BYTES;
-		e->floor = MIN(e->floor, e->lowest);
-		e->offsets[in->result->number] = e->lowest;
+		place->offset = temporary_add(e, result_bytes(in));
+		place->loops = e->loops;
 	}
-	word_add(e, opcode);
-	word_add(e, in->result ? e->offsets[in->result->number] : 0);
+	words_add(e, (s32[]){ opcode, place ? slot_mention(e, in->result) : 0 }, 2);
 }
 
 static void jump_add(struct encoder *e, const struct ir_value *unless, guint *chain)
 {
+	s32 operand = 0;
+
+	operands_find(e, unless, unless != NULL, &operand);
 	if (!unless) {
 		word_add(e, TL_DO_JUMP);
 	} else if (unless->origin == IR_SLOT && unless->slot == e->fresh) {
 		*word_at(e, e->code->len - TL_INFIX_WORDS) += TL_DO_INFIX_JUMP;
 	} else {
-		word_add(e, TL_DO_JUMP_UNLESS);
-		word_add(e, operand_offset(e, unless));
+		words_add(e, (s32[]){ TL_DO_JUMP_UNLESS, operand }, 2);
 	}
 	target_add(e, chain);
 }
 
-static void pack_add(struct encoder *e, const struct ir *in)
+static void pack_add(struct encoder *e, const struct ir *in, const s32 *operands)
 {
 	bool all_numbers = true;
 
@@ -120,7 +177,7 @@ static void pack_add(struct encoder *e, const struct ir *in)
 	for (int i = 0; i < in->count; i++) {
 		enum tl_kind kind = in->operands[i].kind;
 
-		word_add(e, operand_offset(e, &in->operands[i]));
+		word_add(e, operands[i]);
 		if (!all_numbers)
 			word_add(e, kind == TL_KIND_number		    ? TL_PACK_NUMBER
 				    : kind == TL_KIND_string		    ? TL_PACK_STRING
@@ -131,20 +188,23 @@ static void pack_add(struct encoder *e, const struct ir *in)
 
 static void work_add(struct encoder *e, const struct ir *in)
 {
+	g_autofree s32 *operands = g_new(s32, in->count);
+
+	operands_find(e, in->operands, in->count, operands);
 	if (in->kind == IR_PACK) {
-		pack_add(e, in);
+		pack_add(e, in, operands);
 	} else if (in->kind == IR_CALL) {
 		head_add(e, TL_DO_CALL, in);
 		word_add(e, routine_offset(e->w, in->callee) - e->w->current);
-		operands_add(e, in);
+		words_add(e, operands, in->count);
 	} else if (in->kind == IR_COMPACT) {
 		word_add(e, TL_DO_COMPACT);
 		word_add(e, in->count - 1);
-		operands_add(e, in);
+		words_add(e, operands, in->count);
 	} else {
 		g_assert(in->kind == IR_COPY || in->kind == IR_OPERATE);
 		head_add(e, in->kind == IR_COPY ? TL_DO_COPY : in->opcode, in);
-		operands_add(e, in);
+		words_add(e, operands, in->count);
 		if (in->kind == IR_OPERATE && operations[in->opcode].infix)
 			e->fresh = in->result;
 	}
@@ -183,7 +243,9 @@ static void instruction_add(struct encoder *e, const struct ir *in)
 		return if_add(e, in);
 	case IR_LOOP:
 		e->fresh = NULL;
+		e->loops++;
 		block_add(e, &in->body);
+		e->loops--;
 		word_add(e, TL_DO_JUMP);
 		return word_add(e, (s32)start - (s32)e->code->len);
 	case IR_LABEL:
@@ -207,6 +269,22 @@ static void block_add(struct encoder *e, const struct ir_block *block)
 	list_each(in, &block->list)
 		instruction_add(e, in);
 	e->lowest = lowest;
+	for (guint i = e->spare->len; i--;)
+		if (g_array_index(e->spare, s32, i) < lowest)
+			g_array_remove_index_fast(e->spare, i);
+}
+
+static void mentions_count(struct place *places, const struct ir_block *block)
+{
+	list_each(in, &block->list) {
+		if (in->result)
+			places[in->result->number].mentions++;
+		for (int i = 0; i < in->count; i++)
+			if (in->operands[i].origin == IR_SLOT)
+				places[in->operands[i].slot->number].mentions++;
+		mentions_count(places, &in->body);
+		mentions_count(places, &in->other);
+	}
 }
 
 static void slot_write(struct writer *w, size_t slot, struct ir_value v)
@@ -233,7 +311,8 @@ static void frame_write(struct encoder *e, const struct ir_routine *r)
 		slot_write(w, start + (size_t)i * SLOT_BYTES,
 			   g_array_index(e->start, struct ir_value, r->parameter_count + i));
 	POINT(w, struct tl_routine, w->current, start, start);
-	DATA(w, struct tl_routine, w->current)->start_count = count;
+	DATA(w, struct tl_routine, w->current)->start_count =
+		MIN(count, e->framed - r->parameter_count);
 	DATA(w, struct tl_routine, w->current)->parameter_count = r->parameter_count;
 	DATA(w, struct tl_routine, w->current)->temporary_count = -e->floor / SLOT_BYTES;
 }
@@ -243,17 +322,27 @@ void routine_write(struct writer *w, const struct ir_routine *r)
 	g_autoptr(GArray) code = g_array_new(false, false, sizeof(s32));
 	g_autoptr(GArray) start = g_array_new(false, false, sizeof(struct ir_value));
 	g_autoptr(GHashTable) numbers = g_hash_table_new(g_int64_hash, g_int64_equal);
-	g_autofree s32 *offsets = g_new0(s32, r->slot_count);
+	g_autoptr(GArray) spare = g_array_new(false, false, sizeof(s32));
+	g_autofree struct place *places = g_new0(struct place, r->slot_count);
 	g_autofree guint *chains = g_new0(guint, r->label_count);
-	struct encoder e = { w, code, offsets, start, numbers, .chains = chains };
+	struct encoder e = { .w = w,
+			     .code = code,
+			     .places = places,
+			     .spare = spare,
+			     .loops = 1,
+			     .start = start,
+			     .framed = r->variables.count + FRAME_CONSTANTS,
+			     .numbers = numbers,
+			     .chains = chains };
 
 	w->current = routine_offset(w, r);
 	list_each(v, &r->variables)
-		offsets[v->number] = start_add(&e, (struct ir_value){ .kind = v->kind });
+		places[v->number].offset = start_add(&e, (struct ir_value){ .kind = v->kind });
+	mentions_count(places, &r->body);
 	block_add(&e, &r->body);
 	word_add(&e, r->result ? TL_DO_RETURN : TL_DO_END);
 	if (r->result)
-		word_add(&e, offsets[r->result->number]);
+		word_add(&e, places[r->result->number].offset);
 	POINT(w, struct tl_routine, w->current, code,
 	      data_add(w, code->data, code->len * sizeof(s32)));
 	frame_write(&e, r);
