@@ -9,8 +9,7 @@
 
 struct formatter {
 	GArray *pieces;
-	GQueue unpacked;       /* the slots that are yet to be written, in the record's order */
-	struct tl_field field; /* for the next that takes one */
+	GQueue unpacked; /* the slots that are yet to be written, in the record's order */
 };
 
 static struct tl_format_piece *piece_last(struct formatter *f)
@@ -41,12 +40,11 @@ static bool text_add(struct formatter *f, const char *text)
 
 static bool conversion_add(struct formatter *f, const struct ir *in, enum tl_conversion conversion)
 {
-	struct tl_field *field = &piece_add(f, conversion)->field;
+	struct tl_format_piece *piece = piece_add(f, conversion);
 
-	field->width = f->field.width;
-	field->precision = f->field.precision;
-	field->flags = f->field.flags;
-	field->conversion = f->field.conversion;
+	/* Any other field would have come from an operation that ends the search. */
+	if (in->count > 2)
+		memcpy(&piece->field, in->operands[2].data->bytes, sizeof(piece->field));
 	return in->operands[1].origin == IR_SLOT &&
 	       in->operands[1].slot == g_queue_pop_head(&f->unpacked);
 }
@@ -61,9 +59,6 @@ static bool instruction_take(struct formatter *f, const struct ir *in)
 	case TL_OP_unpack_name:
 		g_queue_push_tail(&f->unpacked, (void *)in->result);
 		return true;
-	case TL_OP_field_of:
-		f->field = tl_field_of(v[0].number, v[1].number, v[2].number, v[3].number);
-		return v[0].origin == IR_CONSTANT && v[1].origin == IR_CONSTANT;
 	case TL_OP_put_text:
 	case TL_OP_put_string:
 		return ir_is_literal(v[1]) ? text_add(f, v[1].text)

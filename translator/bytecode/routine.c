@@ -295,7 +295,9 @@ static void slot_write(struct writer *w, size_t slot, struct ir_value v)
 	} else if (v.kind == TL_KIND_global) {
 		POINT(w, union tl_cell, slot, store, store_offset(w, v.global->plan->number));
 	} else if (v.kind == TL_KIND_regex) {
-		POINT(w, union tl_cell, slot, regex, data_add(w, v.regex->bytes, v.regex->size));
+		POINT(w, union tl_cell, slot, regex, data_add(w, v.data->bytes, v.data->size));
+	} else if (v.kind == TL_KIND_field) {
+		memcpy(DATA(w, union tl_cell, slot), v.data->bytes, v.data->size);
 	} else {
 		DATA(w, union tl_cell, slot)->number = v.number;
 	}

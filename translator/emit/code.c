@@ -75,7 +75,13 @@ static void emit_call(struct printer *p, const struct ir *in)
 		g_string_append_printf(
 			call, "%s%s", i || has_context ? ", " : "",
 			c_argument(p, in->operands[i], row ? row->parameters[i] : TL_KIND_void));
-	emit_result(p, in, g_string_append_c(call, ')')->str);
+	g_string_append_c(call, ')');
+	/* A field has room on the stack until the end of its block, and a format may have hundreds.
+	 */
+	if (in->count && in->operands[in->count - 1].kind == TL_KIND_field)
+		line(p, "{ %s; }", call->str);
+	else
+		emit_result(p, in, call->str);
 	if (row && row->needs & NEED_TESTING)
 		emit_test(p, in, c_slot(p, in->result));
 	else

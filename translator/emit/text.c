@@ -108,6 +108,12 @@ static const char *c_regex(struct printer *p, const struct numbered *regex)
 	return c_text(p, "({ static const u16 regex[] = {%s }; regex; })", words->str);
 }
 
+static const char *c_field(struct printer *p, const struct tl_field *field)
+{
+	return c_text(p, "(struct tl_field){ %d, %d, %#x, '%c' }", field->width, field->precision,
+		      field->flags, field->conversion);
+}
+
 const char *c_value(struct printer *p, struct ir_value v)
 {
 	if (v.origin == IR_SLOT)
@@ -120,7 +126,9 @@ const char *c_value(struct printer *p, struct ir_value v)
 		return c_number(p, v.number);
 	if (v.kind == TL_KIND_string)
 		return c_text(p, "TL_STR(%s)", c_string(p, v.text));
-	return v.kind == TL_KIND_regex ? c_regex(p, v.regex) : "(struct tl_name){ 0 }";
+	if (v.kind == TL_KIND_field)
+		return c_field(p, v.data->bytes);
+	return v.kind == TL_KIND_regex ? c_regex(p, v.data) : "(struct tl_name){ 0 }";
 }
 
 const char *c_store(struct printer *p, const struct variable *global)

@@ -45,7 +45,7 @@ struct ir_value {
 		int64_t number; /* a constant name or key is empty */
 		const char *text;
 		const struct variable *global;
-		const struct numbered *regex; /* its program */
+		const struct numbered *data; /* a regex's program, or a field */
 		const struct ir_slot *slot;
 	};
 };

@@ -19,6 +19,12 @@ static void slot_print(FILE *out, const struct ir_slot *slot, bool with_kind)
 	fprintf(out, "%s%%%u", slot->name ?: "", slot->number);
 }
 
+static void field_print(FILE *out, const struct tl_field *field)
+{
+	fprintf(out, "{%d, %d, %#x, '%c'}", field->width, field->precision, field->flags,
+		field->conversion);
+}
+
 static void value_print(FILE *out, struct ir_value v)
 {
 	g_autofree char *escaped = ir_is_literal(v) ? g_strescape(v.text, NULL) : NULL;
@@ -33,7 +39,9 @@ static void value_print(FILE *out, struct ir_value v)
 	else if (v.kind == TL_KIND_global)
 		fputs(v.global->name, out);
 	else if (v.kind == TL_KIND_regex)
-		fprintf(out, "regex%u", v.regex->number);
+		fprintf(out, "regex%u", v.data->number);
+	else if (v.kind == TL_KIND_field)
+		field_print(out, v.data->bytes);
 	else if (v.kind == TL_KIND_number)
 		fprintf(out, "%" PRId64, v.number);
 	else

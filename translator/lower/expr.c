@@ -171,10 +171,8 @@ static struct value lower_unary(struct builder *b, struct expr *e)
 static struct value lower_match(struct builder *b, struct expr *e)
 {
 	struct regex regex = regex_compile(b->u->arena, e->text);
-	unsigned number = numbering_add(b->u->arena, &b->l->regexes, regex.program,
-					regex.length * sizeof(*regex.program));
-	struct value program = { .ir = { IR_CONSTANT, TL_KIND_regex,
-					 .regex = b->l->regexes.list.items[number] } };
+	struct value program =
+		value_data(b, TL_KIND_regex, regex.program, regex.length * sizeof(*regex.program));
 	struct value s = value_as_string(b, lower_expr(b, e->args.items[0]));
 
 	return attempt(b, e->range, match, value_expand(b, s, e->range), program);

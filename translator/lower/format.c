@@ -14,6 +14,24 @@ static struct value field_size(struct builder *b, int size, int absent,
 	return operate(b, field_size, given);
 }
 
+static struct value lower_field(struct builder *b, const struct format_piece *piece,
+				const struct value **operand)
+{
+	struct value width = field_size(b, piece->width, 0, operand);
+	struct value precision = field_size(b, piece->precision, -1, operand);
+	struct tl_field *field = arena_new(b->u->arena, struct tl_field);
+
+	if (width.ir.origin != IR_CONSTANT || precision.ir.origin != IR_CONSTANT)
+		return operate(b, field_of, width, precision, value_number(piece->flags),
+			       value_number(piece->conversion));
+	/* Member by member, so that its padding stays 0. */
+	field->width = width.ir.number;
+	field->precision = precision.ir.number;
+	field->flags = piece->flags;
+	field->conversion = piece->conversion;
+	return value_data(b, TL_KIND_field, field, sizeof(*field));
+}
+
 static bool is_plain(const struct format_piece *piece)
 {
 	return !piece->flags && piece->width == FORMAT_ABSENT &&
@@ -41,10 +59,7 @@ static const struct value *put_piece(struct builder *b, struct value text,
 		return operand + 1;
 	}
 
-	struct value width = field_size(b, piece->width, 0, &operand);
-	struct value precision = field_size(b, piece->precision, -1, &operand);
-	struct value field = operate(b, field_of, width, precision, value_number(piece->flags),
-				     value_number(piece->conversion));
+	struct value field = lower_field(b, piece, &operand);
 
 	ir_operate(b, in_field[operand->ir.kind], nowhere, VALUES(text, *operand, field));
 	return operand + 1;

@@ -20,7 +20,7 @@ struct lowering {
 	struct ir_program *program;
 	struct settings settings;
 	struct numbering fingerprints[HALVES][IR_ROLES];
-	struct numbering regexes;
+	struct numbering data;		     /* of constants */
 	unsigned kernel_needs, kernel_deeds; /* of all the kernel's handlers and services */
 	bool has_embedded_c;
 };
@@ -120,6 +120,7 @@ enum tl_kind kind_of_result(const struct function *function);
 struct value value_number(int64_t number);
 struct value value_literal(const char *text);
 struct value value_zero(enum tl_kind kind);
+struct value value_data(struct builder *b, enum tl_kind kind, const void *bytes, size_t size);
 struct value value_global(const struct variable *global);
 struct value value_local(struct builder *b, const struct variable *local);
 struct value value_as_string(struct builder *b, struct value v);

@@ -32,6 +32,13 @@ struct value value_zero(enum tl_kind kind)
 	return kind == TL_KIND_string ? value_literal("") : (struct value){ .ir.kind = kind };
 }
 
+struct value value_data(struct builder *b, enum tl_kind kind, const void *bytes, size_t size)
+{
+	unsigned number = numbering_add(b->u->arena, &b->l->data, bytes, size);
+
+	return (struct value){ .ir = { IR_CONSTANT, kind, .data = b->l->data.list.items[number] } };
+}
+
 struct value value_global(const struct variable *global)
 {
 	return (struct value){ .ir = { IR_CONSTANT, TL_KIND_global, .global = global } };
