@@ -41,13 +41,14 @@ enum tl_kind {
 
 #define TL_MOST_PARAMETERS 6
 
-/* each(0, first) each(1, second) and so on, for up to TL_MOST_PARAMETERS. */
-#define TL_EACH(each, ...) TL_EACH_OF(each, __VA_ARGS__, , , , , , )
-#define TL_EACH_OF(each, p0, p1, p2, p3, p4, p5, ...)                              \
-	TL_IF_GIVEN(each, 0, p0)                                                   \
-	TL_IF_GIVEN(each, 1, p1)                                                   \
-	TL_IF_GIVEN(each, 2, p2) TL_IF_GIVEN(each, 3, p3) TL_IF_GIVEN(each, 4, p4) \
-		TL_IF_GIVEN(each, 5, p5)
+/* each(0, first) each(1, second) and so on. More than TL_MOST_PARAMETERS do not compile. */
+#define TL_EACH(each, ...) TL_EACH_OF(each, __VA_ARGS__, , , , , , , )
+/* clang-format off */
+#define TL_EACH_OF(each, p0, p1, p2, p3, p4, p5, p6, ...) \
+	TL_IF_GIVEN(each, 0, p0) TL_IF_GIVEN(each, 1, p1) TL_IF_GIVEN(each, 2, p2) \
+	TL_IF_GIVEN(each, 3, p3) TL_IF_GIVEN(each, 4, p4) TL_IF_GIVEN(each, 5, p5) \
+	TL_IF_GIVEN(tl_too_many, 6, p6)
+/* clang-format on */
 #define TL_IF_GIVEN(each, i, ...) __VA_OPT__(each(i, __VA_ARGS__))
 
 #endif

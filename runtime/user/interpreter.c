@@ -73,6 +73,34 @@
 		JUMP((word) + 1);         \
 	} while (0)
 
+#define INFIX_RESULT(symbol, type) \
+	(SLOT(at[1])->number = (type)OPERAND(0)->number symbol(type) OPERAND(1)->number)
+
+/* clang-format off */
+#define INFIX_CODE(name, symbol, type) \
+op_##name: \
+	INFIX_RESULT(symbol, type); \
+	GO(TL_INFIX_WORDS); \
+jump_##name: \
+	if (INFIX_RESULT(symbol, type)) \
+		GO(TL_INFIX_WORDS + 1); \
+	JUMP(TL_INFIX_WORDS);
+
+#define FORMULA_CODE(name, where, result, ...) HERE_##where( \
+op_##name: \
+	GIVE_##result(tl_##name(WITHOUT_FIRST(c TL_EACH(TAKE, __VA_ARGS__)))); \
+	GO(ROW_WORDS(__VA_ARGS__));)
+
+#define OPERATION_CODE(name, where, needs, result, ...) HERE_##where( \
+op_##name: \
+	GIVE_##result(tl_##name(c TL_EACH(TAKE, __VA_ARGS__))); \
+	if (MAY_FAIL needs) \
+		CHECK(ROW_WORDS(__VA_ARGS__)); \
+	GO(ROW_WORDS(__VA_ARGS__));)
+
+#define PRIMITIVE_CODE(name, where, traits, ...) OPERATION_CODE(name, where, (), __VA_ARGS__)
+/* clang-format on */
+
 /* In halves, as it was written: a wider load would wait for both to reach the cache. */
 TL_INLINE void slot_copy(union tl_cell *to, union tl_cell *from)
 {
@@ -148,33 +176,17 @@ static void routine_run(struct tl_context *c, const struct tl_routine *r, char *
 		alloca((r->temporary_count + r->parameter_count + r->start_count) * sizeof(*slots));
 	char *frame = (char *)(slots += r->temporary_count);
 	const s32 *at = r->code;
+	const struct tl_routine *callee;
 
 	for (u32 i = 0; i < r->parameter_count; i++)
 		slot_copy(slots++, (union tl_cell *)(caller + call[3 + i]));
 	memcpy(slots, r->start, r->start_count * sizeof(*slots));
 	GO(0);
 
-#define INFIX(name, symbol, type)                                                             \
-	op_##name : SLOT(at[1])->number =                                                     \
-		(type)OPERAND(0)->number symbol(type) OPERAND(1)->number;                     \
-	GO(TL_INFIX_WORDS);                                                                   \
-	jump_##name : if ((SLOT(at[1])->number =                                              \
-				   (type)OPERAND(0)->number symbol(type) OPERAND(1)->number)) \
-			      GO(TL_INFIX_WORDS + 1);                                         \
-	JUMP(TL_INFIX_WORDS);
-#define FORMULA(name, where, result, ...)                                                     \
-	HERE_##where(op_##name                                                                \
-		     : GIVE_##result(tl_##name(WITHOUT_FIRST(c TL_EACH(TAKE, __VA_ARGS__)))); \
-		     GO(ROW_WORDS(__VA_ARGS__));)
-#define OPERATION(name, where, needs, result, ...)                             \
-	HERE_##where(op_##name                                                 \
-		     : GIVE_##result(tl_##name(c TL_EACH(TAKE, __VA_ARGS__))); \
-		     if (MAY_FAIL needs) CHECK(ROW_WORDS(__VA_ARGS__));        \
-		     GO(ROW_WORDS(__VA_ARGS__));)
-#define PRIMITIVE(name, where, traits, result, ...)                            \
-	HERE_##where(op_##name                                                 \
-		     : GIVE_##result(tl_##name(c TL_EACH(TAKE, __VA_ARGS__))); \
-		     GO(ROW_WORDS(__VA_ARGS__));)
+#define INFIX INFIX_CODE
+#define FORMULA FORMULA_CODE
+#define OPERATION OPERATION_CODE
+#define PRIMITIVE PRIMITIVE_CODE
 #include "abi/rows.def"
 
 copy:
@@ -203,12 +215,10 @@ pack:
 compact:
 	scratch_compact(c, frame, at);
 	GO(3 + at[1]);
-call : {
-	const struct tl_routine *callee = (const void *)((const char *)r + at[2]);
-
+call:
+	callee = (const void *)((const char *)r + at[2]);
 	routine_run(c, callee, frame, at);
 	GO(3 + callee->parameter_count);
-}
 give_back:
 	slot_copy((union tl_cell *)(caller + call[1]), SLOT(at[1]));
 end:;

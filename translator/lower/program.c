@@ -55,8 +55,9 @@ static const struct ir_routine *c_printer_lower(struct lowering *l)
 
 	list_add(l->u->arena, &format.pieces, &piece);
 	list_add(l->u->arena, &print.args, &print);
-	return lower_service(l, HALF_USER, &print,
-			     &(struct value){ .ir = { IR_SLOT, TL_KIND_string } });
+	return lower_service(
+		l, HALF_USER, &print,
+		&(struct value){ .ir = { .origin = IR_SLOT, .kind = TL_KIND_string } });
 }
 
 /* A report that names user addresses needs what processes map to be followed, as a token does. */
