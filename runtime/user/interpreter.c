@@ -12,11 +12,7 @@
 
 #define SLOT(offset) ((union tl_cell *)(frame + (offset)))
 #define OPERAND(i) SLOT(at[2 + (i)])
-#define GO(words)                  \
-	do {                       \
-		at += (words);     \
-		goto *places[*at]; \
-	} while (0)
+#define GO(words) goto *places[*(at += (words))]
 /* To the target in this word. */
 #define JUMP(word) GO((word) + at[word])
 
@@ -65,13 +61,32 @@
 #define IS_ERRORS(i, need) || !__builtin_strcmp(#need, "ERRORS")
 
 /* What follows an instruction that may have failed, from its word that has the position. */
-#define CHECK(word)                       \
-	do {                              \
-		if (tl_likely(!c->error)) \
-			GO((word) + 2);   \
-		tl_blame(c, at[word]);    \
-		JUMP((word) + 1);         \
-	} while (0)
+TL_INLINE const s32 *error_check(struct tl_context *c, const s32 *at)
+{
+	if (tl_likely(!c->error))
+		return at + 2;
+	tl_blame(c, at[0]);
+	return at + 1 + at[1];
+}
+
+/* A row that takes the context is a function, which returns the next instruction. */
+#define INFIX(...)
+#define FORMULA(...)
+#define OPERATION(name, where, needs, result, ...) \
+	ROW_FUNCTION(run_##name, tl_##name, where, needs, result, __VA_ARGS__)
+#define PRIMITIVE(name, where, traits, result, ...) \
+	ROW_FUNCTION(run_##name, tl_##name, where, (), result, __VA_ARGS__)
+/* clang-format off */
+#define ROW_FUNCTION(function, callee, where, needs, result, ...) HERE_##where( \
+static const s32 *function(struct tl_context *c, char *frame __attribute__((__unused__)), \
+			   const s32 *at) \
+{ \
+	GIVE_##result(callee(c TL_EACH(TAKE, __VA_ARGS__))); \
+	at += ROW_WORDS(__VA_ARGS__); \
+	return MAY_FAIL needs ? error_check(c, at) : at; \
+})
+/* clang-format on */
+#include "abi/rows.def"
 
 #define INFIX_RESULT(symbol, type) \
 	(SLOT(at[1])->number = (type)OPERAND(0)->number symbol(type) OPERAND(1)->number)
@@ -91,14 +106,9 @@ op_##name: \
 	GIVE_##result(tl_##name(WITHOUT_FIRST(c TL_EACH(TAKE, __VA_ARGS__)))); \
 	GO(ROW_WORDS(__VA_ARGS__));)
 
-#define OPERATION_CODE(name, where, needs, result, ...) HERE_##where( \
+#define OPERATION_CODE(name, where, ...) HERE_##where( \
 op_##name: \
-	GIVE_##result(tl_##name(c TL_EACH(TAKE, __VA_ARGS__))); \
-	if (MAY_FAIL needs) \
-		CHECK(ROW_WORDS(__VA_ARGS__)); \
-	GO(ROW_WORDS(__VA_ARGS__));)
-
-#define PRIMITIVE_CODE(name, where, traits, ...) OPERATION_CODE(name, where, (), __VA_ARGS__)
+	goto *places[*(at = run_##name(c, frame, at))];)
 /* clang-format on */
 
 /* In halves, as it was written: a wider load would wait for both to reach the cache. */
@@ -186,7 +196,7 @@ static void routine_run(struct tl_context *c, const struct tl_routine *r, char *
 #define INFIX INFIX_CODE
 #define FORMULA FORMULA_CODE
 #define OPERATION OPERATION_CODE
-#define PRIMITIVE PRIMITIVE_CODE
+#define PRIMITIVE OPERATION_CODE
 #include "abi/rows.def"
 
 copy:
@@ -202,7 +212,8 @@ jump_unless:
 		GO(3);
 	JUMP(2);
 check:
-	CHECK(1);
+	at = error_check(c, at + 1);
+	GO(0);
 pack_numbers:
 	slots = SLOT(at[1]);
 	slots->key = (struct tl_key){ (u64 *)(slots + 1), at[2] };

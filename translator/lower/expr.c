@@ -114,8 +114,8 @@ static struct ir_block lower_arm(struct builder *b, struct expr *e, struct value
 
 static struct value lower_logical(struct builder *b, struct expr *e, evaluate_fn *evaluate)
 {
-	struct value left = evaluate(b, e->args.items[0]);
 	struct value result = ir_copy(b, value_number(e->op == OP_OR));
+	struct value left = evaluate(b, e->args.items[0]);
 	struct ir *choice = ir_add(b, IR_IF, &left, 1);
 
 	result.is_truth = true;
