@@ -271,6 +271,9 @@ static bool options_finish(struct options *options)
 		options->last_pass = 3;
 	if (options->command && options->target_pid)
 		return usage_error("give -c or -x, not both: a script has one target()");
+	if ((options->cgroup || options->container) && options->last_pass < PASS_COUNT)
+		return usage_error("--cgroup and --container apply as a script starts, and are not "
+				   "built into it; give them to staprun");
 	if (options->as_caller && !options->command)
 		return usage_error("--as-caller needs a command; give it with -c");
 	if (options->suppress_time_limits && !options->guru)

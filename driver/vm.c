@@ -29,6 +29,11 @@ int vm_run(struct unit *u, const char *module)
 	const struct options *options = u->options;
 	const char *outputs[] = { options->output_path, options->flamegraph, options->pprof,
 				  options->save };
+	/* A guest starts with no control groups. The command of -c can join this one. */
+	const char *group_maker[] = { "/bin/sh", "-c",
+				      "top=/sys/fs/cgroup; mount -t cgroup2 none $top && "
+				      "mkdir -p \"$top/${0#$top}\" && exec \"$@\"",
+				      options->cgroup };
 	g_autoptr(GPtrArray) argv = g_ptr_array_new();
 	struct guest guest = {
 		.cpus = options->vm_cpus,
@@ -40,6 +45,8 @@ int vm_run(struct unit *u, const char *module)
 	for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
 		if (outputs[i] && !output_is_kept(u, outputs[i]))
 			return 1;
+	for (size_t i = 0; options->cgroup && i < G_N_ELEMENTS(group_maker); i++)
+		g_ptr_array_add(argv, (char *)group_maker[i]);
 	g_ptr_array_add(argv, (char *)staprun_path(u));
 	g_ptr_array_extend(argv, options->staprun_args, NULL, NULL);
 	g_ptr_array_add(argv, (char *)module);

@@ -57,6 +57,8 @@ static void tracing_add(GPtrArray *args, const struct options *options)
 	text_add(args, "-c", options->command);
 	flag_add(args, "--as-caller", options->as_caller);
 	number_add(args, "-x", options->target_pid);
+	text_add(args, "--cgroup", options->cgroup);
+	text_add(args, "--container", options->container);
 	number_add(args, "--time-limit", options->time_limit);
 	for (unsigned i = 0; i < options->filters->len; i++)
 		text_add(args, "--filter", options->filters->pdata[i]);

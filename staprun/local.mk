@@ -42,6 +42,10 @@ staprun_staprun_SOURCES = \
 	staprun/base/signals.h \
 	staprun/chart/chart.c \
 	staprun/chart/chart.h \
+	staprun/container/container.c \
+	staprun/container/container.h \
+	staprun/container/group.c \
+	staprun/container/group.h \
 	staprun/run/accounts.c \
 	staprun/run/accounts.h \
 	staprun/run/answer.c \

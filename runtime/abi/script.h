@@ -134,6 +134,7 @@ struct tl_script {
 	unsigned tokens;	   /* bit N: the kernel half may make tokens of kind N */
 	const char *const *debuts; /* points as the script wrote them; debuts[0] is NULL */
 	u32 debut_count;
+	bool calls_in_target;
 	const char *digest; /* of its text and arguments, and so the same for every kernel */
 };
 

@@ -69,6 +69,9 @@ TL_INLINE s64 tl_monotonic_clock(TL_UNUSED_CONTEXT)
 
 /* The running task, or the one that it is visiting: see kernel/base/visit.h. */
 TL_ASIDE u64 tl_task_seen(void);
+
+/* Whether the command line has ruled out any task: see kernel/probe/selection.h. */
+extern bool tl_selects;
 #endif
 
 /* Generated code has facts.h, and reads the running task's fields itself. */
@@ -100,6 +103,16 @@ TL_INLINE s64 tl_tid(TL_UNUSED_CONTEXT)
 TL_INLINE struct tl_name tl_execname(TL_UNUSED_CONTEXT)
 {
 	return *(const struct tl_name *)(tl_handler_task() + TL_TASK_NAME);
+}
+
+TL_INLINE s64 tl_task_in_target(struct tl_context *c, s64 task)
+{
+	return tl_unlikely(tl_selects) ? (s64)tl_call_aside(tl_task_is_selected, c, task) : 1;
+}
+
+TL_INLINE s64 tl_in_target(struct tl_context *c)
+{
+	return tl_task_in_target(c, tl_task_current(c));
 }
 
 TL_INLINE s64 tl_cpu(struct tl_context *c)

@@ -2,6 +2,7 @@
 CORE_FILES = \
 	runtime/core/buckets.c \
 	runtime/core/bytes.h \
+	runtime/core/container.h \
 	runtime/core/context.c \
 	runtime/core/decimal.c \
 	runtime/core/entry.h \

@@ -46,6 +46,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probe/probes.c \
 	runtime/kernel/probe/probes.h \
 	runtime/kernel/probe/provider.h \
+	runtime/kernel/probe/selection.c \
+	runtime/kernel/probe/selection.h \
 	runtime/kernel/probe/subject.c \
 	runtime/kernel/probe/subject.h \
 	runtime/kernel/provider/kprobe/ftrace.c \

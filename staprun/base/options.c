@@ -17,6 +17,8 @@
 enum {
 	OPTION_TIME_LIMIT = 256,
 	OPTION_AS_CALLER,
+	OPTION_CGROUP,
+	OPTION_CONTAINER,
 	OPTION_FILTER,
 	OPTION_SET_FILTER,
 	OPTION_FORMAT,
@@ -32,6 +34,8 @@ enum {
 static const char short_options[] = ":Ab:c:C:dDF:hiLM:N:o:r:RS:t:T:uvVwx:";
 static const struct option long_options[] = {
 	{ "as-caller", no_argument, NULL, OPTION_AS_CALLER },
+	{ "cgroup", required_argument, NULL, OPTION_CGROUP },
+	{ "container", required_argument, NULL, OPTION_CONTAINER },
 	{ "filter", required_argument, NULL, OPTION_FILTER },
 	{ "flamegraph", required_argument, NULL, OPTION_FLAMEGRAPH },
 	{ "format", required_argument, NULL, OPTION_FORMAT },
@@ -59,6 +63,8 @@ void options_print_help(void)
 	      "  -c COMMAND      run COMMAND as target(), and end when it does\n"
 	      "  --as-caller     under sudo, run COMMAND as the user who called sudo\n"
 	      "  -x PID          make PID the target()\n"
+	      "  --cgroup=PATH   limit in_target() to this control group and those below it\n"
+	      "  --container=C   limit in_target() to the container with this name or id\n"
 	      "  --filter=F      take only the events that pass F, as in 'sys_enter.id >100'\n"
 	      "  --set-filter=F  change a filter of the running script NAME\n"
 	      "  --time-limit=N  end after N seconds\n"
@@ -175,6 +181,15 @@ static bool filter_add(struct options *options)
 	return true;
 }
 
+static bool group_set(struct options *options, const char **member)
+{
+	if (options->cgroup || options->container)
+		return message_error("give only one --cgroup or --container");
+	*member = optarg;
+	return *optarg || message_error("--cgroup takes a path, and --container a name or an id, "
+					"but this one is empty");
+}
+
 static bool mode_set(struct options *options, enum mode mode)
 {
 	if (options->mode != MODE_RUN && options->mode != mode)
@@ -281,6 +296,10 @@ static bool option_apply(struct options *options, int option, const char *word)
 		return filter_add(options);
 	case OPTION_SET_FILTER:
 		return mode_set(options, MODE_FILTER) && filter_add(options);
+	case OPTION_CGROUP:
+		return group_set(options, &options->cgroup);
+	case OPTION_CONTAINER:
+		return group_set(options, &options->container);
 	case OPTION_AS_CALLER:
 		options->as_caller = true;
 		return true;
@@ -310,6 +329,9 @@ static bool options_check(const struct options *options)
 
 	if (options->file_bytes && !options->output_pattern)
 		return message_error("-S needs an output file; name it with -o");
+	if ((options->cgroup || options->container) && (controls || options->mode == MODE_MERGE))
+		return message_error("--cgroup and --container are for starting a run, and cannot "
+				     "go with -A, -d, --set-filter or --merge");
 	if (options->mode == MODE_MERGE)
 		return merge_options_check(options);
 	if (!options->module)

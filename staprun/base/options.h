@@ -40,6 +40,7 @@ struct options {
 	const char *filters[MOST_FILTERS]; /* EVENT.FIELD EXPR */
 	int filter_count;
 	const char *command;
+	const char *cgroup, *container;
 	const char *output_pattern;
 	const char *remote_uri;
 	s64 remote_id;

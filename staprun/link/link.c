@@ -142,18 +142,23 @@ static int poller_create(struct link *link)
 	return 0;
 }
 
-int link_start(struct link *link, const struct tl_script *script, pid_t target)
+int link_start(struct link *link, const struct tl_script *script, pid_t target, int group)
 {
 	struct tl_start start = {
 		.limits = script->limits,
 		.abi_version = TL_ABI_VERSION,
 		.target = target,
+		.selects = script->calls_in_target,
+		.group = group,
 	};
 	int err = link_control(link, TL_IOC_START, &start, "start the module");
 
 	if (err == -ENOMEM)
 		return link_fail(ENOMEM,
 				 "the script needs " MORE_MEMORY ", or lower -s or -DBUFFERSIZE");
+	if (err == -EMEDIUMTYPE)
+		return link_fail(EMEDIUMTYPE, "that cgroup's hierarchy has no controller; name a "
+					      "group in one that has, such as pids");
 	if (err == -EPERM)
 		return link_fail(EPERM,
 				 "confidentiality lockdown forbids tracing this kernel; boot "

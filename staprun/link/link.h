@@ -32,8 +32,8 @@ struct link *link_load(const void *image, size_t size, const char *name);
 void link_close(struct link *link, bool hurried);
 const char *link_name(const struct link *link);
 
-/* Allocates the module's memory, and makes the script's procfs files. */
-int link_start(struct link *link, const struct tl_script *script, pid_t target);
+/* Allocates the module's memory, and makes the script's procfs files. `group` may be -1. */
+int link_start(struct link *link, const struct tl_script *script, pid_t target, int group);
 /* Returns the number of optional probes that could not be armed. The signals cut it short. */
 int link_arm(struct link *link, const sigset_t *stop_signals);
 /* No event handler starts after this. A signal handler may call it. */

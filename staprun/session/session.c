@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "abi/task.h"
 #include "core/bytes.h"
 #include "staprun/background/daemon.h"
 #include "staprun/base/message.h"
 #include "staprun/base/signals.h"
+#include "staprun/container/container.h"
+#include "staprun/container/group.h"
 #include "staprun/metrics/metrics.h"
 #include "staprun/output/display.h"
 #include "staprun/output/exports.h"
@@ -36,7 +39,24 @@ struct session {
 	struct accounts accounts;
 	struct metrics metrics;
 	struct command command;
+	int group; /* of --cgroup or --container, or -1 */
 };
+
+static bool group_select(struct session *s)
+{
+	const struct options *options = s->run.options;
+
+	if (!options->cgroup && !options->container)
+		return true;
+	if (!s->run.script->calls_in_target)
+		return message_error(
+			"this script would ignore --%s, since it never calls "
+			"in_target(); start its handlers with 'if (!in_target()) next'",
+			options->cgroup ? "cgroup" : "container");
+	s->group =
+		options->cgroup ? group_open(options->cgroup) : container_open(options->container);
+	return s->group >= 0;
+}
 
 static bool script_prepare(struct run *run, pid_t command)
 {
@@ -61,7 +81,7 @@ static void module_stop(void *link)
 	link_stop(link);
 }
 
-static bool module_load(struct run *run, const struct image *image)
+static bool module_load(struct run *run, const struct image *image, int group)
 {
 	static struct tl_script configured;
 	const struct options *options = run->options;
@@ -79,7 +99,7 @@ static bool module_load(struct run *run, const struct image *image)
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
 	signals_set_stopper(module_stop, run->link);
-	return run_check(run, link_start(run->link, &configured, (pid_t)tl_target_pid));
+	return run_check(run, link_start(run->link, &configured, (pid_t)tl_target_pid, group));
 }
 
 static bool filters_set(struct run *run)
@@ -195,12 +215,15 @@ static bool session_open(struct session *s, const struct image *image)
 	struct run *run = &s->run;
 	const struct options *options = run->options;
 
+	if (!group_select(s))
+		return false;
 	if (options->command && !command_prepare(&s->command, options->command, options->as_caller))
 		return false;
 	return script_prepare(run, s->command.pid) && metrics_open(&s->metrics, run) &&
 	       output_open(options) && exports_open(options) &&
 	       save_open(&run->save, options, &run->context, run->script) &&
-	       signals_catch(&run->context) && module_load(run, image) && filters_set(run);
+	       signals_catch(&run->context) && module_load(run, image, s->group) &&
+	       filters_set(run);
 }
 
 static bool session_close(struct session *s)
@@ -209,6 +232,8 @@ static bool session_close(struct session *s)
 
 	command_abandon(&s->command);
 	module_unload(&s->run);
+	if (s->group >= 0)
+		close(s->group);
 	metrics_close(&s->metrics);
 	ok = save_close(&s->run.save);
 	daemon_linger();
@@ -226,6 +251,7 @@ int session_run(const struct options *options, const struct image *image, const 
 
 	s.run = (struct run){ .options = options, .script = image->script, .name = name };
 	s.accounts.run = &s.run;
+	s.group = -1;
 	if (session_open(&s, image)) {
 		frames_prepare(options, image->script);
 		script_run(&s);

@@ -43,6 +43,7 @@ struct options {
 	GPtrArray *staprun_args; /* the options that staprun is to get, before the module */
 	const char *command;	 /* -c */
 	int target_pid;		 /* -x */
+	const char *cgroup, *container;
 	int time_limit;		 /* -T */
 	const char *output_path; /* -o */
 	const char *rotation;	 /* -S */

@@ -177,6 +177,7 @@ void encode_program(struct unit *u, const struct ir_program *program, struct gen
 	data_add(w, NULL, sizeof(struct tl_script));
 	SCRIPT(w)->limits = program->limits;
 	SCRIPT(w)->tokens = program->tokens;
+	SCRIPT(w)->calls_in_target = program->calls_in_target;
 	SCRIPT(w)->position_count = 1 + program->positions.list.count;
 	SCRIPT(w)->debut_count = 1 + program->debuts.list.count;
 	POINT(w, struct tl_script, 0, positions, texts_write(w, &program->positions));

@@ -192,7 +192,7 @@ struct ir_program {
 	uint64_t step_scratch; /* in bytes */
 	unsigned tokens;       /* as in struct tl_script */
 
-	bool has_kernel_half;
+	bool has_kernel_half, calls_in_target;
 	bool kernel_prints, kernel_uses_state, kernel_has_locks;
 	const struct ir_routine *c_printer; /* prints for embedded C; NULL if there is none */
 };

@@ -1,6 +1,7 @@
 /* Lowers a whole script, and sums up what its halves need of their runtimes. */
 #include "translator/lower/lower.h"
 #include "translator/passes.h"
+#include "translator/tree/known.h"
 
 static unsigned debut_number(struct lowering *l, const struct routine *handler)
 {
@@ -87,6 +88,8 @@ static void program_sum_up(struct lowering *l)
 	program->tokens = token_kinds(l);
 	program->kernel_prints = l->kernel_deeds & DOES_PRINT;
 	program->kernel_uses_state = l->kernel_deeds & TRAIT_STATE;
+	list_each(function, &l->u->functions)
+		program->calls_in_target |= function_is(function, KNOWN_IN_TARGET);
 	program->has_kernel_half = needs_kernel_half(l);
 	if (program->has_kernel_half && (l->has_embedded_c || l->u->embedded.count))
 		program->c_printer = c_printer_lower(l);

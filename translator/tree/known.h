@@ -17,6 +17,7 @@
 	X(FP_TEXT, "__fp_text")                       \
 	X(GOID, "__goid")                             \
 	X(IMAGE_NAME, "__image_name")                 \
+	X(IN_TARGET, "in_target")                     \
 	X(INDEX_CHECK, "__index_check")               \
 	X(KERNEL_STRING, "kernel_string")             \
 	X(MEMORY_BYTES, "__memory_bytes")             \

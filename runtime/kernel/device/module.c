@@ -15,6 +15,7 @@
 #include "kernel/device/device.h"
 #include "kernel/filter/filter.h"
 #include "kernel/probe/probes.h"
+#include "kernel/probe/selection.h"
 #include "kernel/probe/subject.h"
 #include "kernel/stack/space.h"
 #include "kernel/store/tray.h"
@@ -67,6 +68,8 @@ static int session_start(struct tl_start *start)
 
 	/* Closing the device frees whatever part of this succeeds. */
 	err = tl_cpus_create(pool_top_up) ?: tl_timing_create() ?: tl_filters_create() ?: tl_pool_create() ?: tl_stores_create();
+	if (!err && start->selects)
+		err = tl_selection_start(start->group);
 	if (err)
 		return err;
 	start->target = tl_target_pid;

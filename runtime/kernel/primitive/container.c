@@ -1,42 +1,22 @@
-/*
- * Which container the running task is in. The kernel has no such notion, but every runtime puts a
- * container's 64 hexadecimal digits in the name of its control group.
- */
+/* Which container the running task is in. */
 #include "kernel/context/lane.h"
 
 #include <linux/cgroup.h>
 
 #include "abi/primitives.h"
+#include "core/container.h"
 #include "kernel/base/visit.h"
 
-#define CONTAINER_DIGITS 64
-#define CONTAINER_SHORT_DIGITS 12
-
 #ifdef CONFIG_CGROUPS
-static const char *container_digits(const char *name)
-{
-	/* Podman's and CRI-O's monitor runs beside its container, in a group named after it. */
-	if (strstr(name, "conmon"))
-		return NULL;
-	while (*name) {
-		size_t run = strspn(name, "0123456789abcdef");
-
-		if (run == CONTAINER_DIGITS)
-			return name;
-		name += run ?: 1;
-	}
-	return NULL;
-}
-
 static noinline struct tl_name container_search(struct cgroup *group)
 {
 	struct tl_name id = {};
 	const char *digits = NULL;
 
 	for (; group && !digits; group = cgroup_parent(group))
-		digits = container_digits(rcu_dereference_raw(group->kn->name));
+		digits = tl_container_digits(rcu_dereference_raw(group->kn->name));
 	if (digits)
-		memcpy(&id, digits, CONTAINER_SHORT_DIGITS);
+		memcpy(&id, digits, TL_CONTAINER_SHORT_DIGITS);
 	return id;
 }
 

@@ -59,6 +59,11 @@ bool tl_lineage_has(const struct task_struct *task)
 	return !tl_target_pid || (lineage_has_pid(task->tgid) && !task_is_launcher(task));
 }
 
+bool tl_lineage_has_process(pid_t pid, unsigned int leader_flags)
+{
+	return lineage_has_pid(pid) && !(pid == lineage_launcher && leader_flags & PF_FORKNOEXEC);
+}
+
 static void lineage_note_birth(void *bits, struct task_struct *child, u64 flags)
 {
 	assign_bit(child->pid, bits, child->pid == child->tgid && lineage_has_pid(current->tgid));
@@ -117,6 +122,8 @@ void tl_lineage_stop(void)
 
 void tl_lineage_destroy(void)
 {
+	if (lineage_users)
+		tl_lineage_stop();
 	tl_memory_free(lineage_bits, LINEAGE_BYTES);
 	lineage_bits = NULL;
 }

@@ -13,9 +13,12 @@
 /* lineage.c: the target and its descendants. Each start, even a failed one, needs its stop. */
 int tl_lineage_start(void);
 void tl_lineage_stop(void);
+/* This stands for the stop of one start that was to last as long as the session. */
 void tl_lineage_destroy(void);
 /* Whether the task is one of them. With no target, any task is. */
 bool tl_lineage_has(const struct task_struct *task);
+/* Likewise, if there is a target, for one who has read those two from a task. */
+bool tl_lineage_has_process(pid_t pid, unsigned int leader_flags);
 /* One of the kernel's own, or NULL. */
 struct tracepoint *tl_tracepoint_find(const char *name);
 
