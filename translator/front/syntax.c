@@ -1,5 +1,6 @@
 /* The wording of syntax errors. */
 #include "translator/front/parser.h"
+#include "translator/tree/bpftrace.h"
 
 #include <string.h>
 
@@ -55,6 +56,11 @@ static bool expects_statement(const char *const *expected)
 	return has(expected, "'while'") && has(expected, "a string");
 }
 
+static bool expects_handler(const char *const *expected)
+{
+	return has(expected, "'.'") && has(expected, "'{'") && !has(expected, "'/'");
+}
+
 static const char *expectation(const struct parser *p, const char *const *expected)
 {
 	const char *previous = p->previous.text ? token_describe(p->u, &p->previous) : "";
@@ -70,11 +76,23 @@ static const char *expectation(const struct parser *p, const char *const *expect
 		what = "an expression";
 	else if (has(expected, "'while'"))
 		what = has(expected, "'*'") ? "a probe point" : "a name";
-	else if (has(expected, "'.'") && has(expected, "'{'") && !has(expected, "'/'"))
+	else if (expects_handler(expected))
 		return "'{' after the probe point";
 	else
 		what = landmarks_list(p->u, expected);
 	return arena_printf(p->u->arena, "%s after %s", what, previous);
+}
+
+/* bpftrace's probes are not made of our tokens, so this reads the text from one on. */
+static const char *probe_hint(const struct parser *p, const struct token *first)
+{
+	const char *text;
+
+	if (!token_is_word(first->kind) || first->pasted)
+		return NULL;
+	text = first->range.source->text + first->range.begin;
+	return bpftrace_hint(p->u, BPFTRACE_PROBE,
+			     arena_strndup(p->u->arena, text, strcspn(text, " \t\r\n,{")));
 }
 
 static const char *hint(const struct parser *p, const char *const *expected)
@@ -82,10 +100,15 @@ static const char *hint(const struct parser *p, const char *const *expected)
 	const struct token *token = &p->token;
 	struct suggestion suggestion = { .wanted = token->text };
 
+	if (expects_handler(expected) && token->kind == '/')
+		return "; write a condition as 'if (...)' in the handler";
+	if (expects_handler(expected) && token->kind == ':')
+		return probe_hint(p, &p->previous) ?: "";
 	if (expects_declaration(expected)) {
+		suggestion.hint = probe_hint(p, token);
 		for (size_t i = 0; token->kind == TOKEN_NAME && i < G_N_ELEMENTS(keywords); i++)
 			suggestion_offer(&suggestion, keywords[i]);
-		if (suggestion.best)
+		if (suggestion.best || suggestion.hint)
 			return suggestion_hint(p->u, &suggestion, "");
 		if (token->kind == '}')
 			return "; it closes nothing";

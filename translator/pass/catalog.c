@@ -326,7 +326,7 @@ static const char *children_advice(struct catalog *catalog, const struct node *n
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (!node->parent)
-		return "; stap -l '**' lists the points that need no parameter";
+		return "; stap -l '*WORD*' searches every kind of point";
 	if (!node->children)
 		return arena_printf(arena, "; nothing can follow '%s'", node->name);
 	if (g_tree_nnodes(node->children) > MAX_CHOICES_SHOWN)

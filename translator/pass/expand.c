@@ -71,6 +71,8 @@ static int provider_follow(struct expansion *x, const struct route *route,
 	match->meaning->provider->resolve(u, &match->point, &resolution);
 	if (resolution.failure)
 		*failure = resolution.failure;
+	if (resolution.explain && !route->quiet)
+		*failure = resolution.explain(u, &match->point) ?: *failure;
 	list_each(site, &resolution.sites) {
 		if (site->identity && !x->listing &&
 		    !g_hash_table_add(x->identities, (void *)site->identity))
@@ -86,20 +88,24 @@ static int provider_follow(struct expansion *x, const struct route *route,
 	return resolution.sites.count;
 }
 
-static void point_report(struct unit *u, const struct route *route, const struct point *point,
-			 bool matched, const char *failure)
+static void point_report(const struct expansion *x, const struct route *route,
+			 const struct point *point, bool matched, const char *failure)
 {
+	struct unit *u = x->u;
 	const char *text = point_text(u, point);
+	/* A listing's own point is in no script. */
+	struct range range = x->listing && !route->outer ? (struct range){ 0 } : route_range(route);
 
 	if (!failure && !matched)
 		failure = point_refusal(point);
 	if (failure)
-		diag_error(u, route_range(route), "cannot probe %s: %s", text, failure);
+		diag_error(u, range, "cannot probe %s: %s", text, failure);
 	else if (matched || point_has_wildcard(point))
-		diag_error(u, route_range(route), "nothing that can be probed matches %s%s", text,
-			   "; a '?' after the point makes it optional");
+		diag_error(u, range, "nothing that can be probed matches %s%s", text,
+			   x->listing ? "; stap -l '*WORD*' searches every kind of point"
+				      : "; a '?' after the point makes it optional");
 	else if (!diag_is_full(u))
-		diag_error(u, route_range(route), "unknown probe point '%s'%s", text,
+		diag_error(u, range, "unknown probe point '%s'%s", text,
 			   catalog_advice(u->names->catalog, point));
 }
 
@@ -150,7 +156,7 @@ static int point_expand(struct expansion *x, const struct route *route, const st
 		}
 	}
 	if (!count && !route->quiet && u->errors == errors && x->steps <= MAX_STEPS)
-		point_report(u, route, point, matches.list.count, failure);
+		point_report(x, route, point, matches.list.count, failure);
 	return count;
 }
 
@@ -218,6 +224,10 @@ void probe_expand(struct unit *u, const struct probe_decl *decl, bool listing)
 	struct expansion x = {
 		.u = u, .listing = listing, .number = u->probes.count, .identities = identities
 	};
+	unsigned errors = u->errors;
 
-	points_expand(&x, (struct route){ .decl = decl, .quiet = listing }, NULL);
+	/* A listing shows what there is, and gives reasons only if that is nothing. */
+	if (!points_expand(&x, (struct route){ .decl = decl, .quiet = listing }, NULL) && listing &&
+	    u->errors == errors)
+		points_expand(&x, (struct route){ .decl = decl }, NULL);
 }

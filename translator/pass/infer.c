@@ -231,7 +231,11 @@ static struct term *expr_infer(struct inference *in, struct expr *e)
 		return result_term(in, e->function);
 	}
 	e->type = fixed_infer(in, e);
-	return term_new(in->u, e->type, e->range);
+
+	struct term *term = term_new(in->u, e->type, e->range);
+
+	term->ctype = e->ctype;
+	return term;
 }
 
 static void foreach_infer(struct inference *in, struct stmt *s)

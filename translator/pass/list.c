@@ -120,22 +120,40 @@ static void line_add(void *name, void *variables, void *lines)
 	g_ptr_array_add(lines, g_string_free(line, false));
 }
 
-bool list_probes(struct unit *u, const char *point, bool variables)
+/* A lone word is sought everywhere, unless it starts the name of a point. */
+static bool points_find(struct unit *u, const char *point)
 {
 	const struct probe_decl *decl = parse_point(u, point);
+	const char *pattern = decl ? search_pattern(decl) : NULL;
+
+	names_open(u);
+	if (pattern && *pattern != '*' &&
+	    catalog_match(u->names->catalog, decl->points.items[0]).list.count)
+		pattern = NULL;
+	if (pattern)
+		decl = search_points(u, pattern);
+	if (decl)
+		probe_expand(u, decl, true);
+	if (pattern && !u->probes.count && !u->errors)
+		diag_fail(u, "no alias, tracepoint or function matches '%s'", pattern);
+	return !u->errors;
+}
+
+bool list_probes(struct unit *u, const char *point, bool variables)
+{
 	LIST(struct probe) probes = { 0 };
 	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) offers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 							     (GDestroyNotify)g_ptr_array_unref);
 
-	if (!decl)
+	if (listing_is_type(point))
+		return list_type(u, point);
+	if (!points_find(u, point))
 		return false;
-	names_open(u);
-	probe_expand(u, decl, true);
 	/* Typing drops some. */
 	list_each(probe, &u->probes)
 		list_add(u->arena, &probes, probe);
-	if (u->errors || (variables && !probes_type(u)))
+	if (variables && !probes_type(u))
 		return false;
 	list_each(probe, &probes)
 		offers_merge(offers, probe->name,

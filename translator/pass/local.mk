@@ -13,6 +13,8 @@ libtranslator_a_SOURCES += \
 	translator/pass/iterate.c \
 	translator/pass/list.c \
 	translator/pass/list.h \
+	translator/pass/list_search.c \
+	translator/pass/list_type.c \
 	translator/pass/names.c \
 	translator/pass/names.h \
 	translator/pass/print.c \

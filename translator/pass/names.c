@@ -3,6 +3,7 @@
 #include "translator/pass/catalog.h"
 #include "translator/pass/print.h"
 #include "translator/tree/tree.h"
+#include "translator/tree/bpftrace.h"
 
 #include <string.h>
 
@@ -308,7 +309,8 @@ static void name_offer(const char *name, void *suggestion)
 
 static void call_report_unknown(struct unit *u, const struct expr *call)
 {
-	struct suggestion suggestion = { .wanted = call->text };
+	struct suggestion suggestion = { .wanted = call->text,
+					 .hint = bpftrace_hint(u, BPFTRACE_FUNCTION, call->text) };
 
 	list_each(file, &u->files)
 		list_each(function, &file->functions)

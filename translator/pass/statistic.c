@@ -3,6 +3,7 @@
 #include "translator/tree/known.h"
 #include "translator/tree/tree.h"
 #include "translator/variables/reduce.h"
+#include "translator/tree/bpftrace.h"
 
 #include <string.h>
 
@@ -150,6 +151,32 @@ static void keys_name_code(struct unit *u, struct expr *target)
 	}
 }
 
+/* What was probably meant by an assignment that an aggregation cannot take. */
+static const char *assignment_hint(struct unit *u, const struct expr *e)
+{
+	const struct expr *target = e->args.items[0], *value = e->args.items[1];
+	const char *keys = target->args.count ? "[...]" : "", *instead = NULL, *hint;
+	const char *global = target->text[1] ? target->text + 1 : "last";
+
+	if (e->kind == EXPR_SAMPLE)
+		instead = "@stat(value)";
+	else if (e->op == OP_ADD)
+		instead = value->kind == EXPR_NUMBER && value->number == 1 ? "@count()"
+									   : "@sum(value)";
+	else if (e->op == OP_SUBTRACT)
+		instead = e->step ? "@sum(-1)" : "@sum(-value)";
+	if (instead)
+		return arena_printf(u->arena, "; write %s%s = %s", target->text, keys, instead);
+	if (operation_find(value))
+		return "";
+	if (value->kind == EXPR_CALL && !value->function &&
+	    (hint = bpftrace_hint(u, BPFTRACE_FUNCTION, value->text)) && strchr(hint, '='))
+		return hint;
+	return arena_printf(u->arena,
+			    "; to keep a value, declare 'global %1$s' and assign %1$s%2$s", global,
+			    keys);
+}
+
 void aggregation_assign(struct unit *u, struct expr *e)
 {
 	struct expr *target = e->args.items[0], *call = e->args.items[1];
@@ -161,7 +188,8 @@ void aggregation_assign(struct unit *u, struct expr *e)
 		diag_error(
 			u, e->range,
 			"an aggregation can only be assigned @count(), @sum(v), @min(v), @max(v), "
-			"@stat(v), @hist_log(v) or @hist_linear(v, low, high, step)");
+			"@stat(v), @hist_log(v) or @hist_linear(v, low, high, step)%s",
+			assignment_hint(u, e));
 		return;
 	}
 

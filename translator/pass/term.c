@@ -1,4 +1,5 @@
 #include "translator/pass/term.h"
+#include "translator/ctype/ctype.h"
 
 struct term *term_new(struct unit *u, enum type type, struct range reason)
 {
@@ -41,6 +42,22 @@ static void reason_note(struct unit *u, const struct term *term, const char *sub
 	diag_note(u, term->reason, "%s is %s because of this", subject, type_phrase(term->type));
 }
 
+/* C's strings are addresses in a script. */
+static const char *text_hint(const struct term *number, const struct term *string)
+{
+	const struct ctype *type = number->ctype;
+
+	if (string->type != TYPE_STRING || !type ||
+	    (type->kind != CTYPE_POINTER && type->kind != CTYPE_ARRAY) ||
+	    !type->target->is_character)
+		return NULL;
+	if (type->target->space == SPACE_USER)
+		return "; user_string() reads the text at that address";
+	if (type->kind == CTYPE_ARRAY)
+		return "; kernel_string() reads the text at that address";
+	return "; kernel_string() reads the text at that address, or user_string() if it is a program's";
+}
+
 static void conflict_report(struct unit *u, const struct expr *e, const struct term *found,
 			    const struct term *wanted, const char *role, const char *name)
 {
@@ -50,8 +67,9 @@ static void conflict_report(struct unit *u, const struct expr *e, const struct t
 
 	if (name)
 		g_string_replace(other, "#", name, 1);
-	diag_error(u, e->range, "%s is %s, but %s %s %s", subject, type_phrase(found->type),
-		   other->str, inferred ? "is" : "must be", type_phrase(wanted->type));
+	diag_error(u, e->range, "%s is %s, but %s %s %s%s", subject, type_phrase(found->type),
+		   other->str, inferred ? "is" : "must be", type_phrase(wanted->type),
+		   text_hint(found, wanted) ?: text_hint(wanted, found) ?: "");
 	if ((e->kind == EXPR_VARIABLE || e->kind == EXPR_CALL) && reason_is_elsewhere(e, found))
 		reason_note(u, found, subject);
 	if (inferred)

@@ -7,8 +7,9 @@
 struct term {
 	struct term *parent;
 	enum type type;
-	struct range reason; /* the code that decided the type */
-	bool reported;	     /* as undecidable */
+	struct range reason;	   /* the code that decided the type */
+	const struct ctype *ctype; /* of that code's value in the traced program, if known */
+	bool reported;		   /* as undecidable */
 };
 
 struct term *term_new(struct unit *u, enum type type, struct range reason);

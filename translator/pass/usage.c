@@ -4,6 +4,7 @@
 #include "translator/pass/statistic.h"
 #include "translator/tree/use.h"
 #include "translator/variables/reduce.h"
+#include "translator/tree/bpftrace.h"
 
 #include <string.h>
 
@@ -114,8 +115,10 @@ static void local_review(struct review *r, const struct variable *local, const s
 	if (local->is_synthetic || (probe && probe->value == local))
 		return;
 	if (usage->read.source && !(usage->uses & USE_WRITES))
-		diag_warning(r->u, usage->read, "'%s' is read but never set%s", local->name,
-			     variable_hint(r, local->name, USE_WRITES, locals, function));
+		diag_warning(
+			r->u, usage->read, "'%s' is read but never set%s", local->name,
+			bpftrace_hint(r->u, BPFTRACE_VARIABLE, local->name)
+				?: variable_hint(r, local->name, USE_WRITES, locals, function));
 	else if (usage->write.source && !(usage->uses & USE_READ))
 		diag_warning(r->u, usage->write, "'%s' is set but never read%s", local->name,
 			     variable_hint(r, local->name, USE_READ, locals, function));

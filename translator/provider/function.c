@@ -6,6 +6,7 @@
 #include "translator/image/image_debug.h"
 #include "translator/provider/kernel_site.h"
 #include "translator/provider/syscall_table.h"
+#include "translator/image/module_index.h"
 
 #include <string.h>
 
@@ -228,6 +229,36 @@ static const char *function_missing(struct unit *u, const struct request *reques
 			    point_string(request->point, "function"), hint);
 }
 
+/* Which functions are in modules differs from one distribution to the next. */
+static const char *function_elsewhere(struct unit *u, const struct point *point)
+{
+	const char *name = point_string(point, "function"), *module = point_string(point, "module");
+	const struct symbols *symbols = image_symbols(u, image_kernel(u));
+	const struct symbol *own = symbols ? symbols_find(symbols, name, NULL) : NULL;
+	struct image_list list = { 0 };
+
+	if (own)
+		return module && own->kind == SYMBOL_FUNCTION
+			       ? arena_printf(
+					 u->arena,
+					 "'%1$s' is in the kernel itself; probe kernel.function(\"%1$s\")",
+					 name)
+			       : NULL;
+	if (syscall_meant(u, name))
+		return NULL;
+	modules_with_function(u, name, &list);
+	list_each(image, &list.images)
+		if (module &&
+		    (image == image_module(u, module) || pattern_matches(module, image->module)))
+			return NULL;
+	if (!list.images.count)
+		return NULL;
+	return arena_printf(u->arena, "'%s' is in %s; probe module(\"%s\").function(\"%s\")", name,
+			    list.images.count == 1 ? list.images.items[0]->title
+						   : "several modules",
+			    list.images.count == 1 ? list.images.items[0]->module : "*", name);
+}
+
 /* False if what the point or -D gives is out of range. With neither, it leaves *out alone. */
 static bool maxactive_find(const struct unit *u, const struct point *point, int64_t *out)
 {
@@ -311,8 +342,10 @@ static void function_resolve(struct unit *u, const struct point *point, struct r
 	    image_debug(u, list.images.items[0], EFFORT_EVERYTHING))
 		images_search(u, &request, &list);
 	kernel_sites_check(out);
-	if (!out->sites.count && !out->failure)
+	if (!out->sites.count && !out->failure) {
 		out->failure = function_missing(u, &request, list.images.items[0]);
+		out->explain = function_elsewhere;
+	}
 	list_each(site, &out->sites)
 		site->optional = request.is_wild || (site->optional && out->sites.count > 1);
 }

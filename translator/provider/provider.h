@@ -8,6 +8,8 @@ struct resolution {
 	LIST(struct site) sites;
 	/* With no sites, why not: the message for the user, unless the point is optional. */
 	const char *failure;
+	/* A better message, or NULL, that is worth its cost only if it will be shown. Optional. */
+	const char *(*explain)(struct unit *u, const struct point *point);
 	/* How many of the sites are in kernel code that is not safe, and why the first is not. */
 	int refused;
 	const char *refusal;

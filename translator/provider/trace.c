@@ -3,6 +3,7 @@
 #include "translator/image/tracepoints.h"
 #include "translator/location/scope.h"
 #include "translator/provider/provider.h"
+#include "translator/provider/syscall_table.h"
 
 #include <string.h>
 
@@ -95,6 +96,22 @@ static const char *tracepoints_hint(struct unit *u, struct request *request)
 			    : "; list them with stap -l 'kernel.trace(\"*\")'";
 }
 
+/* tracefs shows two events for each system call, but they share two tracepoints. */
+static const char *syscall_meant(struct unit *u, const char *name)
+{
+	bool returns = g_str_has_prefix(name, "sys_exit_");
+	const char *call;
+
+	if (!returns && !g_str_has_prefix(name, "sys_enter_"))
+		return NULL;
+	call = name + strlen(returns ? "sys_exit_" : "sys_enter_");
+	if (!pattern_is_wild(call) && !syscall_row_find(u, call))
+		return "system calls are probed as syscall.NAME; stap -l 'syscall.*' lists them";
+	return arena_printf(u->arena,
+			    "system calls have no tracepoints of their own; probe syscall.%s%s",
+			    call, returns ? ".return" : "");
+}
+
 static void trace_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	const struct component *component = point->components.items[1];
@@ -112,6 +129,8 @@ static void trace_resolve(struct unit *u, const struct point *point, struct reso
 			kernel->symbols_failure ? kernel->symbols_failure : kernel->btf_failure;
 		return;
 	}
+	if (!out->sites.count && !out->failure && (out->failure = syscall_meant(u, request.name)))
+		return;
 	/* The modules take seconds to index the first time, so they are spared where they can be.
 	 */
 	if (!out->sites.count || pattern_is_wild(request.system ? request.system : request.name))

@@ -1,5 +1,7 @@
 libtranslator_a_SOURCES += \
 	translator/tree/ast.h \
+	translator/tree/bpftrace.c \
+	translator/tree/bpftrace.h \
 	translator/tree/calls.c \
 	translator/tree/calls.h \
 	translator/tree/diag.c \

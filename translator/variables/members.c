@@ -1,8 +1,11 @@
 /* What `->` finds: a member at an offset, or one that takes a vtable, a symbol or a check. */
 #include "translator/variables/reduction.h"
 
+#include <string.h>
+
 enum {
 	NAMES_SHOWN = 12,
+	NESTING_SEARCHED = 3,
 };
 
 struct member_names {
@@ -22,12 +25,43 @@ static void member_note(const struct ctype_part *member, void *data)
 		g_string_append_printf(names->list, "%s%s", names->list->len ? ", " : "", name);
 }
 
+/* The kernel's source reaches many members of inner structs through macros. */
+struct nested_search {
+	struct unit *u;
+	const char *name, *path; /* the path is to the struct in hand */
+	int depth;
+	struct nested_member {
+		const char *path;
+		unsigned distance;
+		int depth;
+	} * best;
+};
+
+static void nested_offer(const struct ctype_part *member, void *data)
+{
+	const struct nested_search *search = data;
+	struct suggestion near = { .wanted = search->name };
+	struct nested_member *best = search->best;
+	struct nested_search inner = *search;
+
+	inner.path = arena_printf(search->u->arena, "%s%s%s", search->path,
+				  search->depth ? "->" : "", member->name);
+	suggestion_offer(&near, member->name);
+	if ((near.best || !strcmp(member->name, search->name)) &&
+	    (!best->path || near.distance < best->distance ||
+	     (near.distance == best->distance && search->depth < best->depth)))
+		*best = (struct nested_member){ inner.path, near.distance, search->depth };
+	if (inner.depth++ < NESTING_SEARCHED && ctype_is_record(member->type))
+		ctype_each_member(member->type, nested_offer, &inner);
+}
+
 static struct location member_missing(struct unit *u, const struct ctype *type, const char *name,
 				      const struct ctype *undefined)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	struct member_names names = { .nearest.wanted = name, .list = list };
 	const struct ctype_body *body = ctype_parts(type);
+	struct nested_member nested = { 0 };
 	const char *hint;
 
 	if (body->tag)
@@ -38,9 +72,16 @@ static struct location member_missing(struct unit *u, const struct ctype *type, 
 	ctype_each_member(type, member_note, &names);
 	list_each(other, &body->others)
 		member_note(other, &names);
+	ctype_each_member(type, nested_offer, &(struct nested_search){ u, name, "", 0, &nested });
+	if (nested.depth)
+		names.nearest.best = nested.path;
 	hint = suggestion_hint(u, &names.nearest, "");
 	if (names.count > NAMES_SHOWN)
 		g_string_append_printf(list, " and %u more", names.count - NAMES_SHOWN);
+	if (names.count > NAMES_SHOWN && *body->name)
+		g_string_append_printf(list, ", which stap -L '%s %s' lists",
+				       type->kind == CTYPE_UNION ? "union" : "struct",
+				       ctype_full_name(type));
 	if (!*hint && names.count)
 		hint = arena_printf(u->arena, "; it has %s", list->str);
 	if (undefined)

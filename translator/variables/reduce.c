@@ -4,6 +4,7 @@
  */
 #include "translator/provider/site.h"
 #include "translator/variables/reduction.h"
+#include "translator/tree/bpftrace.h"
 
 #include <string.h>
 
@@ -108,6 +109,7 @@ struct location location_pin(struct reduction *r, struct expr *sequence, struct 
 static struct location pointer_locate(struct reduction *r, struct expr *e)
 {
 	const struct ctype *type;
+	const char *hint;
 
 	reduce_expr(r, e);
 	if (expr_is_pending(e))
@@ -119,6 +121,9 @@ static struct location pointer_locate(struct reduction *r, struct expr *e)
 		return location_value(type, e);
 	if (!r->last_round)
 		return (struct location){ .kind = LOCATION_PENDING };
+	if (e->kind == EXPR_VARIABLE && (hint = bpftrace_hint(r->u, BPFTRACE_VARIABLE, e->text)))
+		return location_invalid(r->u, "the type of '%s' is not known; use @cast, or%s",
+					e->text, hint + 1);
 	return location_invalid(r->u, "the type of %s is not known; use @cast to give it one",
 				e->kind == EXPR_VARIABLE || e->kind == EXPR_CALL
 					? arena_printf(r->u->arena, "'%s'", e->text)
@@ -305,7 +310,11 @@ static struct expr *write_reduce(struct reduction *r, struct expr *e)
 
 	reduce_expr(r, e->args.items[1]);
 	if (!r->u->options->guru && !(e->range.source && e->range.source->trusted))
-		return expr_invalid(r->u, e->range, "writing to the traced program needs -g");
+		return expr_invalid(r->u, e->range, "writing to the traced program needs -g%s",
+				    target->kind == EXPR_TARGET &&
+						    locate(r, target).kind == LOCATION_INVALID
+					    ? "; the script's own variables have no '$'"
+					    : "");
 	if (target->kind == EXPR_TARGET && target_needs_entry(r, target))
 		return expr_invalid(r->u, target->range,
 				    "a parameter cannot be changed once its function has returned");
