@@ -69,6 +69,7 @@ staprun_staprun_SOURCES = \
 	staprun/run/step.h \
 	staprun/run/timing.c \
 	staprun/run/timing.h \
+	staprun/run/zone.c \
 	staprun/script/image.c \
 	staprun/script/image.h \
 	staprun/script/programs.c \

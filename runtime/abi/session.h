@@ -21,8 +21,8 @@ TL_INLINE struct tl_text *tl_output(struct tl_context *c)
 	return &tl_output_text;
 }
 
-/* print(@name). May fail. */
-void tl_print_table(struct tl_context *c, struct tl_store *s);
+/* print(@name, most_rows). May fail. */
+void tl_print_table(struct tl_context *c, struct tl_store *s, s64 most_rows);
 /* A print of one histogram and nothing else. May fail. */
 void tl_print_histogram(struct tl_context *c, const struct tl_global *g, const u64 *value,
 			u32 histogram);

@@ -4,6 +4,7 @@ CORE_FILES = \
 	runtime/core/bytes.h \
 	runtime/core/container.h \
 	runtime/core/context.c \
+	runtime/core/date.c \
 	runtime/core/decimal.c \
 	runtime/core/entry.h \
 	runtime/core/errno.c \

@@ -69,25 +69,51 @@ static void row_measure(struct layout *l, const struct table_row *row)
 
 static struct layout layout_measure(const struct table *table)
 {
-	enum tl_aggregate kind = table->global->aggregate;
 	struct layout l = { .table = table, .figures = figures_of(table->global) };
-	bool shares = kind != TL_AGGREGATE_MIN && kind != TL_AGGREGATE_MAX &&
-		      table->global->key_count && output_is_terminal();
 	struct table_row row;
 
 	l.figure_count = l.figures.count ?: 1;
 	for (u32 i = 0; i < l.figures.count; i++)
 		l.figure_widths[i] = strlen(l.figures.items[i]->name);
+	for (u64 i = 0; table_get(table, i, &row); i++)
+		row_measure(&l, &row);
+	return l;
+}
+
+/* What each row has a share of, or 0 if they have none. */
+static double table_total(const struct table *table)
+{
+	struct table_row row;
+	double total = 0;
+
 	for (u64 i = 0; table_get(table, i, &row); i++) {
 		s64 weight = table_weight(table, &row);
 
-		row_measure(&l, &row);
-		shares = shares && weight >= 0;
-		l.total += (double)weight;
+		if (weight < 0)
+			return 0;
+		total += (double)weight;
 	}
-	if (!shares)
-		l.total = 0;
-	return l;
+	return total;
+}
+
+/* Shares are of all the rows, however few are shown. Puts the functions', and gives the total. */
+static double shares_put(struct tl_text *t, const struct table *shown)
+{
+	const struct tl_global *g = shown->global;
+	struct table whole;
+	double total;
+
+	if (g->aggregate == TL_AGGREGATE_MIN || g->aggregate == TL_AGGREGATE_MAX || !g->key_count ||
+	    !output_is_terminal())
+		return 0;
+	whole = shown->rows_left_out ? table_open(shown->context, shown->store, TL_S64_MAX)
+				     : *shown;
+	total = table_total(&whole);
+	if (total > 0 && table_has_stacks(&whole))
+		table_put_functions(t, &whole);
+	if (shown->rows_left_out)
+		table_close(&whole);
+	return total;
 }
 
 static void spaces_put(struct tl_text *t, u64 count)
@@ -140,6 +166,19 @@ static void block_put(struct tl_text *t, struct tl_str text)
 	}
 }
 
+static void blocks_put(struct tl_text *t, const struct layout *l, const struct table_row *row)
+{
+	u32 count = 0;
+
+	for (u32 i = 0; i < l->table->global->key_count; i++) {
+		if (!(l->block_columns >> i & 1) || !row->keys[i].string.length)
+			continue;
+		if (count++)
+			buffer_printf(t, "%*s--\n", BLOCK_INDENT, "");
+		block_put(t, row->keys[i].string);
+	}
+}
+
 static void row_put(struct tl_text *t, const struct layout *l, const struct table_row *row)
 {
 	u32 key_count = l->table->global->key_count;
@@ -153,9 +192,7 @@ static void row_put(struct tl_text *t, const struct layout *l, const struct tabl
 		buffer_printf(t, "  %5.1f%%",
 			      100 * ((double)table_weight(l->table, row) / l->total));
 	tl_put_string(t, TL_STR("\n"));
-	for (u32 i = 0; i < key_count; i++)
-		if (l->block_columns >> i & 1)
-			block_put(t, row->keys[i].string);
+	blocks_put(t, l, row);
 }
 
 /* "@name:", or with a row, "@name[key, key]:". */
@@ -174,6 +211,13 @@ static void title_put(struct tl_text *t, const struct tl_global *g, const struct
 	tl_put_string(t, row && g->key_count ? TL_STR("]:") : TL_STR(":"));
 }
 
+static void left_out_put(struct tl_text *t, const struct table *table)
+{
+	if (table->rows_left_out)
+		buffer_printf(t, "  (%llu more row%s)\n", table->rows_left_out,
+			      table->rows_left_out == 1 ? "" : "s");
+}
+
 static void rows_put(struct tl_text *t, const struct table *table)
 {
 	struct layout l = layout_measure(table);
@@ -181,12 +225,12 @@ static void rows_put(struct tl_text *t, const struct table *table)
 
 	title_put(t, table->global, NULL);
 	tl_put_string(t, TL_STR("\n"));
-	if (l.total > 0 && table_has_stacks(table))
-		table_put_functions(t, table);
+	l.total = shares_put(t, table);
 	if (l.figures.count && table->row_count)
 		header_put(t, &l);
 	for (u64 i = 0; table_get(table, i, &row); i++)
 		row_put(t, &l, &row);
+	left_out_put(t, table);
 	tl_put_string(t, TL_STR("\n"));
 }
 
@@ -228,9 +272,12 @@ void table_put_columns(struct tl_text *t, const struct table *table)
 		table_put_histograms(t, table, g->key_count ? histogram_put_titled : histogram_put);
 	} else if (g->aggregate == TL_AGGREGATE_HISTOGRAM && table_is_empty(table)) {
 		title_put(t, g, NULL);
-		tl_put_c_string(t, g->key_count ? "\n\n" : "\n");
+		tl_put_string(t, TL_STR("\n"));
+		left_out_put(t, table);
+		tl_put_c_string(t, g->key_count ? "\n" : "");
 	} else if (g->aggregate == TL_AGGREGATE_HISTOGRAM) {
 		table_put_histograms(t, table, histogram_put_titled);
+		left_out_put(t, table);
 	} else if (g->key_count) {
 		rows_put(t, table);
 	} else {

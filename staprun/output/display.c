@@ -83,8 +83,8 @@ void display_unread(struct tl_context *c, const struct tl_script *script, unsign
 		if (!(s->global->flags & TL_GLOBAL_DISPLAYED))
 			continue;
 		if (s->global->aggregate && kinds & DISPLAY_AGGREGATIONS)
-			tl_print_table(c, s);
+			tl_print_table(c, s, TL_S64_MAX);
 		else if (!s->global->aggregate && kinds & DISPLAY_GLOBALS)
-			table_print(c, s, table_put_assignments);
+			table_print(c, s, TL_S64_MAX, table_put_assignments);
 	}
 }

@@ -4,6 +4,7 @@
 
 #include "abi/flow.h"
 #include "abi/table.h"
+#include "core/setup.h"
 #include "staprun/output/csv.h"
 #include "staprun/output/figures.h"
 #include "staprun/output/json.h"
@@ -54,6 +55,7 @@ struct table table_open(struct tl_context *c, struct tl_store *s, s64 most_rows)
 	if (g->key_count) {
 		table.walk = tl_walk_begin(c, s, order, most_rows, (struct tl_slice){ 0 });
 		table.row_count = table.walk.count;
+		table.rows_left_out = tl_store_count(s) - table.row_count;
 	}
 	return table;
 }
@@ -79,18 +81,18 @@ static void table_put(const struct table *table, table_form_fn *form)
 		form(tl_output(table->context), table);
 }
 
-void table_print(struct tl_context *c, struct tl_store *s, table_form_fn *form)
+void table_print(struct tl_context *c, struct tl_store *s, s64 most_rows, table_form_fn *form)
 {
-	struct table table = table_open(c, s, TL_S64_MAX);
+	struct table table = table_open(c, s, most_rows);
 
 	if (!c->error)
 		table_put(&table, form);
 	table_close(&table);
 }
 
-void tl_print_table(struct tl_context *c, struct tl_store *s)
+void tl_print_table(struct tl_context *c, struct tl_store *s, s64 most_rows)
 {
-	table_print(c, s, table_put_columns);
+	table_print(c, s, most_rows, table_put_columns);
 }
 
 const struct tl_row *row_of_value(const u64 *value)

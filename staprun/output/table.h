@@ -11,6 +11,7 @@ struct table {
 	const struct tl_global *global;
 	struct tl_walk walk;
 	u64 row_count;
+	u64 rows_left_out; /* past the most that were asked for */
 };
 
 struct table_key {
@@ -42,7 +43,7 @@ table_form_fn table_put_functions;
 struct table table_open(struct tl_context *c, struct tl_store *s, s64 most_rows);
 void table_close(struct table *table);
 /* May fail. --format may replace the form. */
-void table_print(struct tl_context *c, struct tl_store *s, table_form_fn *form);
+void table_print(struct tl_context *c, struct tl_store *s, s64 most_rows, table_form_fn *form);
 
 /* For the forms. False past the last row, or after raising an error if the user interrupts. */
 bool table_get(const struct table *table, u64 index, struct table_row *row);

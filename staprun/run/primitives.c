@@ -2,7 +2,6 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "abi/primitives.h"
 #include "abi/session.h"
@@ -104,22 +103,4 @@ s64 tl_session_remote_id(struct tl_context *c)
 struct tl_str tl_session_remote_uri(struct tl_context *c)
 {
 	return tl_c_string(run_of(c)->options->remote_uri);
-}
-
-static const struct tm *zone_now(void)
-{
-	time_t now = time(NULL);
-
-	return localtime(&now);
-}
-
-s64 tl_zone_offset(struct tl_context *c)
-{
-	(void)c;
-	return -zone_now()->tm_gmtoff;
-}
-
-struct tl_str tl_zone_name(struct tl_context *c)
-{
-	return tl_copy(c, tl_c_string(zone_now()->tm_zone));
 }

@@ -39,3 +39,59 @@ END
 head -n 6 out | diff wanted - || fail "the statistics differ"
 holds out '^ *512 \|@+ +1$'
 holds out '^@s\[b\]:$'
+
+runs 0 "$STAP" -e 'probe oneshot {
+	for (i = 1; i <= 4; i++) { @n[i * 10] = @sum(i); @one = @count() }
+	top = 1
+	print(@n, top + 1); print(@n, 3); print(@n, 4); print(@n, -1)
+	println(@one, 5)
+}'
+cat > wanted << 'END'
+@n:
+  40  4
+  30  3
+  (2 more rows)
+
+@n:
+  40  4
+  30  3
+  20  2
+  (1 more row)
+
+@n:
+  40  4
+  30  3
+  20  2
+  10  1
+
+@n:
+  (4 more rows)
+
+45
+END
+diff wanted out || fail "the largest rows differ"
+
+top='probe oneshot { @n["a"] = @sum(6); @n["b"] = @sum(3); @n["c"] = @sum(1); print(@n, 1) }'
+runs 0 "$STAP" --format=csv -e "$top"
+same "the largest row as CSV" "$(sed 1d out)" '"n","a",6'
+runs 0 python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "$STAP" -e "$top" < /dev/null
+holds out '^  a +6 +60\.0%'
+runs 1 "$STAP" -e 'probe oneshot { @n[1] = @count(); print(@n, "few") }'
+holds err 'the number of rows to print'
+
+runs 0 "$STAP" -e 'probe oneshot {
+	@["a [kernel]\nb [kernel]\n", "c [sh]\n"] = @sum(2)
+	@["", "d [sh]\n"] = @sum(1)
+}'
+cat > wanted << 'END'
+@:
+  2
+      a [kernel]
+      b [kernel]
+      --
+      c [sh]
+  1
+      d [sh]
+
+END
+diff wanted out || fail "two stacks are not divided"

@@ -85,7 +85,8 @@ static struct value perform(struct builder *b, const struct expr *e, const struc
 	case EXPR_STORE:
 		return perform_access(b, e, operands);
 	case EXPR_TABLE:
-		return attempt(b, e->range, print_table, value_global(e->variable));
+		return attempt(b, e->range, print_table, value_global(e->variable),
+			       e->args.count ? operands[0] : value_number(INT64_MAX));
 	default:
 		return perform_embedded(b, e);
 	}

@@ -140,6 +140,8 @@ static void effect_infer(struct inference *in, struct expr *e)
 			effect_infer(in, operand);
 	else if (e->kind != EXPR_TABLE)
 		expr_infer(in, e);
+	else if (e->args.count)
+		expr_require(in, e->args.items[0], TYPE_LONG, "the number of rows to print", NULL);
 }
 
 /*

@@ -146,15 +146,19 @@ static bool histogram_check(struct shaping *s, struct expr *e)
 
 static bool print_is_table(const struct expr *e)
 {
-	if (e->type != TYPE_VOID || e->args.count != 1 ||
-	    e->format->pieces.items[0]->conversion != CONVERSION_BY_TYPE)
+	if (e->type != TYPE_VOID || !e->args.count || e->args.count > 2)
 		return false;
+	for (int i = 0; i < e->args.count; i++)
+		if (e->format->pieces.items[i]->conversion != CONVERSION_BY_TYPE)
+			return false;
 
 	const struct expr *operand = e->args.items[0];
 	enum tl_extractor extractor;
 
 	if (operand->kind != EXPR_VARIABLE || !operand->variable->aggregate || operand->args.count)
 		return false;
+	if (e->args.count == 2)
+		return operand->variable->key_count;
 	/* println(@n) of a single number is that number. */
 	return operand->variable->key_count || e->format->pieces.count == 1 ||
 	       !aggregation_is_numeric(operand->variable, &extractor);
@@ -165,10 +169,15 @@ static void print_check(struct shaping *s, struct expr *e)
 	struct expr **argument = e->args.items;
 
 	if (print_is_table(e)) {
+		struct expr *most_rows = e->args.count == 2 ? argument[1] : NULL;
+
 		*e = (struct expr){ .kind = EXPR_TABLE,
 				    .range = e->range,
 				    .text = (*argument)->text,
 				    .variable = (*argument)->variable };
+		value_check(s, most_rows);
+		if (most_rows)
+			list_add(s->u->arena, &e->args, most_rows);
 		return;
 	}
 	list_each(piece, &e->format->pieces) {

@@ -61,7 +61,7 @@ enum expr_kind {
 	EXPR_MATCH,	/* args[0] =~ text; !~ is its negation */
 	EXPR_CALL,	/* text, function (the first overload to try), args */
 	EXPR_PRINT,	/* format, args; TYPE_STRING for the sprint family, else TYPE_VOID */
-	EXPR_TABLE,	/* print(@name): variable */
+	EXPR_TABLE,	/* print(@name): variable; args[0], if any, is the most rows */
 	EXPR_EXTRACT,	/* extractor of the statistic args[0]; a percentile is args[1] / args[2] */
 	EXPR_HISTOGRAM, /* histograms[number] of args[0]; only under PRINT, BUCKET and foreach */
 	EXPR_BUCKET,	/* args[0][args[1]], where args[0] is a histogram */

@@ -141,7 +141,8 @@ static void reduced_print(GString *out, const struct expr *e)
 		format_print(out, e);
 		break;
 	case EXPR_TABLE:
-		g_string_append_printf(out, "print(%s)", variable_name(e));
+		g_string_append_printf(out, "print(%s", variable_name(e));
+		operands_print(out, e, e->args.count ? ", " : "", ")");
 		break;
 	case EXPR_EXTRACT:
 		g_string_append_printf(out, "@%s", extractor_spellings[e->extractor]);

@@ -63,7 +63,7 @@ static void use_visit(struct use use, enum fate fate, const struct walk *w)
 		if (e->args.items[i]->kind == EXPR_WILDCARD)
 			use.how |= USE_WHOLE;
 	}
-	if (e->variable && e->args.count < e->variable->key_count)
+	if (e->variable && (e->kind == EXPR_TABLE ? 0 : e->args.count) < e->variable->key_count)
 		use.how |= USE_WHOLE;
 	w->each(&use, w->data);
 }
