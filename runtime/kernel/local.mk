@@ -33,6 +33,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/primitive/container.c \
 	runtime/kernel/primitive/executable.c \
 	runtime/kernel/primitive/guru.c \
+	runtime/kernel/primitive/network.c \
 	runtime/kernel/primitive/process.c \
 	runtime/kernel/primitive/registers.c \
 	runtime/kernel/primitive/syscall_text.c \

@@ -41,6 +41,20 @@ s64 tl_task_from(struct tl_context *c, s64 number)
 	return (s64)task;
 }
 
+/* Unlike a task, a process's number is of use to a report that stays in staprun. */
+s64 tl_process_after(struct tl_context *c, s64 number)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	do {
+		task = (void *)tl_task_from(c, number + 1);
+		number = task ? max_t(s64, task->pid, number + 1) : 0;
+	} while (task && !thread_group_leader(task));
+	rcu_read_unlock();
+	return number;
+}
+
 /* A script's loop over the descriptors of a large server would use up its actions. */
 s64 tl_bits_set(struct tl_context *c, s64 address, s64 bits)
 {

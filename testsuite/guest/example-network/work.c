@@ -1,4 +1,5 @@
 /* Refused connections of both kinds, one that opens, and datagrams that nobody wants. */
+#include "bystander.h"
 #include "sockets.h"
 
 #include <poll.h>
@@ -18,9 +19,10 @@ static void dial(const char *name, int count, int flags, int port)
 
 int main(void)
 {
-	int listener = listener_at(loopback(AF_INET, 1, 4300), 1);
-	int sender = MUST(socket(AF_INET, SOCK_DGRAM, 0));
+	int sender = MUST(socket(AF_INET, SOCK_DGRAM, 0)), listener;
 
+	bystander_run();
+	listener = listener_at(loopback(AF_INET, 1, 4300), 1);
 	dial("dialer", 20, 0, 5432);
 	dial("asyncdialer", 50, SOCK_NONBLOCK, 6379);
 	dial("client", 1, SOCK_NONBLOCK, 4300);

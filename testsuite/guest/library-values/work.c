@@ -29,7 +29,7 @@ static void numbers_ask(void)
 	expect("warn %d %d %d %d %ld %ld", s8, s16, u16, s32, n[0], n[0]);
 	expect("error %d %d %d %d %ld %ld", s8, s16, u16, s32, n[0], n[0]);
 	expect("sized %d %d %d %d %d %u %ld %ld", s8, u8, s16, u16, s32, s32, n[0], n[0]);
-	expect("hardware f1:ee:dd f1ee:ddcc:bbaa:9988:0102:0304:0506:0708 10.0.1.2");
+	expect("hardware f1:ee:dd f1ee:ddcc:bbaa:9988:102:304:506:708 10.0.1.2");
 	event_make(NUMBERS_READ, (long)n);
 }
 
