@@ -5,6 +5,9 @@
 #include "abi/base.h"
 
 #define TL_MAX_KEYS 9
+/* The name of a key or a value starts with a letter. */
+#define TL_MAX_HEADING 64
+#define TL_HEADING_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 enum tl_type {
 	TL_LONG,
@@ -82,6 +85,7 @@ enum tl_global_flag {
 	TL_GLOBAL_TOKENS = 1 << 4,    /* its strings may hold tokens when they leave the kernel */
 	TL_GLOBAL_FREEZES = 1 << 5,  /* an array that is copied as it was at a cut: core/freeze.h */
 	TL_GLOBAL_OUTLASTS = 1 << 6, /* events write it in the kernel, and the run's end uses it */
+	TL_GLOBAL_RISES = 1 << 7,    /* a @sum that is never given a negative value */
 };
 
 /* In the column masks, bit N is key N, and this is the value. */
@@ -108,6 +112,10 @@ struct tl_global {
 	const struct tl_histogram *histograms;
 	s64 initial_number;
 	const char *initial_string; /* or NULL */
+
+	/* Only in staprun. */
+	const char *headings; /* a name and a comma for each key, then the value's; any may be "" */
+	s64 last_rows;	      /* the most that the run's end prints, of what a timer has yet to */
 };
 
 /*

@@ -10,6 +10,7 @@
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
+#include "staprun/output/headings.h"
 #include "staprun/output/table.h"
 
 /* Nanoseconds up to three days, and bytes up to 256 TiB, have a bound above them. */
@@ -28,6 +29,7 @@ static const struct {
 struct series {
 	struct page *page;
 	const struct family *family;
+	struct headings headings;
 	struct tl_text labels; /* each followed by a comma */
 };
 
@@ -63,7 +65,7 @@ bool family_init(struct family *f, struct tl_store *s, const struct family *othe
 		return false;
 	if (s->global->aggregate >= TL_AGGREGATE_STAT)
 		f->type = FAMILY_HISTOGRAM;
-	if (s->global->aggregate == TL_AGGREGATE_COUNT) {
+	if (s->global->aggregate == TL_AGGREGATE_COUNT || s->global->flags & TL_GLOBAL_RISES) {
 		f->type = FAMILY_COUNTER;
 		if (length > total && !strcmp(plain + length - total, "_total"))
 			length -= total;
@@ -127,12 +129,21 @@ void label_put(struct tl_text *t, struct tl_str value)
 	buffer_free(&valid);
 }
 
-static void labels_set(struct tl_text *t, const struct tl_global *g, const struct table_row *row)
+/* The formats keep the first two, and Prometheus gives every series the others. */
+static bool label_is_reserved(const struct tl_global *g, const char *name)
 {
+	(void)g;
+	return !strcmp(name, "le") || !strcmp(name, "quantile") || !strcmp(name, "job") ||
+	       !strcmp(name, "instance");
+}
+
+static void labels_set(struct series *s, const struct tl_global *g, const struct table_row *row)
+{
+	struct tl_text *t = &s->labels;
+
 	t->next = t->start;
 	for (u32 i = 0; i < g->key_count; i++) {
-		tl_put_c_string(t, "key");
-		tl_put_decimal(t, i + 1);
+		tl_put_c_string(t, s->headings.keys[i]);
 		tl_put_char(t, '=');
 		if (row->keys[i].is_string) {
 			label_put(t, row->keys[i].string);
@@ -198,7 +209,7 @@ static void rows_put(struct series *s, const struct table *table)
 	struct table_row row;
 
 	for (u64 i = 0; table_get(table, i, &row); i++) {
-		labels_set(&s->labels, g, &row);
+		labels_set(s, g, &row);
 		if (s->family->type == FAMILY_HISTOGRAM)
 			histogram_put(s, table, &row);
 		else if (s->family->type == FAMILY_COUNTER)
@@ -210,7 +221,8 @@ static void rows_put(struct series *s, const struct table *table)
 
 void family_put(struct page *page, const struct family *f, struct tl_context *c, u64 most_rows)
 {
-	struct series s = { page, f, buffer_new() };
+	struct series s = { page, f, headings_of(f->store->global, label_is_reserved),
+			    buffer_new() };
 
 	family_put_heading(page, f, f->store->global->name);
 	if (most_rows) {

@@ -2,12 +2,14 @@
  * An aggregation for people to read: its name, a line for each row with the keys and then the
  * figures, and after those each row's histogram. Keys of several lines go under their row.
  */
+#include <stdio.h>
 #include <string.h>
 
 #include "core/put.h"
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
+#include "staprun/output/headings.h"
 #include "staprun/output/output.h"
 #include "staprun/output/profile.h"
 #include "staprun/symbols/stack.h"
@@ -16,10 +18,15 @@
 #define BLOCK_INDENT 6
 /* One long key overflows its column rather than pushing every row off the screen. */
 #define WIDEST_COLUMN 80
+/* Any more would push the figures off the screen. */
+#define MOST_HISTOGRAMS 3
 
 struct layout {
 	const struct table *table;
 	struct figures figures;
+	struct headings headings;
+	bool has_header;
+	char lone_heading[sizeof("@histogram")];
 	u32 figure_count;  /* 1 for a lone value */
 	u32 block_columns; /* the keys that are stacks */
 	u64 key_widths[TL_MAX_KEYS];
@@ -67,16 +74,37 @@ static void row_measure(struct layout *l, const struct table_row *row)
 		width_raise(&l->figure_widths[i], tl_decimal_length(row_figure(l, row, i)));
 }
 
+static const char *figure_heading(const struct layout *l, u32 index)
+{
+	return l->figures.count ? l->figures.items[index]->name : l->lone_heading;
+}
+
+static void header_measure(struct layout *l)
+{
+	const struct tl_global *g = l->table->global;
+	bool is_taken = false;
+
+	l->headings = headings_of(g, figure_has_name);
+	for (u32 i = 0; i < g->key_count; i++)
+		is_taken |= !strcmp(l->headings.keys[i], table_kind(g));
+	snprintf(l->lone_heading, sizeof(l->lone_heading), "%s%s", is_taken ? "@" : "",
+		 table_kind(g));
+	l->has_header = l->figures.count || l->headings.named & ~l->block_columns;
+	for (u32 i = 0; l->headings.named && l->has_header && i < g->key_count; i++)
+		width_raise(&l->key_widths[i], strlen(l->headings.keys[i]));
+	for (u32 i = 0; l->has_header && i < l->figure_count; i++)
+		width_raise(&l->figure_widths[i], strlen(figure_heading(l, i)));
+}
+
 static struct layout layout_measure(const struct table *table)
 {
 	struct layout l = { .table = table, .figures = figures_of(table->global) };
 	struct table_row row;
 
 	l.figure_count = l.figures.count ?: 1;
-	for (u32 i = 0; i < l.figures.count; i++)
-		l.figure_widths[i] = strlen(l.figures.items[i]->name);
 	for (u64 i = 0; table_get(table, i, &row); i++)
 		row_measure(&l, &row);
+	header_measure(&l);
 	return l;
 }
 
@@ -128,13 +156,19 @@ static void number_put(struct tl_text *t, s64 number, u64 width)
 
 static void header_put(struct tl_text *t, const struct layout *l)
 {
-	for (u32 i = 0; i < l->table->global->key_count; i++)
+	const struct tl_global *g = l->table->global;
+
+	for (u32 i = 0; i < g->key_count; i++) {
+		int width = (int)l->key_widths[i];
+
 		if (!(l->block_columns >> i & 1))
-			spaces_put(t, GAP + l->key_widths[i]);
+			buffer_printf(t, "%*s%*s", GAP, "",
+				      g->string_columns >> i & 1 ? -width : width,
+				      l->headings.named ? l->headings.keys[i] : "");
+	}
 	for (u32 i = 0; i < l->figure_count; i++)
-		buffer_printf(t, "%*s", (int)(GAP + l->figure_widths[i]),
-			      l->figures.items[i]->name);
-	tl_put_string(t, TL_STR("\n"));
+		buffer_printf(t, "%*s", (int)(GAP + l->figure_widths[i]), figure_heading(l, i));
+	tl_put_c_string(t, l->total > 0 ? "   share\n" : "\n");
 }
 
 static void key_put(struct tl_text *t, const struct table_key *key, u64 width)
@@ -226,7 +260,7 @@ static void rows_put(struct tl_text *t, const struct table *table)
 	title_put(t, table->global, NULL);
 	tl_put_string(t, TL_STR("\n"));
 	l.total = shares_put(t, table);
-	if (l.figures.count && table->row_count)
+	if (l.has_header && table->row_count)
 		header_put(t, &l);
 	for (u64 i = 0; table_get(table, i, &row); i++)
 		row_put(t, &l, &row);
@@ -269,7 +303,9 @@ void table_put_columns(struct tl_text *t, const struct table *table)
 
 	if (g->aggregate == TL_AGGREGATE_STAT) {
 		rows_put(t, table);
-		table_put_histograms(t, table, g->key_count ? histogram_put_titled : histogram_put);
+		if (table->row_count <= MOST_HISTOGRAMS)
+			table_put_histograms(t, table,
+					     g->key_count ? histogram_put_titled : histogram_put);
 	} else if (g->aggregate == TL_AGGREGATE_HISTOGRAM && table_is_empty(table)) {
 		title_put(t, g, NULL);
 		tl_put_string(t, TL_STR("\n"));

@@ -6,6 +6,7 @@
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
+#include "staprun/output/headings.h"
 
 /*
  * A spreadsheet runs a cell that starts like a formula, quoted or not, and an apostrophe stops it.
@@ -49,11 +50,21 @@ static void string_put(struct tl_text *t, struct tl_str s)
 	cell_put(t, s);
 }
 
+static bool heading_is_reserved(const struct tl_global *g, const char *name)
+{
+	if (g->histogram_count && (!strcmp(name, "low") || !strcmp(name, "high")))
+		return true;
+	return !strcmp(name, "table") ||
+	       (figures_of(g).count ? figure_has_name(g, name) : !strcmp(name, "value"));
+}
+
 static void key_headings_put(struct tl_text *t, const struct tl_global *g)
 {
+	const struct headings headings = headings_of(g, heading_is_reserved);
+
 	tl_put_c_string(t, "table");
 	for (u32 i = 0; i < g->key_count; i++)
-		buffer_printf(t, ",key%u", i + 1);
+		buffer_printf(t, ",%s", headings.keys[i]);
 }
 
 static void keys_put(struct tl_text *t, const struct tl_global *g, const struct table_row *row)

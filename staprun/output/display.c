@@ -2,6 +2,7 @@
 
 #include "abi/session.h"
 #include "core/put.h"
+#include "core/setup.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
 #include "user/context.h"
@@ -74,12 +75,20 @@ void table_put_assignments(struct tl_text *t, const struct table *table)
 	table_put_histograms(t, table, histogram_put_titled);
 }
 
+static void last_interval_print(struct tl_context *c, struct tl_store *s)
+{
+	if (s->table ? tl_store_count(s) : s->value[0])
+		tl_print_table(c, s, s->global->last_rows);
+}
+
 void display_unread(struct tl_context *c, const struct tl_script *script, unsigned kinds)
 {
 	context_prepare(c, NULL);
 	for (u32 id = 0; id < script->store_count && !c->error; id++) {
 		struct tl_store *s = script->stores[id];
 
+		if (s->global->last_rows)
+			last_interval_print(c, s);
 		if (!(s->global->flags & TL_GLOBAL_DISPLAYED))
 			continue;
 		if (s->global->aggregate && kinds & DISPLAY_AGGREGATIONS)

@@ -9,7 +9,7 @@ enum display_kind {
 	DISPLAY_GLOBALS = 1 << 1, /* the ordinary ones */
 };
 
-/* Prints the globals of these kinds that nothing reads. May fail. */
+/* Prints the globals of these kinds that nothing reads, and what timers left behind. May fail. */
 void display_unread(struct tl_context *c, const struct tl_script *script, unsigned kinds);
 
 #endif

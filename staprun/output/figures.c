@@ -1,6 +1,7 @@
 #include "staprun/output/figures.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #include "abi/tally.h"
 
@@ -33,6 +34,16 @@ struct figures figures_of(const struct tl_global *g)
 		if (!(f->fields & ~g->fields) && (!f->percent || global_has_percentiles(g)))
 			figures.items[figures.count++] = f;
 	return figures;
+}
+
+bool figure_has_name(const struct tl_global *g, const char *name)
+{
+	const struct figures figures = figures_of(g);
+
+	for (u32 i = 0; i < figures.count; i++)
+		if (!strcmp(figures.items[i]->name, name))
+			return true;
+	return false;
 }
 
 s64 figure_read(const struct table *table, const struct table_row *row, const struct figure *figure)

@@ -21,6 +21,8 @@ struct figures {
 
 /* Those that a statistic keeps. Anything else has none, and is shown as one value. */
 struct figures figures_of(const struct tl_global *g);
+/* Whether one of its figures is called so. */
+bool figure_has_name(const struct tl_global *g, const char *name);
 /* 0 while the statistic is empty. */
 s64 figure_read(const struct table *table, const struct table_row *row,
 		const struct figure *figure);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "staprun/output/headings.h"
 #include "staprun/output/profile.h"
 
 /* In pixels. flamegraph.js has the same WIDTH, MARGIN and LETTER. */
@@ -20,7 +21,8 @@ static const char script_text[] =
 struct drawing {
 	FILE *file;
 	const struct profile *profile;
-	u64 depth; /* of the longest path */
+	u64 depth;	  /* of the longest path */
+	const char *unit; /* that all of its tables have, or "" */
 };
 
 static void text_put(FILE *file, const char *text, size_t length)
@@ -73,7 +75,7 @@ static void box_put(const struct drawing *d, const struct profile_frame *frame, 
 	fprintf(d->file, "\" data-level=\"%llu\" data-start=\"%lld\" data-end=\"%lld\"><title>",
 		level, start, end);
 	text_put(d->file, frame->name, strlen(frame->name));
-	fprintf(d->file, " (%lld, %.1f%%)</title>", end - start,
+	fprintf(d->file, " (%lld%s%s, %.1f%%)</title>", end - start, *d->unit ? " " : "", d->unit,
 		100 * (double)(end - start) / (double)d->profile->total);
 	fprintf(d->file, "<rect x=\"%.2f\" y=\"%llu\" width=\"%.2f\" height=\"%d\" fill=\"", x, y,
 		width, ROW - 1);
@@ -114,7 +116,6 @@ static void header_put(FILE *file, u64 height)
 		".found rect { fill: #e06ae0 } .caller { opacity: 0.5 } .hidden { display: none }"
 		"</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
-		"<text x=\"%d\" y=\"24\" font-size=\"16\" text-anchor=\"middle\">Flame graph</text>\n"
 		"<text id=\"reset\" class=\"hidden\" x=\"%d\" y=\"24\">Reset zoom</text>\n"
 		"<foreignObject x=\"%d\" y=\"8\" width=\"210\" height=\"26\">"
 		"<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" type=\"search\" "
@@ -122,8 +123,45 @@ static void header_put(FILE *file, u64 height)
 		"</foreignObject>\n"
 		"<text id=\"details\" x=\"%d\" y=\"%llu\"/>\n"
 		"<text id=\"matched\" x=\"%d\" y=\"24\" text-anchor=\"end\"/>\n",
-		WIDTH, height, WIDTH / 2, MARGIN, WIDTH - 210, MARGIN, height - MARGIN,
-		WIDTH - 220);
+		WIDTH, height, MARGIN, WIDTH - 210, MARGIN, height - MARGIN, WIDTH - 220);
+}
+
+static const char *unit_of(const struct tl_global *g)
+{
+	return table_counts_samples(g) ? "samples" : table_unit(g) ?: "";
+}
+
+static void table_describe(FILE *file, const struct tl_global *g)
+{
+	const struct headings headings = headings_of(g, NULL);
+
+	text_put(file, g->name, strlen(g->name));
+	if (*unit_of(g))
+		fprintf(file, " (%s)", unit_of(g));
+	else if (g->aggregate)
+		fprintf(file, " (%s%s%s)", table_kind(g), *headings.value ? " of " : "",
+			headings.value);
+}
+
+/* Names each table, while their paths are still apart, and finds the unit. */
+static void title_put(struct drawing *d)
+{
+	const struct profile *p = d->profile;
+
+	fprintf(d->file,
+		"<text id=\"title\" x=\"%d\" y=\"24\" font-size=\"16\" "
+		"text-anchor=\"middle\">Flame graph",
+		WIDTH / 2);
+	for (u64 i = 0; i < p->path_count; i++) {
+		const struct tl_global *g = p->paths[i].table;
+
+		if (!profile_starts_table(p, i))
+			continue;
+		fputs(i ? ", " : " of ", d->file);
+		table_describe(d->file, g);
+		d->unit = !i || !strcmp(d->unit, unit_of(g)) ? unit_of(g) : "";
+	}
+	fputs("</text>\n", d->file);
 }
 
 int flamegraph_write(FILE *file, struct profile *p)
@@ -133,8 +171,9 @@ int flamegraph_write(FILE *file, struct profile *p)
 
 	if (!starts)
 		return ENOMEM;
-	profile_sort(p);
 	header_put(file, HEADER + (d.depth + 1) * ROW + FOOTER);
+	title_put(&d);
+	profile_sort(p);
 	fputs("<g id=\"boxes\">\n", file);
 	if (p->path_count)
 		boxes_put(&d, starts);

@@ -6,6 +6,7 @@
 #include "staprun/base/buffer.h"
 #include "staprun/output/escape.h"
 #include "staprun/output/figures.h"
+#include "staprun/output/headings.h"
 
 static const char *host = "";
 
@@ -91,6 +92,16 @@ static void keys_add(json_object *object, const struct tl_global *g, const struc
 	member_add(object, "keys", keys);
 }
 
+static void key_names_add(json_object *object, const struct tl_global *g)
+{
+	const struct headings headings = headings_of(g, NULL);
+	json_object *names = json_object_new_array_ext(TL_MAX_KEYS);
+
+	for (u32 i = 0; i < g->key_count; i++)
+		item_add(names, json_object_new_string(headings.keys[i]));
+	member_add(object, "key_names", names);
+}
+
 static json_object *row_new(const struct table *table, const struct table_row *row,
 			    const struct figures *figures)
 {
@@ -117,6 +128,7 @@ void json_put_table(struct tl_text *t, const struct table *table)
 
 	text_add(head, "name", table->global->name);
 	text_add(head, "kind", table_kind(table->global));
+	key_names_add(head, table->global);
 	member_add(head, "rows", json_object_new_array());
 	object_put(t, head, closing.length);
 	for (u64 i = 0; table_get(table, i, &row); i++) {
@@ -147,6 +159,7 @@ void json_put_histogram(struct tl_text *t, const struct tl_global *g, const stru
 	json_object *line = line_new("histogram"), *buckets = json_object_new_array();
 
 	text_add(line, "name", g->name);
+	key_names_add(line, g);
 	keys_add(line, g, row);
 	text_add(line, "scale", h->kind == TL_HISTOGRAM_LOG ? "log" : "linear");
 	for (u64 i = 0; i < used.count; i++)

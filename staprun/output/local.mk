@@ -17,6 +17,8 @@ OUTPUT_FILES = \
 	staprun/output/flamegraph.c \
 	staprun/output/folded.c \
 	staprun/output/functions.c \
+	staprun/output/headings.c \
+	staprun/output/headings.h \
 	staprun/output/json.c \
 	staprun/output/json.h \
 	staprun/output/lines.c \

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "staprun/output/headings.h"
 #include "staprun/output/pprof.pb-c.h"
 #include "staprun/output/profile.h"
 
@@ -22,7 +23,7 @@ struct encoder {
 	gzFile file;
 	const struct profile *profile;
 	s64 string_count;
-	s64 first_key, first_name; /* in the table of strings: "key1", and the name of frame 0 */
+	s64 first_key, first_name; /* in the strings: this table's first key, and frame 0 */
 	u32 table_count;
 };
 
@@ -47,18 +48,13 @@ static s64 string_put(struct encoder *e, const char *text)
 	return e->string_count++;
 }
 
-static bool path_starts_table(const struct profile *p, u64 index)
-{
-	return !index || p->paths[index].table != p->paths[index - 1].table;
-}
-
-static void type_put(struct encoder *e, const char *name, bool counts)
+static void type_put(struct encoder *e, const char *name, const char *unit)
 {
 	Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
 	Pprof__Profile first = PPROF__PROFILE__INIT;
 
 	type.type = first.default_sample_type = string_put(e, name);
-	type.unit = counts ? string_put(e, "count") : 0;
+	type.unit = unit ? string_put(e, unit) : 0;
 	PART_PUT(e, sample_type, &type);
 	if (!e->table_count++)
 		pprof__profile__pack_to_buffer(&first, &e->buffer);
@@ -71,12 +67,12 @@ static void types_put(struct encoder *e)
 	for (u64 i = 0; i < p->path_count; i++) {
 		const struct tl_global *g = p->paths[i].table;
 
-		if (path_starts_table(p, i))
+		if (profile_starts_table(p, i))
 			type_put(e, table_plain_name(g),
-				 g->type == TL_STAT && table_sort_figure(g) == TL_COUNT);
+				 table_counts_samples(g) ? "count" : table_unit(g));
 	}
 	if (!e->table_count)
-		type_put(e, "samples", true);
+		type_put(e, "samples", "count");
 }
 
 /* Saying that the functions are known keeps pprof from looking for binaries. */
@@ -112,10 +108,10 @@ static void sample_put(struct encoder *e, const struct profile_path *path, Pprof
 	Pprof__Sample tagged = *sample;
 	u64 count = 0, outermost;
 
-	for (; count < path->depth && path->frames[count]->kind == PROFILE_LABEL; count++) {
+	for (u32 columns = path->label_columns; columns; columns &= columns - 1, count++) {
 		list[count] = &labels[count];
 		pprof__label__init(list[count]);
-		labels[count].key = e->first_key + (s64)count;
+		labels[count].key = e->first_key + __builtin_ctz(columns);
 		labels[count].str = e->first_name + (s64)path->frames[count]->number;
 	}
 	tagged.n_label = count;
@@ -124,6 +120,15 @@ static void sample_put(struct encoder *e, const struct profile_path *path, Pprof
 	for (u64 i = path->depth; i-- > outermost;)
 		tagged.location_id[tagged.n_location_id++] = path->frames[i]->number + 1;
 	PART_PUT(e, sample, &tagged);
+}
+
+static void keys_put(struct encoder *e, const struct tl_global *g)
+{
+	const struct headings headings = headings_of(g, NULL);
+
+	e->first_key = e->string_count;
+	for (u32 i = 0; i < g->key_count; i++)
+		string_put(e, headings.keys[i]);
 }
 
 static bool samples_put(struct encoder *e)
@@ -138,7 +143,10 @@ static bool samples_put(struct encoder *e)
 	sample.location_id = calloc(profile_depth(p) + 1, sizeof(*sample.location_id));
 	ok = sample.value && sample.location_id;
 	for (u64 i = 0; ok && i < p->path_count; i++) {
-		table += i && path_starts_table(p, i);
+		if (profile_starts_table(p, i)) {
+			table += i > 0;
+			keys_put(e, p->paths[i].table);
+		}
 		sample.value[table] = p->paths[i].weight;
 		sample_put(e, &p->paths[i], &sample);
 		sample.value[table] = 0;
@@ -154,9 +162,6 @@ static bool profile_put(struct encoder *e)
 	types_put(e);
 	mapping_put(e, MAPPING_USER, "[user]");
 	mapping_put(e, MAPPING_KERNEL, "[kernel]");
-	e->first_key = e->string_count;
-	for (int i = 0; i < TL_MAX_KEYS; i++)
-		string_put(e, (char[]){ 'k', 'e', 'y', (char)('1' + i), 0 });
 	e->first_name = e->string_count;
 	for (u64 i = 0; i < e->profile->frame_count; i++)
 		frame_put(e, e->profile->frames[i]);

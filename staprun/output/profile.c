@@ -129,8 +129,10 @@ static void row_gather(struct gatherer *g, const struct table *table, const stru
 
 			if (in_stack_column && !key->string.length)
 				continue;
-			if ((in_stack_column ? key_profile_kind(key) : PROFILE_LABEL) == g->kind)
-				key_add(g, key);
+			if ((in_stack_column ? key_profile_kind(key) : PROFILE_LABEL) != g->kind)
+				continue;
+			g->path.label_columns |= (u32)(g->kind == PROFILE_LABEL) << k;
+			key_add(g, key);
 		}
 	}
 	if (!g->path.depth)
@@ -171,6 +173,11 @@ void profile_add(struct profile *p, const struct table *table, const char *root)
 		path_keep(p, g.path);
 	}
 	buffer_free(&g.name);
+}
+
+bool profile_starts_table(const struct profile *p, u64 path)
+{
+	return !path || p->paths[path].table != p->paths[path - 1].table;
 }
 
 u64 profile_depth(const struct profile *p)

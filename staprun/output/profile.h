@@ -26,6 +26,7 @@ struct profile_path {
 	u64 depth;
 	s64 weight;
 	const struct tl_global *table; /* that it came from */
+	u32 label_columns;	       /* the keys that its labels are, but for a root */
 };
 
 /* All zeroes is an empty one. */
@@ -50,6 +51,8 @@ void profile_clear(struct profile *p);
 /* Raises the error if it has failed. */
 bool profile_check(const struct profile *p, struct tl_context *c);
 
+/* Whether this is the first path of its table, in a profile that has not been sorted. */
+bool profile_starts_table(const struct profile *p, u64 path);
 /* That of its longest path. */
 u64 profile_depth(const struct profile *p);
 /* How many frames two paths start with in common. */

@@ -7,6 +7,7 @@
 #include "staprun/base/array.h"
 #include "staprun/base/message.h"
 #include "staprun/output/escape.h"
+#include "staprun/save/copy.h"
 #include "staprun/save/format.h"
 #include "staprun/save/shape.h"
 #include "staprun/symbols/catalog.h"
@@ -87,6 +88,8 @@ static bool table_join(struct reader *r, const struct tl_global *g)
 				     g->name, r->path);
 	if (!array_grow(r->stores, r->store_count) || (!s && !totals_add_table(totals, g)))
 		return memory_short(r);
+	if (s)
+		copy_join_headings(s, g->headings);
 	r->stores[r->store_count++] = s ?: totals->stores[totals->store_count - 1];
 	return true;
 }

@@ -51,6 +51,19 @@ static bool value_is_valid(const struct tl_global *g)
 	       (g->fields == TL_TALLY_STAMP || (g->type == TL_LONG && !g->fields));
 }
 
+/* The first release wrote none. */
+static bool headings_parse(struct shape *shape, struct cursor *cursor)
+{
+	struct tl_str text = cursor->left ? cursor_string(cursor) : TL_STR("");
+
+	if (!headings_are_valid(text, shape->global.key_count))
+		return false;
+	memcpy(shape->headings, text.bytes, text.length);
+	shape->headings[text.length] = '\0';
+	shape->global.headings = shape->headings;
+	return true;
+}
+
 bool shape_parse(struct shape *shape, struct cursor *cursor)
 {
 	struct tl_str name = cursor_string(cursor);
@@ -71,7 +84,8 @@ bool shape_parse(struct shape *shape, struct cursor *cursor)
 	for (u32 i = 0; i < g->histogram_count; i++)
 		if (!histogram_parse(&shape->histograms[i], cursor))
 			return false;
-	return !cursor->failed && g->name && name_is_valid(name) && value_is_valid(g);
+	return headings_parse(shape, cursor) && !cursor->failed && g->name && name_is_valid(name) &&
+	       value_is_valid(g);
 }
 
 static bool histograms_agree(const struct tl_histogram *a, const struct tl_histogram *b)

@@ -2,12 +2,14 @@
 #ifndef STAPRUN_SAVE_SHAPE_H
 #define STAPRUN_SAVE_SHAPE_H
 
+#include "staprun/output/headings.h"
 #include "staprun/save/cursor.h"
 
 struct shape {
 	struct tl_global global;
 	struct tl_histogram histograms[255];
 	char *name;
+	char headings[HEADINGS_BYTES];
 };
 
 /* False if it is malformed. Either way, the name is the caller's to free. */

@@ -133,6 +133,7 @@ void writer_put_table(struct writer *w, u16 table, const struct tl_global *g)
 		number_add(w, g->histograms[i].high);
 		number_add(w, g->histograms[i].step);
 	}
+	string_add(w, g->headings);
 	record_write(w, SAVED_TABLE, table);
 }
 

@@ -6,16 +6,16 @@
 "$STAP" -p4 -m tables "$SRCDIR/lib/tables.stp" > /dev/null || fail "cannot build tables.stp"
 runs 0 "$STAPRUN" --format=json tables.ko last=60
 cat > wanted << 'END'
-{"type":"table","name":"@calls","kind":"count","rows":[{"keys":["read",-1],"value":30},{"keys":["read",0],"value":15},{"keys":["write",0],"value":15}]}
-{"type":"table","name":"@","kind":"sum","rows":[{"keys":[],"value":1830}]}
-{"type":"table","name":"@least","kind":"min","rows":[{"keys":[0],"value":-8},{"keys":[1],"value":-9}]}
-{"type":"table","name":"@most","kind":"max","rows":[{"keys":[],"value":60}]}
-{"type":"table","name":"@size","kind":"stat","rows":[{"keys":["all"],"count":60,"sum":1830,"min":1,"max":60,"avg":30,"p50":30,"p90":54,"p99":60}]}
-{"type":"histogram","name":"@size","keys":["all"],"scale":"log","buckets":[{"low":1,"high":1,"count":1},{"low":2,"high":3,"count":2},{"low":4,"high":7,"count":4},{"low":8,"high":15,"count":8},{"low":16,"high":31,"count":16},{"low":32,"high":63,"count":29}]}
-{"type":"table","name":"@spread","kind":"histogram","rows":[{"keys":[],"count":60,"sum":1650}]}
-{"type":"histogram","name":"@spread","keys":[],"scale":"log","buckets":[{"low":-3,"high":-2,"count":1},{"low":-1,"high":-1,"count":1},{"low":0,"high":0,"count":1},{"low":1,"high":1,"count":1},{"low":2,"high":3,"count":2},{"low":4,"high":7,"count":4},{"low":8,"high":15,"count":8},{"low":16,"high":31,"count":16},{"low":32,"high":63,"count":26}]}
-{"type":"table","name":"@steps","kind":"histogram","rows":[{"keys":[7],"count":60,"sum":1830}]}
-{"type":"histogram","name":"@steps","keys":[7],"scale":"linear","buckets":[{"low":-9223372036854775808,"high":9,"count":9},{"low":10,"high":29,"count":20},{"low":30,"high":49,"count":20},{"low":50,"high":69,"count":11}]}
+{"type":"table","name":"@calls","kind":"count","key_names":["key1","key2"],"rows":[{"keys":["read",-1],"value":30},{"keys":["read",0],"value":15},{"keys":["write",0],"value":15}]}
+{"type":"table","name":"@","kind":"sum","key_names":[],"rows":[{"keys":[],"value":1830}]}
+{"type":"table","name":"@least","kind":"min","key_names":["key1"],"rows":[{"keys":[0],"value":-8},{"keys":[1],"value":-9}]}
+{"type":"table","name":"@most","kind":"max","key_names":[],"rows":[{"keys":[],"value":60}]}
+{"type":"table","name":"@size","kind":"stat","key_names":["key1"],"rows":[{"keys":["all"],"count":60,"sum":1830,"min":1,"max":60,"avg":30,"p50":30,"p90":54,"p99":60}]}
+{"type":"histogram","name":"@size","key_names":["key1"],"keys":["all"],"scale":"log","buckets":[{"low":1,"high":1,"count":1},{"low":2,"high":3,"count":2},{"low":4,"high":7,"count":4},{"low":8,"high":15,"count":8},{"low":16,"high":31,"count":16},{"low":32,"high":63,"count":29}]}
+{"type":"table","name":"@spread","kind":"histogram","key_names":[],"rows":[{"keys":[],"count":60,"sum":1650}]}
+{"type":"histogram","name":"@spread","key_names":[],"keys":[],"scale":"log","buckets":[{"low":-3,"high":-2,"count":1},{"low":-1,"high":-1,"count":1},{"low":0,"high":0,"count":1},{"low":1,"high":1,"count":1},{"low":2,"high":3,"count":2},{"low":4,"high":7,"count":4},{"low":8,"high":15,"count":8},{"low":16,"high":31,"count":16},{"low":32,"high":63,"count":26}]}
+{"type":"table","name":"@steps","kind":"histogram","key_names":["key1"],"rows":[{"keys":[7],"count":60,"sum":1830}]}
+{"type":"histogram","name":"@steps","key_names":["key1"],"keys":[7],"scale":"linear","buckets":[{"low":-9223372036854775808,"high":9,"count":9},{"low":10,"high":29,"count":20},{"low":30,"high":49,"count":20},{"low":50,"high":69,"count":11}]}
 END
 diff -u wanted out || fail "the JSON differs"
 
@@ -79,7 +79,8 @@ def original(text):
 lines = [json.loads(line.decode("utf-8")) for line in open("out", "rb")]
 assert all(line.pop("host") == "web1" for line in lines)
 assert [line["text"] for line in lines[:4]] == ["one line\n", "\n", "=two\n", "open"], lines[:4]
-assert lines[4] == {"type": "histogram", "name": "s", "keys": [3, "k"], "scale": "log",
+assert lines[4] == {"type": "histogram", "name": "s", "key_names": ["key1", "key2"],
+                    "keys": [3, "k"], "scale": "log",
                     "buckets": [{"low": 4, "high": 7, "count": 1}]}, lines[4]
 text = b"".join(original(line["text"]) for line in lines[5:] if line["type"] == "text")
 assert text == b"many lines\n" * 30000 + b"\0\xfe"

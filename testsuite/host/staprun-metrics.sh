@@ -54,9 +54,9 @@ stops
 serves --metrics-series 200 metrics.ko rows=1000
 scrape '*/*'
 same "the series served, less the minimum of nothing" "$(grep -cv '^#\|^tapline_' page)" 199
-kept=$(grep -c '^many{' page)
+kept=$(grep -c '^many_total{' page)
 holds page "^tapline_omitted_series $((1000 - kept))$"
-holds page '^many\{key1="999",key2=""\} 999$'
+holds page '^many_total\{i="999",key2=""\} 999$'
 holds page '^size_count'
 holds messages "^stap: lost $((1000 - kept)) series of a scrape .*--metrics-series$"
 stops

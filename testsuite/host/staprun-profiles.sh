@@ -41,6 +41,18 @@ END
 runs 0 "$STAP" --format=folded --flamegraph graph.svg -e 'probe oneshot { @["a"][-1] = @sum(7) }'
 same "a table with no stacks" "$(< out)" "a;-1 7"
 same "the graphs in the file" "$(grep -c '<svg' graph.svg)" 1
+
+# titled STATEMENTS TITLE TOTAL
+titled() {
+	runs 0 "$STAP" --flamegraph graph.svg -e "probe oneshot { $1 }"
+	holds graph.svg ">Flame graph of $2</text>"
+	holds graph.svg "<title>all \($3, 100"
+}
+titled '@calls[1] = @count()' '@calls \(samples\)' '1 samples'
+titled '@blocked_us[1] = @sum(7)' '@blocked_us \(microseconds\)' '7 microseconds'
+titled '@waits[1] = @sum(gettimeofday_ns() - 1)' '@waits \(nanoseconds\)' '[0-9]+ nanoseconds'
+titled 'size = 7; @a[1] = @sum(size); @b[1] = @count()' '@a \(sum of size\), @b \(samples\)' 8
+
 runs 0 "$STAP" --flamegraph graph.svg -e 'probe oneshot { println(1) }'
 holds err 'flame graph is empty'
 
@@ -55,6 +67,7 @@ runs 0 "$STAP" --pprof profile "$script"
 gunzip < profile | protoc-c --decode_raw > out || fail "the profile is not a gzipped message"
 same "the samples in the profile" "$(grep -c '^2 {' out)" 6
 holds out '^6: "vfs_read"$'
+holds out '^6: "process"$'
 runs 1 "$STAP" --format=tabular "$script"
 holds err "takes text, json, csv or folded, not 'tabular'"
 
@@ -69,7 +82,7 @@ holds out '^ +own +inclusive +function$'
 holds out '^ +68\.0% +98\.0%  work$'
 holds out '^ +0\.0% +70\.0%  parse$'
 holds out '^ +30\.0% +30\.0%  vfs_read \[kernel\]$'
-holds out '^  server  40   40\.0%$'
+holds out '^  server      40   40\.0%$'
 
 echo 'probe timer.ms(100) { @n = @count() }' > slow.stp
 # shellcheck disable=SC2016

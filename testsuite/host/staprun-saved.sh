@@ -108,6 +108,9 @@ for at in range(0, len(whole), 5):
     status, out, err = merge(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1:])
     assert status == 1 and "made0" in err, (at, err)
 
+named = start + record(2, 0, pack(b"@n", 2, 1, 0, 0, 1, 1, 0, b"disk,", 99)) + first + end
+assert merge(whole, named) == (0, "@n:\n  disk  count\n  k        12\n\n", "")
+
 stores = start + record(2, 0, pack(b"last", 1, 0, 16, 0, 0, 0, 0))
 old, new = stores + rows(1, b"", pack(b"old")) + end, stores + rows(2, b"", pack(b"new\x1b")) + end
 assert merge(old, new) == merge(new, old) == (0, 'last="new\\x1b"\n', "")
@@ -126,6 +129,8 @@ for contents, message in [
     ([stacks + record(6, 0, pack(b"text", 0, 3, b"function", b"", b"", 0))], "malformed record"),
     ([whole[:8] + pack(2) + whole[16:]], "version 2 of the format"),
     ([whole, start + record(2, 0, pack(b"@n", 2, 1, 0, 0, 1, 0, 0))], "@n has other keys"),
+    *(([start + record(2, 0, pack(b"@n", 2, 1, 0, 0, 1, 1, 0, names))], "malformed record")
+      for names in (b"a", b"a,b,", b"a\x1b,", b"1a,", b"a" * 65 + b",")),
     ([start + first], "malformed record at byte"),
     ([counts + rows(1, pack(1000), pack(1))], "malformed record"),
     ([counts + rows(1, pack(b"k"), b"")], "malformed record"),

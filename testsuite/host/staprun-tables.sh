@@ -95,3 +95,23 @@ cat > wanted << 'END'
 
 END
 diff wanted out || fail "two stacks are not divided"
+
+runs 0 "$STAP" -e 'probe oneshot { for (i = 1; i <= 4; i++) @s[i] = @stat(i); print(@s) }'
+same "the lines of a statistic with many rows" "$(wc -l < out)" 7
+runs 0 "$STAP" -e 'probe oneshot { for (i = 1; i <= 4; i++) @s[i] = @stat(i); print(@s, 3) }'
+same "the histograms of its first rows" "$(grep -c '^@s\[' out)" 3
+
+# The run ends long before the timer's first turn.
+last() {
+	runs 0 "$STAP" -e "probe oneshot { @n[1] = @sum(7); @n[2] = @sum(5) }
+		function show() { print(@n, 1) } probe timer.s(1000) { $1 } ${2-}"
+	tr -s ' \n' ' ' < out
+}
+same "the last interval" "$(last 'print(@n); delete @n')" '@n: 1 7 2 5 '
+same "its largest row" "$(last 'show(); delete @n')" '@n: 1 7 (1 more row) '
+same "one that 'end' prints" "$(last 'print(@n); delete @n' 'probe end { show() }')" '@n: 1 7 (1 more row) '
+same "one that 'end' deletes" "$(last 'print(@n); delete @n' 'probe end { delete @n }')" ''
+same "a table that is never deleted" "$(last 'print(@n)')" ''
+runs 0 "$STAP" -e 'global n probe timer.ms(3) { @ticks = @count(); if (++n == 25) exit() }
+	probe timer.ms(20) { print(@ticks); delete @ticks }'
+same "the ticks of all intervals" "$(awk '{ n += $2 } END { print n }' out)" 25

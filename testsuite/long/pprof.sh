@@ -17,7 +17,7 @@ holds out '^ +68 +68\.00% .* 98 +98\.00% +work$'
 holds out '^ +30 +30\.00% .* 30 +30\.00% +vfs_read$'
 holds out '^ +0 +0% .* 70 +70\.00% +parse$'
 holds out ' 10 +10\.00% +emit<T, "x">\(a&b\)$'
-pprof -traces -tagfocus key1=idle run.pb.gz
+pprof -traces -tagfocus process=idle run.pb.gz
 same "the idle task's stack" "$(grep -A1 ' halt$' out | xargs)" "2 halt do_idle"
 ! grep -q work out || fail "the tag let other stacks through"
 
@@ -38,7 +38,7 @@ pprof -top two.pb.gz
 holds out '^Type: calls$'
 holds out '^ +1 +100% .* inner$'
 pprof -top -sample_index bytes two.pb.gz
-holds out '^ +4096 +100% .* other$'
+holds out '^ +4kB +100% .* other$'
 
 runs 0 "$STAP" --pprof keys.pb.gz -e 'probe oneshot { @["sh"][7] = @sum(3) }'
 pprof -top keys.pb.gz

@@ -48,6 +48,6 @@ ends $! 0
 rmmod two
 END
 runs 0 "$GUEST" -r "$release" env SRCDIR="$SRCDIR" STAPRUN="$STAPRUN" bash check
-holds result '^  1  (one_work|0x[0-9a-f]+) +1$'
-holds result '^  2  (two_work|0x[0-9a-f]+) +1$'
-holds result '^  3  two_work +1$'
+holds result '^   1  (one_work|0x[0-9a-f]+) +1$'
+holds result '^   2  (two_work|0x[0-9a-f]+) +1$'
+holds result '^   3  two_work +1$'

@@ -18,6 +18,7 @@ static size_t description_write(struct writer *w, const struct variable *global)
 		DATA(w, struct tl_histogram, histograms)[i] = *global->histograms.items[i];
 	POINT(w, struct tl_global, at, histograms, g->histogram_count ? histograms : 0);
 	POINT(w, struct tl_global, at, name, data_add_text(w, g->name));
+	POINT(w, struct tl_global, at, headings, data_add_text(w, g->headings));
 	POINT(w, struct tl_global, at, initial_string,
 	      g->initial_string ? data_add_text(w, g->initial_string) : 0);
 	return at;

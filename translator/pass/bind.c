@@ -1,4 +1,5 @@
 #include "translator/pass/bind.h"
+#include "translator/pass/heading.h"
 #include "translator/pass/names.h"
 #include "translator/pass/print.h"
 #include "translator/pass/statistic.h"
@@ -102,6 +103,7 @@ static void expr_leave(struct expr *e, void *data)
 		function_bind_call(b, e);
 	if (e->kind == EXPR_ASSIGN || e->kind == EXPR_SAMPLE) {
 		assignment_check(b, e);
+		headings_take(b->u, e);
 		aggregation_assign(b->u, e);
 	}
 }

@@ -9,6 +9,8 @@ libtranslator_a_SOURCES += \
 	translator/pass/expand.c \
 	translator/pass/expand.h \
 	translator/pass/handler.c \
+	translator/pass/heading.c \
+	translator/pass/heading.h \
 	translator/pass/infer.c \
 	translator/pass/iterate.c \
 	translator/pass/list.c \

@@ -59,11 +59,21 @@ static unsigned global_flags(const struct variable *global)
 	       (global->plan->tokens | global->plan->key_tokens ? TL_GLOBAL_TOKENS : 0);
 }
 
-static void describe(struct variable *global)
+static const char *headings_join(struct unit *u, const struct variable *global)
+{
+	const char *text = global->value_heading ?: "";
+
+	for (int i = global->key_count; i--;)
+		text = arena_printf(u->arena, "%s,%s", global->key_headings[i] ?: "", text);
+	return text;
+}
+
+static void describe(struct unit *u, struct variable *global)
 {
 	struct tl_global *g = &global->plan->description;
 
 	g->name = global->name;
+	g->headings = headings_join(u, global);
 	g->id = global->plan->number;
 	g->type = global->type == TYPE_STAT	? TL_STAT
 		  : global->type == TYPE_STRING ? TL_STRING
@@ -107,7 +117,7 @@ void layout_globals(struct unit *u)
 			diag_error(u, global->range,
 				   "'%s' may have at most %d different histograms", global->name,
 				   UINT8_MAX);
-		describe(global);
+		describe(u, global);
 		if (global_place(global) == TL_FLUSHED)
 			assign_partial(u->plan, global);
 	}

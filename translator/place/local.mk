@@ -1,5 +1,6 @@
 libtranslator_a_SOURCES += \
 	translator/place/explain.c \
+	translator/place/intervals.c \
 	translator/place/layout.c \
 	translator/place/names.c \
 	translator/place/order.c \
@@ -11,5 +12,6 @@ libtranslator_a_SOURCES += \
 	translator/place/slice_split.c \
 	translator/place/steps.c \
 	translator/place/stripes.c \
+	translator/place/sums.c \
 	translator/place/survey.c \
 	translator/place/tokens.c

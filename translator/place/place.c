@@ -272,6 +272,8 @@ bool place_program(struct unit *u)
 			note_late_writes(handler);
 	}
 
+	sums_find_rising(u);
+	intervals_find(u);
 	tokens_trace(u);
 	order_find_writes(u);
 

@@ -179,6 +179,10 @@ void order_find_stamps(struct unit *u);
 /* retry.c */
 void retries_decide(struct unit *u);
 
+/* These two add to the globals' descriptions what their outputs need. */
+void sums_find_rising(struct unit *u);
+void intervals_find(struct unit *u);
+
 /* layout.c: the descriptions of the globals, once they are placed. */
 void layout_globals(struct unit *u);
 

@@ -213,7 +213,8 @@ struct variable {
 	/* Globals only. */
 	int key_count;
 	enum type key_types[TL_MAX_KEYS];
-	int64_t size; /* declared, or 0 */
+	const char *key_headings[TL_MAX_KEYS], *value_heading; /* or NULL: pass/heading.h */
+	int64_t size;					       /* declared, or 0 */
 	bool wraps;
 	struct expr *initial;	     /* a literal, or NULL */
 	enum tl_aggregate aggregate; /* what an @name is assigned */

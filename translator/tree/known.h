@@ -36,6 +36,7 @@
 	X(SET_ARGUMENT, "__set_argument")             \
 	X(STD_STRING, "std_string")                   \
 	X(STD_STRING_LAID_OUT, "__std_string")        \
+	X(STRLEN, "strlen")                           \
 	X(SYMBOL_ADDRESS, "__symbol_address")         \
 	X(THREAD_BLOCK, "__thread_block")             \
 	X(THREAD_BLOCK_OF, "__thread_block_of")       \
