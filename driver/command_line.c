@@ -1,4 +1,5 @@
 #include "driver/command_line.h"
+#include "driver/example.h"
 #include "driver/flags.h"
 #include "translator/os/files.h"
 #include "translator/tree/diag.h"
@@ -52,6 +53,7 @@ void help_print(FILE *out)
 {
 	fputs("Usage: stap [OPTION]... FILE [ARGUMENT]...\n"
 	      "       stap [OPTION]... -e SCRIPT [ARGUMENT]...\n"
+	      "       stap [OPTION]... --example [NAME [ARGUMENT]... | NAME --help]\n"
 	      "       stap [OPTION]... -l|-L POINT\n"
 	      "       stap [OPTION]... --merge SAVED...\n"
 	      "Translates a tracing script, builds it and runs it. FILE may be - for standard input.\n"
@@ -244,12 +246,34 @@ static bool merge_options_check(const struct options *options)
 	       usage_error("--merge needs one or more files, as written by --save");
 }
 
+static bool example_options_finish(struct options *options)
+{
+	if (options->script_text || options->task > TASK_VERSION)
+		return usage_error("--example cannot go with -e, a listing, --check or --merge");
+	if (options->task == TASK_TRANSLATE && !options->arguments->len)
+		options->task = TASK_LIST_EXAMPLES;
+	return true;
+}
+
+static bool script_choose(struct options *options)
+{
+	const char *name = options->arguments->len ? options->arguments->pdata[0] : NULL;
+
+	if (!name)
+		return usage_error("no script; give a file or -e SCRIPT, or see stap --help");
+	options->script_path = options->example ? example_find(name) : g_intern_string(name);
+	g_ptr_array_remove_index(options->arguments, 0);
+	return options->script_path;
+}
+
 static bool options_finish(struct options *options)
 {
 	const char *release = g_getenv("SYSTEMTAP_RELEASE");
 
 	if (!options->release && release && *release)
 		options->release = release;
+	if (options->example && !example_options_finish(options))
+		return false;
 	if (options->task != TASK_HELP && options->task != TASK_VERSION &&
 	    !remote_options_finish(options))
 		return false;
@@ -258,22 +282,17 @@ static bool options_finish(struct options *options)
 	if (options->task != TASK_TRANSLATE)
 		return options->task <= TASK_VERSION || !options->script_text ||
 		       usage_error("a listing takes no script; add aliases with -E or -I");
-	if (!options->script_text) {
-		if (!options->arguments->len)
-			return usage_error(
-				"no script; give a file or -e SCRIPT, or see stap --help");
-		options->script_path = g_intern_string(options->arguments->pdata[0]);
-		g_ptr_array_remove_index(options->arguments, 0);
-	}
+	if (!options->script_text && !script_choose(options))
+		return false;
 	if (options->explain)
 		options->last_pass = 2;
 	else if (options->dump_ir)
 		options->last_pass = 3;
 	if (options->command && options->target_pid)
 		return usage_error("give -c or -x, not both: a script has one target()");
-	if ((options->cgroup || options->container) && options->last_pass < PASS_COUNT)
-		return usage_error("--cgroup and --container apply as a script starts, and are not "
-				   "built into it; give them to staprun");
+	if (options->cgroup && options->last_pass < PASS_COUNT)
+		return usage_error("--cgroup applies as a script starts, and is not built into it; "
+				   "give it to staprun");
 	if (options->as_caller && !options->command)
 		return usage_error("--as-caller needs a command; give it with -c");
 	if (options->suppress_time_limits && !options->guru)

@@ -7,6 +7,8 @@ stap_SOURCES = \
 	driver/check.h \
 	driver/command_line.c \
 	driver/command_line.h \
+	driver/example.c \
+	driver/example.h \
 	driver/flags.c \
 	driver/flags.h \
 	driver/main.c \

@@ -2,6 +2,7 @@
 #include "config.h"
 #include "driver/check.h"
 #include "driver/command_line.h"
+#include "driver/example.h"
 #include "driver/flags.h"
 #include "driver/vm.h"
 #include "launch/launch.h"
@@ -155,6 +156,8 @@ static bool task_run(struct driver *d)
 	d->options.verbosity = d->options.pass_verbosity[1];
 	switch (task) {
 	case TASK_HELP:
+		if (d->options.example && d->options.arguments->len)
+			return example_explain(d->options.arguments->pdata[0], stdout);
 		help_print(stdout);
 		return true;
 	case TASK_VERSION:
@@ -162,6 +165,8 @@ static bool task_run(struct driver *d)
 		return true;
 	case TASK_CHECK:
 		return machine_check(u, stdout);
+	case TASK_LIST_EXAMPLES:
+		return examples_list(stdout);
 	case TASK_MERGE:
 		staprun_args_fill(&d->options);
 		staprun_exec_merge(u);
@@ -191,7 +196,7 @@ int main(int argc, char **argv)
 
 	if (ok) {
 		d.u = unit_create(&d.options);
-		ok = task_run(&d);
+		ok = staprun_find_root(d.u, &d.options) && task_run(&d);
 	}
 	if (fflush(stdout) || ferror(stdout))
 		ok = usage_error("cannot write to standard output: %s", g_strerror(errno));

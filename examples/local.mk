@@ -4,22 +4,36 @@ nobase_dist_pkgdata_DATA += \
 	examples/biotop.stp \
 	examples/block-latency.stp \
 	examples/cachestat.stp \
+	examples/capable.stp \
 	examples/cpu-profile.stp \
+	examples/cpudist.stp \
 	examples/execs.stp \
+	examples/exitsnoop.stp \
 	examples/file-writes.stp \
 	examples/filelife.stp \
 	examples/filetop.stp \
 	examples/fsslower.stp \
+	examples/funccount.stp \
+	examples/funclatency.stp \
+	examples/futexctn.stp \
 	examples/gethostlatency.stp \
+	examples/hardirqs.stp \
+	examples/killsnoop.stp \
+	examples/klockstat.stp \
 	examples/leaks.stp \
 	examples/mark-top.stp \
 	examples/migrations.stp \
 	examples/mountsnoop.stp \
 	examples/off-cpu.stp \
+	examples/offwaketime.stp \
+	examples/oomkill.stp \
 	examples/opens.stp \
 	examples/packet-drops.stp \
 	examples/page-faults.stp \
+	examples/runqlen.stp \
+	examples/runqslower.stp \
 	examples/runqueue-latency.stp \
+	examples/softirqs.stp \
 	examples/sslsniff.stp \
 	examples/statsnoop.stp \
 	examples/syscall-counts.stp \

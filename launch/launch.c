@@ -1,4 +1,5 @@
 #include "launch/launch.h"
+#include "core/container.h"
 #include "launch/names.h"
 #include "translator/os/files.h"
 
@@ -13,6 +14,23 @@ const char *staprun_path(struct unit *u)
 	const char *uninstalled = path_join(u, folder, "staprun/staprun");
 
 	return file_exists(uninstalled) ? uninstalled : path_join(u, folder, STAPRUN_NAME);
+}
+
+bool staprun_find_root(struct unit *u, struct options *options)
+{
+	const char *argv[] = { staprun_path(u), TL_MEMBER_OPTION, options->container, NULL };
+	g_autoptr(GError) error = NULL;
+	g_autofree char *answer = NULL;
+	int status;
+
+	options->root_pid = options->target_pid;
+	if (!options->container || options->target_pid || options->vm || options->remotes->len)
+		return true;
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &answer, NULL,
+			  &status, &error))
+		return diag_fail(u, "%s; staprun is installed beside stap", error->message);
+	options->root_pid = (int)g_ascii_strtoll(answer, NULL, 10);
+	return !status;
 }
 
 static void flag_add(GPtrArray *args, const char *flag, bool wanted)

@@ -6,6 +6,8 @@
 
 /* The staprun that was built or installed with this program. */
 const char *staprun_path(struct unit *u);
+/* Fills in options->root_pid. If --container names none that runs, staprun has said so. */
+bool staprun_find_root(struct unit *u, struct options *options);
 /* Fills in options->staprun_args from the other options. */
 void staprun_args_fill(struct options *options);
 /* Under --remote they are shared out: to each host's staprun, and to the one that merges here. */

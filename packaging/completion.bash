@@ -55,6 +55,11 @@ _tapline() {
 	*:--format) _tapline_offer "$word" < <(printf '%s\n' text json csv folded) ;;
 	*:--color | *:-C) _tapline_offer "$word" < <(printf '%s\n' auto never always) ;;
 	*stap:--remote) _tapline_offer "$word" < <(compgen -A hostname) ;;
+	*stap:--example)
+		_tapline_offer "$word" < <("$program" --example 2> /dev/null |
+			grep -oP '^\S+|\. \(\K\S+(?=\)$)')
+		compopt +o default
+		;;
 	*stap:-[lL]) _tapline_point "$program" "$word" "$word" ;;
 	*stap:-[eE])
 		if [[ $word =~ (^|[^[:alnum:]_])probe\ +([^{]*,\ *)?([^\ ,{]*)$ ]]; then

@@ -42,10 +42,6 @@ staprun_staprun_SOURCES = \
 	staprun/base/signals.h \
 	staprun/chart/chart.c \
 	staprun/chart/chart.h \
-	staprun/container/container.c \
-	staprun/container/container.h \
-	staprun/container/group.c \
-	staprun/container/group.h \
 	staprun/run/accounts.c \
 	staprun/run/accounts.h \
 	staprun/run/answer.c \
@@ -94,6 +90,7 @@ staprun_staprun_SOURCES = \
 	staprun/session/vacancy.h
 
 include staprun/arch/local.mk
+include staprun/container/local.mk
 include staprun/link/local.mk
 include staprun/metrics/local.mk
 include staprun/output/local.mk

@@ -8,10 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/container.h"
 #include "staprun/background/client.h"
 #include "staprun/background/daemon.h"
 #include "staprun/background/tether.h"
 #include "staprun/base/message.h"
+#include "staprun/container/container.h"
+#include "staprun/container/group.h"
 #include "staprun/link/link.h"
 #include "staprun/save/merge.h"
 #include "staprun/session/session.h"
@@ -67,6 +70,17 @@ static int filters_change(const struct options *options, const char *name)
 	return EXIT_SUCCESS;
 }
 
+static int container_member_print(const char *container)
+{
+	int group = container_open(container);
+
+	if (group < 0)
+		return EXIT_FAILURE;
+	printf("%d\n", group_process(group));
+	close(group);
+	return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
 	struct options options;
@@ -76,6 +90,8 @@ int main(int argc, char **argv)
 	streams_reserve();
 	if (argc == 3 && !strcmp(argv[1], DOWNLOAD_OPTION))
 		return download_run(argv[2]);
+	if (argc == 3 && !strcmp(argv[1], TL_MEMBER_OPTION))
+		return container_member_print(argv[2]);
 	if (!options_parse(&options, argc, argv))
 		return EXIT_FAILURE;
 	if (options.mode == MODE_HELP || options.mode == MODE_VERSION) {

@@ -82,6 +82,7 @@ enum tl_token_kind {
 	TL_TOKEN_USER_SYMBOL,	/* like those two, with a struct tl_space after the flags */
 	TL_TOKEN_USER_STACK,
 	TL_TOKEN_USER_SNAPSHOT, /* struct tl_snapshot_token */
+	TL_TOKEN_CONTAINER,	/* a byte of enum tl_container_fact, then a container's id */
 };
 
 #endif

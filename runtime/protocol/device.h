@@ -35,9 +35,10 @@ struct tl_channel {
 struct tl_start {
 	struct tl_limits limits;
 	u32 abi_version;
-	u32 target;	 /* in as staprun numbers it, and out as the host does */
-	u32 selects;	 /* the script calls in_target() */
-	s32 group;	 /* for that, a descriptor of a control group's directory, or -1 */
+	u32 target;  /* in as staprun numbers it, and out as the host does */
+	u32 selects; /* the script calls in_target() */
+	s32 group;   /* for that, a descriptor of a control group's directory, or -1 */
+	u32 root; /* the process whose files the probes' paths name, as staprun numbers it; or 0 */
 	u32 own_pid;	 /* out: the host's number for staprun */
 	u32 cpus;	 /* out: one more than the highest possible CPU */
 	u32 streams;	 /* out: whether anything has to be drained between cuts */

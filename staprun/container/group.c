@@ -6,6 +6,7 @@
 #include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/statfs.h>
 #include <unistd.h>
 
@@ -76,6 +77,29 @@ int group_open(const char *name)
 			      "'mount -t cgroup2 none /sys/fs/cgroup'",
 			      name);
 	return group;
+}
+
+pid_t group_process(int group)
+{
+	char top[PATH_MAX], number[sizeof("2147483647\n")];
+	FTS *tree;
+	pid_t pid = 0;
+
+	snprintf(top, sizeof(top), "/proc/self/fd/%d/.", group);
+	tree = fts_open((char *[]){ top, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	if (!tree)
+		return 0;
+	for (const FTSENT *entry; !pid && (entry = fts_read(tree));) {
+		FILE *list = strcmp(entry->fts_name, "cgroup.procs") ? NULL
+								     : fopen(entry->fts_path, "re");
+
+		if (list && fgets(number, sizeof(number), list))
+			pid = (pid_t)strtol(number, NULL, 10);
+		if (list)
+			fclose(list);
+	}
+	fts_close(tree);
+	return pid;
 }
 
 void groups_of_containers(group_visit_fn *visit, void *data)

@@ -142,14 +142,15 @@ static int poller_create(struct link *link)
 	return 0;
 }
 
-int link_start(struct link *link, const struct tl_script *script, pid_t target, int group)
+int link_start(struct link *link, const struct tl_script *script, struct selection selection)
 {
 	struct tl_start start = {
 		.limits = script->limits,
 		.abi_version = TL_ABI_VERSION,
-		.target = target,
+		.target = selection.target,
 		.selects = script->calls_in_target,
-		.group = group,
+		.group = selection.group,
+		.root = selection.root,
 	};
 	int err = link_control(link, TL_IOC_START, &start, "start the module");
 

@@ -32,8 +32,15 @@ struct link *link_load(const void *image, size_t size, const char *name);
 void link_close(struct link *link, bool hurried);
 const char *link_name(const struct link *link);
 
-/* Allocates the module's memory, and makes the script's procfs files. `group` may be -1. */
-int link_start(struct link *link, const struct tl_script *script, pid_t target, int group);
+/* Whom a run is about. */
+struct selection {
+	pid_t target; /* or 0 */
+	int group;    /* a descriptor of a control group's directory, or -1 */
+	pid_t root;   /* the process in whose root the probed files are, or 0 */
+};
+
+/* Allocates the module's memory, and makes the script's procfs files. */
+int link_start(struct link *link, const struct tl_script *script, struct selection selection);
 /* Returns the number of optional probes that could not be armed. The signals cut it short. */
 int link_arm(struct link *link, const sigset_t *stop_signals);
 /* No event handler starts after this. A signal handler may call it. */

@@ -18,6 +18,7 @@ struct run {
 	const struct options *options;
 	const struct tl_script *script;
 	const char *name;
+	struct selection selection;
 	struct link *link; /* NULL if the script has no kernel half */
 	struct tl_merge merge;
 	struct save save;

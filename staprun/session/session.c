@@ -39,23 +39,25 @@ struct session {
 	struct accounts accounts;
 	struct metrics metrics;
 	struct command command;
-	int group; /* of --cgroup or --container, or -1 */
 };
 
-static bool group_select(struct session *s)
+static bool group_select(struct run *run)
 {
-	const struct options *options = s->run.options;
+	const struct options *options = run->options;
+	struct selection *selection = &run->selection;
 
 	if (!options->cgroup && !options->container)
 		return true;
-	if (!s->run.script->calls_in_target)
+	if (!run->script->calls_in_target)
 		return message_error(
 			"this script would ignore --%s, since it never calls "
 			"in_target(); start its handlers with 'if (!in_target()) next'",
 			options->cgroup ? "cgroup" : "container");
-	s->group =
+	selection->group =
 		options->cgroup ? group_open(options->cgroup) : container_open(options->container);
-	return s->group >= 0;
+	if (options->container && selection->group >= 0)
+		selection->root = group_process(selection->group);
+	return selection->group >= 0;
 }
 
 static bool script_prepare(struct run *run, pid_t command)
@@ -67,7 +69,8 @@ static bool script_prepare(struct run *run, pid_t command)
 		return message_error(
 			"cannot set up the script's globals: %s; raise -DMAXUSERMEMORY",
 			strerror(-err));
-	tl_target_pid = command ?: (s64)run->options->target;
+	tl_target_pid = run->selection.target = command ?: (pid_t)run->options->target;
+	run->selection.root = (pid_t)run->options->target ?: run->selection.root ?: command;
 	run->merge = (struct tl_merge){
 		.context = &run->context,
 		.stores = script->stores,
@@ -81,7 +84,7 @@ static void module_stop(void *link)
 	link_stop(link);
 }
 
-static bool module_load(struct run *run, const struct image *image, int group)
+static bool module_load(struct run *run, const struct image *image)
 {
 	static struct tl_script configured;
 	const struct options *options = run->options;
@@ -99,7 +102,7 @@ static bool module_load(struct run *run, const struct image *image, int group)
 	if (options->ring_bytes)
 		configured.limits.ring_bytes = options->ring_bytes;
 	signals_set_stopper(module_stop, run->link);
-	return run_check(run, link_start(run->link, &configured, (pid_t)tl_target_pid, group));
+	return run_check(run, link_start(run->link, &configured, run->selection));
 }
 
 static bool filters_set(struct run *run)
@@ -125,7 +128,8 @@ static bool probes_arm(struct run *run)
 	/* A flood of lines would fill the queue in the time that this takes. */
 	if (run->script->has_plain_printers && run->script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
 		kallsyms_refresh();
-	programs_note(run->script, run->options->target);
+	/* The command of -c has our own root, and may end first. */
+	programs_note(run->script, run->options->command ? 0 : run->selection.root);
 	skipped = link_arm(run->link, signals_stopping());
 	if (skipped > 0)
 		message_warning("%d of the probes could not be armed, and will not fire", skipped);
@@ -215,15 +219,14 @@ static bool session_open(struct session *s, const struct image *image)
 	struct run *run = &s->run;
 	const struct options *options = run->options;
 
-	if (!group_select(s))
+	if (!group_select(run))
 		return false;
 	if (options->command && !command_prepare(&s->command, options->command, options->as_caller))
 		return false;
 	return script_prepare(run, s->command.pid) && metrics_open(&s->metrics, run) &&
 	       output_open(options) && exports_open(options) &&
 	       save_open(&run->save, options, &run->context, run->script) &&
-	       signals_catch(&run->context) && module_load(run, image, s->group) &&
-	       filters_set(run);
+	       signals_catch(&run->context) && module_load(run, image) && filters_set(run);
 }
 
 static bool session_close(struct session *s)
@@ -232,8 +235,8 @@ static bool session_close(struct session *s)
 
 	command_abandon(&s->command);
 	module_unload(&s->run);
-	if (s->group >= 0)
-		close(s->group);
+	if (s->run.selection.group >= 0)
+		close(s->run.selection.group);
 	metrics_close(&s->metrics);
 	ok = save_close(&s->run.save);
 	daemon_linger();
@@ -251,7 +254,7 @@ int session_run(const struct options *options, const struct image *image, const 
 
 	s.run = (struct run){ .options = options, .script = image->script, .name = name };
 	s.accounts.run = &s.run;
-	s.group = -1;
+	s.run.selection.group = -1;
 	if (session_open(&s, image)) {
 		frames_prepare(options, image->script);
 		script_run(&s);

@@ -4,6 +4,7 @@
 #include "abi/primitives.h"
 #include "abi/strings.h"
 #include "core/token.h"
+#include "staprun/container/container.h"
 #include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/names.h"
 #include "staprun/symbols/process/tracker.h"
@@ -52,7 +53,9 @@ static void token_name(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 {
 	struct tl_snapshot_token token;
 
-	if (kind != TL_TOKEN_USER_SNAPSHOT) {
+	if (kind == TL_TOKEN_CONTAINER) {
+		container_token_put(t, payload);
+	} else if (kind != TL_TOKEN_USER_SNAPSHOT) {
 		addresses_name(t, payload,
 			       kind == TL_TOKEN_USER_SYMBOL || kind == TL_TOKEN_USER_STACK,
 			       kind == TL_TOKEN_KERNEL_STACK || kind == TL_TOKEN_USER_STACK);

@@ -59,13 +59,14 @@ SYMBOLS_FILES = \
 staprun_staprun_SOURCES += $(SYMBOLS_FILES)
 staprun_staprun_LDADD += $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
-SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) $(STAPRUN_ARCH_FILES) \
+SYMBOLS_TEST_FILES = $(SYMBOLS_FILES) $(CONTAINER_FILES) $(STAPRUN_ARCH_FILES) \
 	runtime/user/context.c \
 	$(USER_MEMORY_FILES) \
 	runtime/user/task.c \
 	staprun/base/message.c \
 	staprun/base/buffer.c
-SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS) -lpthread
+SYMBOLS_TEST_LIBS = libcore.a $(ELFUTILS_LIBS) $(IBERTY_LIBS) $(JSON_C_LIBS) $(ZYDIS_LIBS) \
+	$(ZLIB_LIBS) -lpthread
 
 check_PROGRAMS += testsuite/unit/kernel-names
 testsuite_unit_kernel_names_SOURCES = $(SYMBOLS_TEST_FILES) testsuite/unit/kernel-names.c

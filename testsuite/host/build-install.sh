@@ -18,5 +18,7 @@ rm -rf source
 mv installed 'moved away'
 'moved away/bin/tl-stap' -r "$kernel" -p4 -m probe -e "$event"
 [ -s probe.ko ] || fail "the installed stap built no module"
+'moved away/bin/tl-stap' --example runqlat --help | grep -q 'moved away/.*/runqueue-latency.stp' ||
+	fail "the installed stap does not find its examples"
 'moved away/bin/tl-stapstat' build -r "$kernel" --only=tasks
 [ -s stapstat_tasks.ko ] || fail "the installed stapstat built no module"

@@ -21,6 +21,8 @@ completes 'stap --remote-p' 'stap --remote-prefix '
 completes 'stap --verb' 'stap --verbose '
 completes 'staprun --time' 'staprun --time-limit '
 completes 'stap --format=j' 'stap --format=json '
+completes 'stap --example execsn' 'stap --example execsnoop '
+completes 'stap --example off-' 'stap --example off-cpu '
 completes 'stap -v scr' 'stap -v script.stp '
 completes "$stap -l syscal" "$stap -l syscall"
 completes "$stap -L timer.prof" "$stap -L timer.profile"

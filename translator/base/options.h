@@ -14,6 +14,7 @@ enum task {
 	TASK_HELP, /* these two win over any other */
 	TASK_VERSION,
 	TASK_CHECK,
+	TASK_LIST_EXAMPLES,
 	TASK_MERGE, /* the arguments are saved runs */
 	TASK_LIST,
 	TASK_LIST_VARIABLES,
@@ -44,6 +45,8 @@ struct options {
 	const char *command;	 /* -c */
 	int target_pid;		 /* -x */
 	const char *cgroup, *container;
+	int root_pid; /* programs are looked up as this process would: that of -x, or a container's
+		       */
 	int time_limit;		 /* -T */
 	const char *output_path; /* -o */
 	const char *rotation;	 /* -S */
@@ -61,6 +64,7 @@ struct options {
 	int pass_verbosity[PASS_COUNT];
 	int verbosity;	      /* of the pass that is running */
 	int buffer_megabytes; /* -s */
+	bool example;	      /* the script is named by an installed tool's name */
 	bool as_caller;
 	bool guru;
 	bool keep_temporaries;

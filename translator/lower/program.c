@@ -61,6 +61,16 @@ static const struct ir_routine *c_printer_lower(struct lowering *l)
 		&(struct value){ .ir = { .origin = IR_SLOT, .kind = TL_KIND_string } });
 }
 
+/* A container's name is a user token too, but it needs nothing of processes. */
+static bool names_user_addresses(const struct unit *u)
+{
+	list_each(function, &u->functions)
+		if (function->traits & TRAIT_USER_SYMBOL &&
+		    !function_is(function, KNOWN_CONTAINER_FACT))
+			return true;
+	return false;
+}
+
 /* A report that names user addresses needs what processes map to be followed, as a token does. */
 static unsigned token_kinds(const struct lowering *l)
 {
@@ -73,7 +83,7 @@ static unsigned token_kinds(const struct lowering *l)
 	}
 	if (traits & TRAIT_SYMBOL)
 		kinds |= 1u << TL_TOKEN_KERNEL_SYMBOL | 1u << TL_TOKEN_KERNEL_STACK;
-	if (traits & TRAIT_USER_SYMBOL)
+	if (traits & TRAIT_USER_SYMBOL && names_user_addresses(l->u))
 		kinds |= 1u << TL_TOKEN_USER_SYMBOL | 1u << TL_TOKEN_USER_STACK;
 	if (traits & TRAIT_SNAPSHOT)
 		kinds |= 1u << TL_TOKEN_USER_SNAPSHOT;

@@ -219,7 +219,7 @@ struct program *program_named(struct unit *u, const char *name, const char **fai
 
 	if (known && strcmp(known->path, name) != 0)
 		return known;
-	*failure = programs_find(u, program_root(u, u->options->target_pid), name, &found);
+	*failure = programs_find(u, program_root(u, u->options->root_pid), name, &found);
 	return found.list.count ? found.list.items[0] : known;
 }
 

@@ -41,7 +41,7 @@ void subjects_search(struct unit *u, const struct point *point, subject_search_f
 		return;
 	}
 	subject.pid = (int)point_number(point, "process", 0);
-	root = program_root(u, subject.pid ? subject.pid : u->options->target_pid);
+	root = program_root(u, subject.pid ? subject.pid : u->options->root_pid);
 	out->failure = executables_find(u, named, root, &executables);
 	list_each(executable, &executables.list) {
 		struct programs files = { 0 };

@@ -9,6 +9,7 @@
 
 #define KNOWN_FUNCTIONS(X)                            \
 	X(CODE_NAME, "__code_name")                   \
+	X(CONTAINER_FACT, "__container_fact")         \
 	X(CPU_OFFSET, "__cpu_offset")                 \
 	X(EXECNAME, "execname")                       \
 	X(EXECUTABLE_SYMBOL, "__executable_symbol")   \

@@ -64,6 +64,7 @@ static int session_start(struct tl_start *start)
 	tl_pid_namespace = task_active_pid_ns(current);
 	rcu_read_lock();
 	tl_target_pid = start->target ? pid_nr(find_vpid(start->target)) ?: start->target : 0;
+	tl_root_pid = start->root ? pid_nr(find_vpid(start->root)) ?: start->root : 0;
 	rcu_read_unlock();
 
 	/* Closing the device frees whatever part of this succeeds. */

@@ -5,6 +5,7 @@
 
 #include "abi/primitives.h"
 #include "core/container.h"
+#include "core/token.h"
 #include "kernel/base/visit.h"
 
 #ifdef CONFIG_CGROUPS
@@ -49,3 +50,18 @@ struct tl_name tl_container_id(struct tl_context *c)
 	return (struct tl_name){};
 }
 #endif
+
+struct tl_str tl_container_fact(struct tl_context *c, struct tl_str id, s64 fact)
+{
+	u64 digits = tl_least(id.length, TL_CONTAINER_SHORT_DIGITS);
+	struct tl_text t;
+	char *payload;
+
+	tl_text_begin(c, &t);
+	payload = tl_put_token(&t, TL_TOKEN_CONTAINER, 1 + digits);
+	if (payload) {
+		*payload = (char)fact;
+		tl_bytes_move(payload + 1, id.bytes, digits);
+	}
+	return tl_text_finish(&t);
+}

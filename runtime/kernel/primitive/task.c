@@ -7,6 +7,7 @@
 #include "abi/primitives.h"
 #include "abi/task.h"
 #include "kernel/base/visit.h"
+#include "kernel/context/lock.h"
 
 s64 tl_tick_rate(struct tl_context *c)
 {
@@ -81,4 +82,11 @@ s64 tl_gid(struct tl_context *c)
 s64 tl_egid(struct tl_context *c)
 {
 	return __kgid_val(task_credentials()->egid);
+}
+
+/* The kernel counts a breakpoint as an NMI, and each of those as a hard interrupt too. */
+s64 tl_in_interrupt(struct tl_context *c)
+{
+	return in_serving_softirq() ||
+	       hardirq_count() >> HARDIRQ_SHIFT > __this_cpu_read(tl_trap_nmi_count) >> NMI_SHIFT;
 }

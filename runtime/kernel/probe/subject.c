@@ -14,6 +14,8 @@
 /* mprotect() and its kin may cut the anonymous part of a file's data into pieces. */
 #define MOST_BSS_MAPPINGS 32
 
+pid_t tl_root_pid;
+
 /* A thread that still has the process's memory and root, or NULL. The caller is under RCU. */
 static struct task_struct *process_living_thread(struct pid *pid)
 {
@@ -75,7 +77,7 @@ static struct file *link_open(int pid, const char *link)
 /* Any other path means what it does to the process. */
 static int subject_file_open(const struct tl_subject *subject, const char *path, struct file **out)
 {
-	pid_t owner = subject->pid ?: tl_target_pid;
+	pid_t owner = subject->pid ?: tl_root_pid;
 	struct file *file;
 	struct path root;
 	int pid, used;

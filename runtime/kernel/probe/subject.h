@@ -23,6 +23,9 @@ bool tl_lineage_has_process(pid_t pid, unsigned int leader_flags);
 struct tracepoint *tl_tracepoint_find(const char *name);
 
 /* subject.c */
+/* A path means what it does to this process, unless it is 0 or the probe names another. */
+extern pid_t tl_root_pid;
+
 struct tl_subject {
 	pid_t pid;	      /* or 0 */
 	struct file *program; /* or NULL */
