@@ -221,6 +221,7 @@ static bool remote_options_finish(struct options *options)
 		{ options->background, "-F", "the hosts stop when stap does" },
 		{ options->rotation, "-S", "pipe the output to split(1)" },
 		{ options->save, "--save", "run staprun --save on each host" },
+		{ options->timeline, "--timeline", "run staprun --timeline on each host" },
 		{ options->metrics, "--metrics", "run the tapline@ service on each host" },
 	};
 

@@ -236,6 +236,8 @@ const struct flag flags[] = {
 	  set_text, AT(flamegraph), NULL },
 	{ 0, "pprof", "FILE", "at the end, write the tables of stacks as a pprof profile",
 	  set_text, AT(pprof), NULL },
+	{ 0, "timeline", "FILE", "write spans, instants and counters to FILE, for Perfetto",
+	  set_text, AT(timeline), NULL },
 	{ 0, "metrics", "ADDRESS", "serve the aggregations to Prometheus, at [HOST:]PORT",
 	  set_text, AT(metrics), NULL },
 	{ 0, "metrics-series", "N", "serve at most N series",

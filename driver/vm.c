@@ -28,7 +28,7 @@ int vm_run(struct unit *u, const char *module)
 {
 	const struct options *options = u->options;
 	const char *outputs[] = { options->output_path, options->flamegraph, options->pprof,
-				  options->save };
+				  options->timeline, options->save };
 	/* A guest starts with no control groups. The command of -c can join this one. */
 	const char *group_maker[] = { "/bin/sh", "-c",
 				      "top=/sys/fs/cgroup; mount -t cgroup2 none $top && "

@@ -4,6 +4,7 @@ nobase_dist_pkgdata_DATA += \
 	examples/biotop.stp \
 	examples/block-latency.stp \
 	examples/cachestat.stp \
+	examples/callgraph.stp \
 	examples/capable.stp \
 	examples/cpu-profile.stp \
 	examples/cpudist.stp \
@@ -33,6 +34,7 @@ nobase_dist_pkgdata_DATA += \
 	examples/runqlen.stp \
 	examples/runqslower.stp \
 	examples/runqueue-latency.stp \
+	examples/sched-timeline.stp \
 	examples/softirqs.stp \
 	examples/sslsniff.stp \
 	examples/statsnoop.stp \
@@ -48,7 +50,8 @@ nobase_dist_pkgdata_DATA += \
 	examples/tcpstates.stp \
 	examples/tcptop.stp \
 	examples/transitions.stp \
-	examples/vfsstat.stp
+	examples/vfsstat.stp \
+	examples/whyfail.stp
 
 # Automake's rule for scripts would give them the prefix of the programs' names.
 install-data-hook:

@@ -97,6 +97,7 @@ void staprun_args_fill(struct options *options)
 	text_add(args, "-S", options->rotation);
 	text_add(args, "--metrics", options->metrics);
 	number_add(args, "--metrics-series", options->metrics_series);
+	text_add(args, "--timeline", options->timeline);
 	text_add(args, "--save", options->save);
 	flag_add(args, options->output_path ? "-D" : "-L", options->background);
 }

@@ -40,6 +40,15 @@ enum {
 	TL_PROBE_UNIQUE = 1 << 1,
 };
 
+/*
+ * The provider "callee" has the same, but for these. Its `symbol` is "FUNCTION:NAMES:MODULE:NAMES",
+ * of which the last two are the caller's. FUNCTION is "*" if the probe takes any.
+ */
+enum {
+	TL_CALLER_LOCATOR = TL_PROBE_OFFSET,
+	TL_CALLEE_DEPTH = TL_PROBE_FLAGS, /* to which it takes any function, or 0 if it names one */
+};
+
 #define TL_MAXACTIVE_DEFAULT (-1)
 #define TL_ENTRY_MAX_BYTES 4096
 

@@ -34,10 +34,17 @@ TL_INLINE struct tl_str tl_pn(struct tl_context *c)
 	return tl_probe_text(c->probe ? c->probe->name : "");
 }
 
+/* Of the function that a probe on any callee is running for. */
+struct tl_str tl_callee_name(struct tl_context *c);
+
 TL_INLINE struct tl_str tl_ppfunc(struct tl_context *c)
 {
 	struct tl_str name = { c->probe && c->probe->provider ? c->probe->symbol : "", 0 };
 
+#ifdef TL_KERNEL
+	if (tl_unlikely(name.bytes[0] == '*' && name.bytes[1] == ':'))
+		return tl_callee_name(c);
+#endif
 	/* What may follow a colon is for the provider: see abi/target.h. */
 	while (name.bytes[name.length] && name.bytes[name.length] != ':')
 		name.length++;

@@ -33,6 +33,30 @@ enum {
 	TL_UPROBE_RETURNS = 1 << 1, /* and it fires when they return */
 	TL_UPROBE_IN_GO = 1 << 2,
 	TL_UPROBE_VARIANT = 1 << 3, /* a call that is relayed to it has been counted already */
+	TL_UPROBE_HOPS_SHIFT = 32,  /* the rest is the number of its hops */
+};
+
+/*
+ * The `table` of a probe on a callee starts with hops: the calls that may lie between the caller
+ * and it, by rising address. Before those is one for the callee itself, whose `address` is the
+ * caller's head, and whose `distance` is the greatest that counts.
+ */
+struct tl_hop {
+	s64 address;	 /* where the call returns to, from the probed place */
+	u32 frame_bytes; /* from the stack pointer or the frame pointer to past the return address
+			  */
+	u8 base_words;	 /* back from there to the saved frame pointer */
+	u8 distance;	 /* in calls and jumps from this function to the callee, at the least */
+	u8 jumps;	 /* that lead from the caller to this function, which are 0 in the caller */
+	u8 flags;
+};
+
+enum {
+	TL_HOP_FROM_BASE = 1 << 0,
+	TL_HOP_SAVES_BASE = 1 << 1,
+	TL_HOP_TO_PIECE = 1 << 2, /* of its own function, which is no level deeper */
+	TL_HOP_FAR = 0xff,	  /* for `jumps`, if none lead there */
+	TL_HOP_WORDS = sizeof(struct tl_hop) / sizeof(u64),
 };
 
 /*
@@ -52,6 +76,7 @@ enum {
  */
 enum tl_waypoint {
 	TL_WAYPOINT_NONE,
+	TL_WAYPOINT_CALLER, /* the head of a callee's caller, which may leave by a jump */
 	TL_WAYPOINT_HEAD,   /* calls of a function begin here; it may be of another kind too */
 	TL_WAYPOINT_RETURN, /* its operand is how many bytes it pops after the address */
 	/* Jumps, whose operand is their condition. */

@@ -88,9 +88,11 @@ u64 tl_signal_frame_find(struct tl_bounds alternate, const u8 *copy, struct tl_p
 /*
  * The kernel's functions. TL_FTRACE_SAVES_ARGUMENTS is true if ftrace always saves the arguments
  * and the stack pointer, laid out as in pt_regs. The kernel refuses the return of
- * TL_SWITCH_FUNCTION.
+ * TL_SWITCH_FUNCTION. ftrace knows a function by its start, or by TL_LANDING_PAD_BYTES more.
  */
 
+/* At a function's entry: sees to it that what its caller left is not taken for its result. */
+TL_INLINE void tl_result_clear(struct pt_regs *regs);
 /* Whether the kernel would fault as it sets a kprobe inside this function. */
 bool tl_kprobe_would_fault(const u8 *start, unsigned long size);
 

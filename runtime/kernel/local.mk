@@ -51,6 +51,9 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probe/selection.h \
 	runtime/kernel/probe/subject.c \
 	runtime/kernel/probe/subject.h \
+	runtime/kernel/provider/callee/callee.c \
+	runtime/kernel/provider/callee/callee.h \
+	runtime/kernel/provider/callee/descent.c \
 	runtime/kernel/provider/kprobe/ftrace.c \
 	runtime/kernel/provider/kprobe/kprobe.c \
 	runtime/kernel/provider/kprobe/kprobe.h \
@@ -73,6 +76,8 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/provider/ticker.h \
 	runtime/kernel/provider/timer.c \
 	runtime/kernel/provider/tracepoint.c \
+	runtime/kernel/provider/uprobe/ancestry.c \
+	runtime/kernel/provider/uprobe/ancestry.h \
 	runtime/kernel/provider/uprobe/frames.c \
 	runtime/kernel/provider/uprobe/frames.h \
 	runtime/kernel/provider/uprobe/passage.c \
@@ -93,6 +98,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/stack/space.c \
 	runtime/kernel/stack/space.h \
 	runtime/kernel/stack/symbol.c \
+	runtime/kernel/stack/symbol.h \
 	runtime/kernel/stack/trampoline.h \
 	runtime/kernel/store/call.c \
 	runtime/kernel/store/commit.c \

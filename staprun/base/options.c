@@ -24,6 +24,7 @@ enum {
 	OPTION_FORMAT,
 	OPTION_FLAMEGRAPH,
 	OPTION_PPROF,
+	OPTION_TIMELINE,
 	OPTION_METRICS,
 	OPTION_METRICS_SERIES,
 	OPTION_SAVE,
@@ -48,6 +49,7 @@ static const struct option long_options[] = {
 	{ "set-filter", required_argument, NULL, OPTION_SET_FILTER },
 	{ "tether", required_argument, NULL, OPTION_TETHER },
 	{ "time-limit", required_argument, NULL, OPTION_TIME_LIMIT },
+	{ "timeline", required_argument, NULL, OPTION_TIMELINE },
 	{ "version", no_argument, NULL, 'V' },
 	{ 0 },
 };
@@ -73,6 +75,7 @@ void options_print_help(void)
 	      "  --format=FORM   write text, json, csv or folded stacks\n"
 	      "  --flamegraph=F  at the end, draw the tables of stacks in the SVG file F\n"
 	      "  --pprof=F       at the end, write them to F as a profile for pprof\n"
+	      "  --timeline=F    write spans, instants and counters to F, for Perfetto\n"
 	      "  --metrics=ADDR  serve the aggregations to Prometheus at [HOST:]PORT\n"
 	      "  --metrics-series=N  with at most N series (10000)\n"
 	      "  --save=F        keep what is collected in the file F\n"
@@ -236,6 +239,9 @@ static bool output_option_apply(struct options *options, int option, const char 
 	case OPTION_PPROF:
 		options->pprof = optarg;
 		return true;
+	case OPTION_TIMELINE:
+		options->timeline = optarg;
+		return true;
 	case OPTION_METRICS:
 		options->metrics = optarg;
 		return true;
@@ -319,6 +325,9 @@ static bool merge_options_check(const struct options *options)
 	    options->save || options->metrics)
 		return message_error("-c, -x, --time-limit, --filter, --save and --metrics are for "
 				     "running a script, and cannot go with --merge");
+	if (options->timeline)
+		return message_error(
+			"a saved run has no timeline; give --timeline to the run itself");
 	return true;
 }
 
@@ -350,6 +359,8 @@ static bool options_check(const struct options *options)
 			 options->save || options->metrics))
 		return message_error("a run's outputs are chosen when it starts, so --format, "
 				     "--flamegraph, --pprof, --save and --metrics go there");
+	if (controls && options->timeline)
+		return message_error("--timeline is for starting a run");
 	if (controls && options->filter_count && options->mode != MODE_FILTER)
 		return message_error("--filter is for starting a run; use --set-filter on its own");
 	return true;

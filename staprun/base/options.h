@@ -30,6 +30,7 @@ struct options {
 	enum format format;
 	const char *flamegraph;
 	const char *pprof;
+	const char *timeline;
 	const char *save;
 	const char *metrics; /* an address */
 	u64 metrics_series;

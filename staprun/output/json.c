@@ -68,6 +68,11 @@ static void object_put(struct tl_text *t, json_object *object, size_t unclosed)
 	json_object_put(object);
 }
 
+void json_put_string(struct tl_text *t, struct tl_str s)
+{
+	object_put(t, string_new(s), 0);
+}
+
 static void line_put(struct tl_text *t, json_object *line)
 {
 	object_put(t, line, 0);

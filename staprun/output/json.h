@@ -8,6 +8,8 @@
 /* Every object from here on says that it came from there, unless that is "". */
 void json_set_host(const char *name);
 
+/* With its quotes, as a part of some other JSON. */
+void json_put_string(struct tl_text *t, struct tl_str s);
 void json_put_text(struct tl_text *t, struct tl_str line);
 table_form_fn json_put_table;
 histogram_form_fn json_put_histogram;

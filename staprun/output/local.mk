@@ -33,7 +33,8 @@ OUTPUT_FILES = \
 	staprun/output/table.c \
 	staprun/output/table.h
 OUTPUT_LIBS = $(JSON_C_LIBS) $(PROTOBUF_C_LIBS) $(ZLIB_LIBS)
-staprun_staprun_SOURCES += $(OUTPUT_FILES) staprun/output/plot.c
+staprun_staprun_SOURCES += $(OUTPUT_FILES) staprun/output/plot.c staprun/output/timeline.c \
+	staprun/output/timeline.h
 nodist_staprun_staprun_SOURCES = staprun/output/pprof.pb-c.c
 staprun_staprun_LDADD += $(OUTPUT_LIBS)
 

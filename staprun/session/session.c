@@ -15,6 +15,7 @@
 #include "staprun/output/display.h"
 #include "staprun/output/exports.h"
 #include "staprun/output/output.h"
+#include "staprun/output/timeline.h"
 #include "staprun/run/accounts.h"
 #include "staprun/run/events.h"
 #include "staprun/run/postpone.h"
@@ -224,7 +225,7 @@ static bool session_open(struct session *s, const struct image *image)
 	if (options->command && !command_prepare(&s->command, options->command, options->as_caller))
 		return false;
 	return script_prepare(run, s->command.pid) && metrics_open(&s->metrics, run) &&
-	       output_open(options) && exports_open(options) &&
+	       output_open(options) && exports_open(options) && timeline_open(options->timeline) &&
 	       save_open(&run->save, options, &run->context, run->script) &&
 	       signals_catch(&run->context) && module_load(run, image) && filters_set(run);
 }
@@ -239,6 +240,7 @@ static bool session_close(struct session *s)
 		close(s->run.selection.group);
 	metrics_close(&s->metrics);
 	ok = save_close(&s->run.save);
+	ok = timeline_close() && ok;
 	daemon_linger();
 	output_close();
 	ok = output_check() && ok && !s->run.failed && !s->command.failed;

@@ -25,6 +25,13 @@ for release in $KERNELS; do
 	lists 'kernel.tracepoint("ext4_sync_fs")' '"ext4:ext4_sync_fs"\) \$sb:struct super_block\* \$wait:int$'
 	lists 'kernel.function("vfs_read").return' ' \$return:ssize_t \$file:struct file\* \$buf:char\*'
 	lists 'module("ext[4]").function("ext4_sync_fil?")' '^module\("ext4"\).function\("ext4_sync_file"\) \$file:'
+	lists 'kernel.function("vfs_read").callee("ext4:ext4_file_read_iter").return' \
+		'^kernel.function\("vfs_read"\).callee\("ext4:ext4_file_read_iter"\).return \$return:ssize_t \$iocb:'
+	lists 'kernel.function(@syscall_function("stat")).callees' '"__x64_sys_newstat"\).callees\(1\)$'
+	refuses 'kernel.function("vfs_read").callees' '$file' 'it stands for any function'
+	refuses 'kernel.function("vfs_read").callees(0)' 1 'the depth must be from 1 to 64'
+	refuses 'kernel.function("vfs_read").callee("strlen")' 1 "does not offer 'strlen' for tracing"
+	refuses 'kernel.function("vfs_read").callee("*_*")' 1 'over 1024 pairs'
 	lists 'vm.*.call' '^vm.munmap.call .*\$len:'
 	lists 'vm.*.return' '^vm.munmap.return .*\$return:int'
 	lists 'signal.sys*kill' '^signal.systgkill .*tgid:long'

@@ -17,4 +17,4 @@ chmod +x bin/*
 
 top=$SRCDIR/..
 PATH=$PWD/bin:$PATH python3 "$SRCDIR/lib/manual.py" "$top/README.md" \
-	"$top"/doc/{tutorial,switching,language,probes,syscalls,user-probes}.md
+	"$top"/doc/{tutorial,switching,language,probes,syscalls,user-probes,timeline}.md

@@ -56,7 +56,7 @@ struct options {
 	const char *sysroot;
 	const char *module_name; /* -m */
 	const char *sign_module; /* the key, "" to find one, or NULL not to sign */
-	const char *format, *flamegraph, *pprof, *metrics, *save;
+	const char *format, *flamegraph, *pprof, *timeline, *metrics, *save;
 	int metrics_series;
 	const char *compatible;
 	enum color color;

@@ -22,7 +22,7 @@
 /* Files among the providers' that several of them use. Each is a part of its own. */
 static const struct {
 	const char *provider, *needs;
-} shared_files[] = { { "perf", "sampler" }, { "watchpoint", "sampler" } };
+} shared_files[] = { { "callee", "kprobe" }, { "perf", "sampler" }, { "watchpoint", "sampler" } };
 
 /* Adds the path of each file in a folder of the runtime, or below it, whose name ends so. */
 static void sources_add(struct unit *u, GPtrArray *paths, const char *folder, const char *suffix)

@@ -80,6 +80,19 @@ static void kernel_symbol_attach(struct unit *u, const struct kernel_code_site *
 		a->parameters[TL_PROBE_FLAGS] |= TL_PROBE_VOUCHED;
 }
 
+static void callee_attach(struct unit *u, const struct kernel_code_site *code, struct attachment *a)
+{
+	const struct kernel_code_site *caller = code->caller;
+
+	a->provider = "callee";
+	a->symbol =
+		arena_printf(u->arena, "%s:%s:%s:%s", code->function,
+			     code->symbol ? image_symbol_names(u, code->image, code->symbol) : "",
+			     caller->module, image_symbol_names(u, caller->image, caller->symbol));
+	a->parameters[TL_CALLER_LOCATOR] = image_locator(u, caller->image, caller->symbol);
+	a->parameters[TL_CALLEE_DEPTH] = code->depth;
+}
+
 static void kernel_code_attach(struct unit *u, const struct kernel_code_site *code,
 			       struct attachment *a)
 {
@@ -88,6 +101,8 @@ static void kernel_code_attach(struct unit *u, const struct kernel_code_site *co
 	a->parameters[TL_PROBE_OFFSET] = (int64_t)code->offset;
 	if (code->symbol)
 		kernel_symbol_attach(u, code, a);
+	if (code->caller)
+		callee_attach(u, code, a);
 	if (!code->returns)
 		return;
 	a->preemption = PREEMPTION_OFF;
@@ -127,24 +142,29 @@ static void processes_attach(struct unit *u, const struct process_choice *choice
 		choice->owner && !choice->pid ? choice->owner->path : "");
 }
 
-static const uint64_t *user_table(struct unit *u, const struct program *file,
-				  const struct user_code_site *code)
+static void user_table_attach(struct unit *u, const struct program *file,
+			      const struct user_code_site *code, struct attachment *a)
 {
 	uint64_t *table = NULL;
 
 	if (code->start) {
-		table = arena_array(u->arena, uint64_t, TL_SEMAPHORE_WORDS + 1);
+		table = arena_array(u->arena, uint64_t, TL_SEMAPHORE_WORDS);
+		a->table_words = TL_SEMAPHORE_WORDS;
 		table[TL_SEMAPHORE_START] = program_offset(file, code->start, PF_X);
 		table[TL_SEMAPHORE_DISTANCE] = code->semaphore - code->start;
-	} else if (code->waypoints) {
-		uint64_t *word = table =
-			arena_array(u->arena, uint64_t, code->waypoints->count + 1);
+	} else if (code->waypoints || code->hops) {
+		const struct waypoints *waypoints = code->waypoints ?: &(struct waypoints){ 0 };
+		size_t hops = code->hops ? code->hops->len * TL_HOP_WORDS : 0;
+		uint64_t *word;
 
-		list_each(at, code->waypoints)
+		table = arena_array(u->arena, uint64_t, hops + waypoints->count);
+		word = hops ? mempcpy(table, code->hops->data, hops * sizeof(*table)) : table;
+		a->table_words = hops + waypoints->count;
+		list_each(at, waypoints)
 			*word++ = TL_WAYPOINT(program_offset(file, at->address, PF_X), at->kind,
 					      at->operand);
 	}
-	return table;
+	a->table = table;
 }
 
 static void user_code_attach(struct unit *u, const struct probe *probe, struct attachment *a)
@@ -154,8 +174,11 @@ static void user_code_attach(struct unit *u, const struct probe *probe, struct a
 	uint64_t lead = code->breakpoint - code->address;
 
 	processes_attach(u, &probe->site->processes, code->function, a);
-	a->table = probe_is_entry(probe) ? NULL : user_table(u, file, code);
+	if (!probe_is_entry(probe))
+		user_table_attach(u, file, code, a);
 	a->parameters[TL_UPROBE_FLAGS] = file->is_go ? TL_UPROBE_IN_GO : 0;
+	if (code->hops)
+		a->parameters[TL_UPROBE_FLAGS] |= (int64_t)code->hops->len << TL_UPROBE_HOPS_SHIFT;
 	if (code->semaphore)
 		a->parameters[TL_UPROBE_SEMAPHORE] =
 			(int64_t)program_offset(file, code->semaphore, PF_W);

@@ -22,7 +22,8 @@ struct attachment {
 	/* The fields of struct tl_probe, whose meaning is the trigger's or the provider's. */
 	const char *module, *symbol; /* never NULL */
 	int64_t parameters[TL_PROBE_PARAMETERS];
-	const uint64_t *table; /* ends in 0; or NULL */
+	const uint64_t *table; /* or NULL */
+	size_t table_words;    /* less the 0 that the module has after them */
 };
 
 /* The program has been placed. The result is kept with the probe. */

@@ -82,8 +82,8 @@ static void emit_probe(struct printer *p, int number)
 	    number);
 	if (at->table) {
 		put(p, "\n\t  .table = (const u64[]){");
-		for (const uint64_t *word = at->table; *word; word++)
-			put(p, " %#" PRIx64 ",", *word);
+		for (size_t i = 0; i < at->table_words; i++)
+			put(p, " %#" PRIx64 ",", at->table[i]);
 		put(p, " 0 },");
 	}
 	if (probe->texts.count) {

@@ -187,3 +187,40 @@ bool extents_frame_is_up(const struct extents *extents, uint64_t address)
 	free(frame);
 	return is_up;
 }
+
+/* The program's own number for the frame pointer. */
+static unsigned base_number(const struct program *program)
+{
+	const struct arch_registers *registers = program->arch->registers;
+	unsigned number = 0;
+
+	if (!program->is_32_bit)
+		return registers->frame;
+	while (registers->from_32_bit(number) != registers->frame)
+		number++;
+	return number;
+}
+
+void extents_frame_describe(const struct extents *extents, uint64_t address, struct tl_hop *hop)
+{
+	unsigned base = base_number(extents->program), word = extents->program->is_32_bit ? 4 : 8;
+	Dwarf_Op room[3], *rule;
+	Dwarf_Frame *frame;
+	size_t count;
+
+	hop->flags = TL_HOP_FROM_BASE | TL_HOP_SAVES_BASE;
+	hop->frame_bytes = 2 * word;
+	hop->base_words = 2;
+	if (!extents->frames || dwarf_cfi_addrframe(extents->frames, address, &frame))
+		return;
+	if (!dwarf_frame_cfa(frame, &rule, &count) && count == 1 && rule->atom == DW_OP_bregx) {
+		hop->flags = rule->number == base ? TL_HOP_FROM_BASE : 0;
+		hop->frame_bytes = rule->number2;
+		if (!dwarf_frame_register(frame, (int)base, room, &rule, &count) && count == 2 &&
+		    rule[1].atom == DW_OP_plus_uconst) {
+			hop->flags |= TL_HOP_SAVES_BASE;
+			hop->base_words = -rule[1].number / word;
+		}
+	}
+	free(frame);
+}

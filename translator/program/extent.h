@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_PROGRAM_EXTENT_H
 #define TRANSLATOR_PROGRAM_EXTENT_H
 
+#include "abi/user_probe.h"
 #include "translator/program/program.h"
 
 struct extent {
@@ -21,5 +22,7 @@ bool extent_is_part(struct extent extent);
 const GSList *extent_parts(const struct extents *extents, struct extent extent);
 /* Whether the unwind tables show that the function there has more on the stack than its caller. */
 bool extents_frame_is_up(const struct extents *extents, uint64_t address);
+/* As route_frame_describe(). Where the tables do not tell, as in Go, a frame pointer has to. */
+void extents_frame_describe(const struct extents *extents, uint64_t address, struct tl_hop *hop);
 
 #endif

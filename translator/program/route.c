@@ -149,25 +149,24 @@ static void waypoint_add(const struct search *s, const struct placed *step, enum
 		s->route->is_traceable &= kind != TL_WAYPOINT_LOOP;
 		return;
 	}
-	waypoint = arena_new(s->u->arena, struct waypoint);
-	*waypoint =
-		(struct waypoint){ step->address, kind, instruction->operand, instruction->target };
+	waypoint = arena_make(s->u->arena, struct waypoint, step->address, kind,
+			      instruction->operand, .target = instruction->target);
 	list_add(s->u->arena, &s->route->waypoints, waypoint);
 }
 
 static void call_add(const struct search *s, const struct placed *step)
 {
-	struct waypoint *call =
-		arena_make(s->u->arena, struct waypoint, step->address, TL_WAYPOINT_NONE,
-			   TL_JUMP_CALLS, step->instruction.callee);
+	struct waypoint *call = arena_make(
+		s->u->arena, struct waypoint, step->address, TL_WAYPOINT_NONE, TL_JUMP_CALLS,
+		step->instruction.callee, step->address + step->instruction.length);
 
 	list_add(s->u->arena, &s->route->calls, call);
 }
 
 /* The stubs of a linkage table share one extent. */
-static bool code_is_stub(const struct search *s, uint64_t address)
+bool route_is_stub(const struct program *program, uint64_t address)
 {
-	const struct binary *binary = s->program->binary;
+	const struct binary *binary = program->binary;
 	const char *section = section_name(binary->elf, binary_spot(binary, address).section);
 
 	return g_str_has_prefix(section, ".plt") || !strcmp(section, ".iplt");
@@ -187,7 +186,8 @@ static void jump_follow(const struct search *s, const struct body *body, const s
 		g_array_append_val(s->pending, target);
 		return;
 	}
-	extent = code_is_stub(s, target) ? (struct extent){ 0 } : extent_at(extents, target);
+	extent = route_is_stub(s->program, target) ? (struct extent){ 0 }
+						   : extent_at(extents, target);
 	/* A jump to the very end is one that the compiler knew would never be taken. */
 	if (target == body->extent.end && !extent.end &&
 	    step->instruction.kind == INSTRUCTION_BRANCH)
@@ -356,7 +356,7 @@ static struct route *route_search(struct unit *u, const struct program *program,
 	route->head = traceable_find(&s, s.start);
 	route->is_traceable = route->head;
 	route->is_leaf = true;
-	route->is_whole = route->is_traceable && !code_is_stub(&s, entry);
+	route->is_whole = route->is_traceable && !route_is_stub(program, entry);
 	if (route->is_whole)
 		g_array_append_val(pending, entry);
 	for (guint i = 0; i < pending->len; i++)
@@ -414,4 +414,10 @@ const char *route_name(struct unit *u, struct program *program, uint64_t address
 	struct extent extent = extent_at(routes_get(u, program)->extents, address);
 
 	return extent.start == address ? extent.name : NULL;
+}
+
+void route_frame_describe(struct unit *u, struct program *program, uint64_t address,
+			  struct tl_hop *hop)
+{
+	extents_frame_describe(routes_get(u, program)->extents, address, hop);
 }

@@ -10,6 +10,7 @@ struct waypoint {
 	enum tl_waypoint kind;
 	unsigned operand;
 	uint64_t target; /* of a tail call */
+	uint64_t next;	 /* of a call: where it returns to */
 };
 
 struct waypoints {
@@ -36,6 +37,11 @@ const struct route *route_find(struct unit *u, struct program *program, uint64_t
 uint64_t route_foothold(struct unit *u, struct program *program, uint64_t address);
 /* The symbol of the function that starts at the address, or NULL. */
 const char *route_name(struct unit *u, struct program *program, uint64_t address);
+/* Whether the address is in the linkage table. */
+bool route_is_stub(const struct program *program, uint64_t address);
+/* Fills in how to get past the frame of the function that is making the call at this address. */
+void route_frame_describe(struct unit *u, struct program *program, uint64_t address,
+			  struct tl_hop *hop);
 
 /* variants.c */
 /* Adds the addresses that calls of a symbol may go to. False if its resolver's code does not show.

@@ -9,8 +9,10 @@ extern const struct provider timer_providers[];
 extern const struct provider trace_providers[];
 extern const struct provider syscall_providers[];
 extern const struct provider function_providers[];
+extern const struct provider kernel_callee_providers[];
 extern const struct provider statement_providers[];
 extern const struct provider process_function_providers[];
+extern const struct provider process_callee_providers[];
 extern const struct provider process_statement_providers[];
 extern const struct provider process_plt_providers[];
 extern const struct provider process_event_providers[];
@@ -26,8 +28,10 @@ const struct provider *const provider_families[] = {
 	trace_providers,
 	syscall_providers,
 	function_providers,
+	kernel_callee_providers,
 	statement_providers,
 	process_function_providers,
+	process_callee_providers,
 	process_statement_providers,
 	process_plt_providers,
 	process_event_providers,

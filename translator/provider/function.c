@@ -322,7 +322,7 @@ static void images_search(struct unit *u, const struct request *request,
 	}
 }
 
-static void function_resolve(struct unit *u, const struct point *point, struct resolution *out)
+void kernel_function_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	const char *module = point_string(point, "module");
 	struct request request = { .out = out };
@@ -351,13 +351,13 @@ static void function_resolve(struct unit *u, const struct point *point, struct r
 }
 
 const struct provider function_providers[] = {
-	{ "kernel.function(STR)[.call][.exported]", function_resolve },
-	{ "kernel.function(STR)[.exported].return[.maxactive(NUM)]", function_resolve },
-	{ "kernel.function(STR).inline", function_resolve },
-	{ "module(STR).function(STR)[.call][.exported]", function_resolve },
-	{ "module(STR).function(STR)[.exported].return[.maxactive(NUM)]", function_resolve },
-	{ "module(STR).function(STR).inline", function_resolve },
-	{ "kprobe[.module(STR)].function(STR)[.call]", function_resolve },
-	{ "kprobe[.module(STR)].function(STR).return[.maxactive(NUM)]", function_resolve },
+	{ "kernel.function(STR)[.call][.exported]", kernel_function_resolve },
+	{ "kernel.function(STR)[.exported].return[.maxactive(NUM)]", kernel_function_resolve },
+	{ "kernel.function(STR).inline", kernel_function_resolve },
+	{ "module(STR).function(STR)[.call][.exported]", kernel_function_resolve },
+	{ "module(STR).function(STR)[.exported].return[.maxactive(NUM)]", kernel_function_resolve },
+	{ "module(STR).function(STR).inline", kernel_function_resolve },
+	{ "kprobe[.module(STR)].function(STR)[.call]", kernel_function_resolve },
+	{ "kprobe[.module(STR)].function(STR).return[.maxactive(NUM)]", kernel_function_resolve },
 	{ 0 },
 };

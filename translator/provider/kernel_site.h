@@ -39,4 +39,7 @@ const char *code_point_text(struct unit *u, const struct code_point *code);
 /* The kernel, or the modules that the point names. Returns why there are none. */
 const char *kernel_point_images(struct unit *u, const struct point *point, struct image_list *out);
 
+/* function.c */
+void kernel_function_resolve(struct unit *u, const struct point *point, struct resolution *out);
+
 #endif

@@ -1,6 +1,9 @@
 libtranslator_a_SOURCES += \
+	translator/provider/callee.c \
+	translator/provider/callee.h \
 	translator/provider/families.c \
 	translator/provider/function.c \
+	translator/provider/kernel_callee.c \
 	translator/provider/kernel_code.c \
 	translator/provider/kernel_code.h \
 	translator/provider/kernel_site.c \
@@ -10,6 +13,7 @@ libtranslator_a_SOURCES += \
 	translator/provider/perf.c \
 	translator/provider/process.c \
 	translator/provider/process.h \
+	translator/provider/process_callee.c \
 	translator/provider/process_event.c \
 	translator/provider/process_function.c \
 	translator/provider/process_names.c \

@@ -58,6 +58,9 @@ struct site *subject_site_add(struct unit *u, struct resolution *out, enum site_
 struct scope *user_scope_make(struct unit *u, struct program *program,
 			      const struct user_place *place);
 
+/* process_function.c */
+void process_function_resolve(struct unit *u, const struct point *point, struct resolution *out);
+
 /* process_statement.c */
 void user_code_add(struct unit *u, const struct subject *subject, const struct code_point *code,
 		   struct resolution *out);
@@ -65,6 +68,9 @@ void user_code_add(struct unit *u, const struct subject *subject, const struct c
 /* process_site.c. NULL if the address is not in the file's code. */
 struct site *user_site_add(struct unit *u, struct resolution *out, const char *point,
 			   const struct subject *subject, const struct user_place *place);
+/* Adds the waypoints by which calls of another function, at `caller`, get their mark. */
+void user_caller_follow(struct unit *u, struct program *program, uint64_t caller,
+			struct user_code_site *code);
 /* Why the returns of the function there cannot be probed; or NULL. */
 const char *user_return_refusal(struct unit *u, struct program *program, const char *symbol,
 				uint64_t address);

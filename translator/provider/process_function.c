@@ -237,14 +237,14 @@ static const char *functions_search(struct unit *u, const struct subject *subjec
 	return r.refusal ? r.refusal : function_missing(&r, debug, text);
 }
 
-static void function_resolve(struct unit *u, const struct point *point, struct resolution *out)
+void process_function_resolve(struct unit *u, const struct point *point, struct resolution *out)
 {
 	subjects_search(u, point, functions_search, out);
 }
 
 const struct provider process_function_providers[] = {
-	PROCESS_ROWS("[.library(STR)].function(STR)[.call][.exported]", function_resolve),
-	PROCESS_ROWS("[.library(STR)].function(STR)[.exported].return", function_resolve),
-	PROCESS_ROWS("[.library(STR)].function(STR).inline", function_resolve),
+	PROCESS_ROWS("[.library(STR)].function(STR)[.call][.exported]", process_function_resolve),
+	PROCESS_ROWS("[.library(STR)].function(STR)[.exported].return", process_function_resolve),
+	PROCESS_ROWS("[.library(STR)].function(STR).inline", process_function_resolve),
 	{ 0 },
 };

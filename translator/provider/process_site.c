@@ -106,6 +106,18 @@ static void calls_follow(struct unit *u, struct program *program, const GArray *
 	code->waypoints = waypoints_list(u, program, route, code->returns, relays);
 }
 
+void user_caller_follow(struct unit *u, struct program *program, uint64_t caller,
+			struct user_code_site *code)
+{
+	const struct route *route = route_find(u, program, caller);
+	struct waypoints own = code->waypoints ? *code->waypoints : (struct waypoints){ 0 };
+
+	list_add(u->arena, &own,
+		 arena_make(u->arena, struct waypoint, route->head, .kind = TL_WAYPOINT_CALLER));
+	if (route->is_traceable)
+		code->waypoints = waypoints_list(u, program, route, true, own);
+}
+
 static void semaphore_add(struct unit *u, struct program *program, uint64_t semaphore,
 			  struct user_code_site *code)
 {

@@ -1,6 +1,8 @@
 /* What providers have in common: their patterns, their points and their sites. */
 #include "translator/provider/provider.h"
 
+#include "translator/tree/tree.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -113,6 +115,13 @@ const char *form_text(struct unit *u, const struct point *form)
 const char *point_text(struct unit *u, const struct point *point)
 {
 	return components_text(u, point, false);
+}
+
+void point_append(struct unit *u, struct point *point, const char *name, const char *text)
+{
+	list_add(u->arena, &point->components,
+		 arena_make(u->arena, struct component, .name = name,
+			    .parameter = text ? expr_string(u, point->range, text) : NULL));
 }
 
 const struct component *point_find(const struct point *point, const char *name)

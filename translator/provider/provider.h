@@ -57,6 +57,8 @@ const char *form_text(struct unit *u, const struct point *form);
 struct site *site_add(struct unit *u, struct resolution *out, enum site_kind kind,
 		      const char *point);
 const char *point_text(struct unit *u, const struct point *point);
+/* Adds a component, with `text` as its parameter unless that is NULL. */
+void point_append(struct unit *u, struct point *point, const char *name, const char *text);
 /* The component with this name, or NULL. */
 const struct component *point_find(const struct point *point, const char *name);
 /* The string that the component with this name has, or NULL if there is none. */

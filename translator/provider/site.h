@@ -78,6 +78,8 @@ struct kernel_code_site {
 	bool returns;
 	int64_t maxactive; /* the calls that may await their returns, or 0 for no choice */
 	bool known_safe;   /* otherwise only the running kernel can tell */
+	const struct kernel_code_site *caller; /* the only one whose calls count, or NULL */
+	int depth; /* if it is not 0, any function counts, so many calls below that */
 };
 
 struct syscall_site {
@@ -104,7 +106,8 @@ struct user_code_site {
 	bool returns;
 	bool is_relayed;		   /* other variants of the function hand calls on to it */
 	const struct waypoints *waypoints; /* that show where calls begin and end; or NULL */
-	uint64_t semaphore;		   /* of a marker, or 0 */
+	const GArray *hops; /* of struct tl_hop, if only one caller's calls count; or NULL */
+	uint64_t semaphore; /* of a marker, or 0 */
 	uint64_t start; /* if the kernel would raise that wrongly, code that runs after loading */
 };
 

@@ -12,6 +12,9 @@
 #include "kernel/base/visit.h"
 #include "kernel/probe/subject.h"
 #include "kernel/stack/space.h"
+#include "kernel/stack/symbol.h"
+
+DEFINE_PER_CPU(const struct tl_callee *, tl_callee);
 
 /* Takes apart "name+0x10/0x80 [module]". An address with no name has no plus sign. */
 static void symbol_parse(char *text, struct tl_frame *frame)
@@ -129,6 +132,28 @@ struct tl_str tl_sampled_function(struct tl_context *c)
 {
 	return token_of_address(c, tl_user_mode(c) ? TL_TOKEN_USER_SYMBOL : TL_TOKEN_KERNEL_SYMBOL,
 				tl_addr(c), TL_SYMBOL_NAME);
+}
+
+s64 tl_callee_addr(struct tl_context *c)
+{
+	const struct tl_callee *callee = this_cpu_read(tl_callee);
+
+	return callee && callee->regs == c->regs ? callee->function : 0;
+}
+
+void tl_callees_ignore(struct tl_context *c)
+{
+	if (tl_callee_addr(c))
+		*this_cpu_read(tl_callee)->is_ignored = true;
+}
+
+/* As at a probe that names it, a clone goes by its function's name. */
+struct tl_str tl_callee_name(struct tl_context *c)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(name, tl_callee_addr(c));
+	return tl_copy(c, (struct tl_str){ name, strcspn(name, ".+") });
 }
 
 /* Copies a string that has tokens, with other flags in those of stacks. */

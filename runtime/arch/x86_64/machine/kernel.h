@@ -1,11 +1,19 @@
 /* kernel/arch.h, for x86-64. */
 #include <asm/debugreg.h>
+#include <asm/ibt.h>
 #include <asm/unwind.h>
 
 #define TL_REGISTER_EXAMPLES "rax, edi and r8"
 #define TL_BLANK_USER_REGS ((struct pt_regs){ .cs = __USER_CS })
 #define TL_FTRACE_SAVES_ARGUMENTS IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS)
 #define TL_SWITCH_FUNCTION "__switch_to"
+#define TL_LANDING_PAD_BYTES ENDBR_INSN_SIZE
+
+/* No function that ftrace knows needs the register, since BPF's trampolines do not keep it. */
+TL_INLINE void tl_result_clear(struct pt_regs *regs)
+{
+	regs->ax = 0;
+}
 
 TL_INLINE bool tl_is_module_address(u64 address)
 {

@@ -27,11 +27,6 @@ static u32 function_change_count;
 static const struct tl_probe *only_probe;
 static struct ftrace_ops functions_ops;
 
-static __always_inline struct pt_regs *registers_of(struct ftrace_regs *saved)
-{
-	return TL_FTRACE_SAVES_ARGUMENTS ? (struct pt_regs *)saved : ftrace_get_regs(saved);
-}
-
 /* The slot with this address, or NULL. With `or_free`, failing that, one to put it in. */
 static noinline struct function_slot *function_slot_search(unsigned long address, bool or_free)
 {
@@ -89,16 +84,16 @@ static void functions_hit(unsigned long address, unsigned long caller, struct ft
 {
 	for (struct point *point = function_points(address); point; point = point->next) {
 		if (point->kind != POINT_INSTRUCTION)
-			return_divert(point, registers_of(saved));
+			return_divert(point, tl_ftrace_registers(saved));
 		else
-			tl_probe_call(point->probe, (u64)registers_of(saved));
+			tl_probe_call(point->probe, (u64)tl_ftrace_registers(saved));
 	}
 }
 
 static void only_function_hit(unsigned long address, unsigned long caller, struct ftrace_ops *ops,
 			      struct ftrace_regs *saved)
 {
-	tl_probe_call(only_probe, (u64)registers_of(saved));
+	tl_probe_call(only_probe, (u64)tl_ftrace_registers(saved));
 }
 
 /*
@@ -141,7 +136,7 @@ void tl_function_remove(struct point *point)
  * With kernel.ftrace_enabled at 0 nothing would fire. The kernel refuses permanent ops then, and
  * refuses that setting while it has any.
  */
-static int ops_register(struct ftrace_ops *ops)
+int tl_ftrace_register(struct ftrace_ops *ops)
 {
 	int err;
 
@@ -162,7 +157,7 @@ static int ftrace_keep_on(void)
 {
 	/* An empty filter would mean every function. */
 	return ftrace_set_filter_ip(&keeping_ops, (unsigned long)kernel_halt, 0, 1)
-		       ?: ops_register(&keeping_ops);
+		       ?: tl_ftrace_register(&keeping_ops);
 }
 
 int tl_functions_commit_added(void)
@@ -175,7 +170,7 @@ int tl_functions_commit_added(void)
 	function_change_count = 0;
 	err = ftrace_set_filter_ips(&functions_ops, function_changes, count, 0, !function_count);
 	if (!err && !function_count)
-		err = ops_register(&functions_ops);
+		err = tl_ftrace_register(&functions_ops);
 	function_count += err ? 0 : count;
 	for (u32 i = 0; err && i < count; i++)
 		WRITE_ONCE(function_slot_search(function_changes[i], false)->points, NULL);

@@ -4,6 +4,7 @@
 
 #include "kernel/probe/provider.h"
 
+#include <linux/ftrace.h>
 #include <linux/kprobes.h>
 
 #include "abi/target.h"
@@ -37,11 +38,24 @@ int tl_returns_prepare(struct tl_hook *hooks, u32 count);
 int tl_return_register(struct point *point);
 /* Of a return probe that has been unregistered. */
 void tl_instances_refund(const struct kretprobe *kretprobe);
+/*
+ * Makes a pool for any function to borrow from, of a return probe that has only its handlers and
+ * the size of its data. It gets as many of these instances as there is room for.
+ */
+int tl_instances_create(struct kretprobe *pool, u64 instances);
+/* It need not have been made. */
+void tl_instances_destroy(struct kretprobe *pool);
 /* No point may be left to use the shared pool. */
 void tl_returns_finish(void);
 
 /* ftrace.c */
 #ifdef CONFIG_KPROBES_ON_FTRACE
+static __always_inline struct pt_regs *tl_ftrace_registers(struct ftrace_regs *saved)
+{
+	return TL_FTRACE_SAVES_ARGUMENTS ? (struct pt_regs *)saved : ftrace_get_regs(saved);
+}
+
+int tl_ftrace_register(struct ftrace_ops *ops);
 int tl_functions_prepare(struct tl_hook *hooks, u32 count);
 void tl_function_add(struct point *point);
 void tl_function_remove(struct point *point);

@@ -26,7 +26,6 @@ struct shared_call {
 };
 
 static struct kretprobe shared_returns;
-static bool shared_registered;
 static u32 own_instances;
 static DEFINE_PER_CPU(struct point *, point_diverting);
 
@@ -144,23 +143,29 @@ static bool return_may_share(const struct point *point)
 	       strcmp(point->probe->symbol, TL_SWITCH_FUNCTION) != 0;
 }
 
-static int shared_create(u64 instances, size_t data_bytes, u64 allowed)
+int tl_instances_create(struct kretprobe *pool, u64 instances)
 {
+	u64 allowed = tl_memory_room() / POOLS_SHARE_OF_ROOM;
 	int err;
 
-	data_bytes += sizeof(struct shared_call);
-	while (instances > INSTANCES_AT_LEAST && pool_bytes(instances, data_bytes) > allowed)
+	instances = min_t(u64, instances, INSTANCES_IN_ALL);
+	while (instances > INSTANCES_AT_LEAST && pool_bytes(instances, pool->data_size) > allowed)
 		instances /= 2;
-	shared_returns = (struct kretprobe){
-		.kp = { .addr = (void *)TL_SYMBOL_ANCHOR, .flags = KPROBE_FLAG_DISABLED },
-		.handler = shared_return_hit,
-		.entry_handler = shared_entry_hit,
-		.maxactive = instances,
-		.data_size = data_bytes,
-	};
-	err = pool_register(&shared_returns);
-	shared_registered = !err;
+	pool->kp.addr = (void *)TL_SYMBOL_ANCHOR;
+	pool->kp.flags = KPROBE_FLAG_DISABLED;
+	pool->maxactive = instances;
+	err = pool_register(pool);
+	if (err)
+		pool->maxactive = 0;
 	return err;
+}
+
+void tl_instances_destroy(struct kretprobe *pool)
+{
+	if (!pool->maxactive)
+		return;
+	unregister_kretprobe(pool);
+	tl_instances_refund(pool);
 }
 
 int tl_returns_prepare(struct tl_hook *hooks, u32 count)
@@ -190,13 +195,13 @@ int tl_returns_prepare(struct tl_hook *hooks, u32 count)
 		if (point->kind == POINT_RETURN && return_may_share(point))
 			point->kind = POINT_SHARED_RETURN;
 	}
-	return shared_create(min_t(u64, instances, INSTANCES_IN_ALL), most_data, allowed);
+	shared_returns = (struct kretprobe){ .handler = shared_return_hit,
+					     .entry_handler = shared_entry_hit,
+					     .data_size = sizeof(struct shared_call) + most_data };
+	return tl_instances_create(&shared_returns, instances);
 }
 
 void tl_returns_finish(void)
 {
-	if (!shared_registered)
-		return;
-	unregister_kretprobe(&shared_returns);
-	tl_instances_refund(&shared_returns);
+	tl_instances_destroy(&shared_returns);
 }

@@ -80,7 +80,7 @@ void tl_return_probe_init(struct tl_return_probe *returns, const struct tl_probe
 	returns->probe = probe;
 	returns->entry = entry;
 	spares_init(&returns->calls,
-		    sizeof(struct tl_user_call) + probe->parameters[TL_ENTRY_BYTES]);
+		    sizeof(struct tl_user_call) + (probe ? probe->parameters[TL_ENTRY_BYTES] : 0));
 }
 
 void tl_return_probe_destroy(struct tl_return_probe *returns)

@@ -19,7 +19,7 @@ struct tl_spares {
 };
 
 struct tl_return_probe {
-	const struct tl_probe *probe;
+	const struct tl_probe *probe; /* or NULL, if its calls are only marks: see ancestry.c */
 	const struct tl_probe *entry; /* or NULL, if calls have no data */
 	struct tl_spares calls;
 	atomic64_t unseen;

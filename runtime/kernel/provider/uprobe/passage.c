@@ -113,6 +113,8 @@ static void calls_report(struct tl_user_call *call, struct pt_regs *regs, bool i
 	for (u32 i = 0; call && (!in_trap || i < MOST_IN_TRAP); call = call->next, i++) {
 		const struct tl_probe *probe = call->owner->probe;
 
+		if (!probe)
+			continue;
 		if (in_trap) {
 			tl_user_probe_call(probe, regs, &(struct tl_attempt){ 0 }, call->function,
 					   call->data);

@@ -8,6 +8,7 @@
 #include <linux/sort.h>
 
 #include "abi/target.h"
+#include "kernel/provider/uprobe/ancestry.h"
 #include "kernel/provider/uprobe/passage.h"
 #include "kernel/provider/uprobe/semaphore.h"
 #include "kernel/provider/uprobe/shortcut.h"
@@ -18,7 +19,7 @@
 
 struct user_point {
 	struct tl_subject subject;
-	struct tl_return_probe returns;
+	struct tl_return_probe returns, marks;
 	struct tl_hook *hook;
 	const struct tl_probe *probe;
 	u32 flags;
@@ -78,6 +79,13 @@ static u64 place_of(const struct user_point *point, struct pt_regs *regs)
 	return instruction_pointer(regs) - point->probe->parameters[TL_UPROBE_LEAD];
 }
 
+static bool point_is_reached(const struct user_point *point, struct pt_regs *regs,
+			     const struct tl_user_frame *taken)
+{
+	return !tl_hop_count(point->probe) ||
+	       tl_ancestry_matches(point->probe, regs, place_of(point, regs), taken);
+}
+
 static void waypoint_pass(const struct breakpoint *b, const struct role *role, struct pt_regs *regs)
 {
 	struct tl_passage passage;
@@ -91,13 +99,17 @@ static void waypoint_pass(const struct breakpoint *b, const struct role *role, s
 	for (; role && !TL_WAYPOINT_KIND(role->waypoint); role = role_next(b, role + 1)) {
 		struct user_point *point = role->point;
 
-		if (!READ_ONCE(point->hook->armed) || point->flags & passage.ignored_by)
+		if (!READ_ONCE(point->hook->armed) || point->flags & passage.ignored_by ||
+		    !point_is_reached(point, regs, passage.frame))
 			continue;
 		if (point->flags & TL_UPROBE_RETURNS)
 			tl_passage_await(&passage, &point->returns, place_of(point, regs));
 		else
 			tl_user_handler_run(point->probe, regs, place_of(point, regs), NULL);
 	}
+	if (role && TL_WAYPOINT_KIND(role->waypoint) == TL_WAYPOINT_CALLER &&
+	    !tl_frame_is_marked(passage.frame, instruction_pointer(regs)))
+		tl_passage_await(&passage, &role->point->marks, instruction_pointer(regs));
 	tl_passage_end(&passage, b->waypoint);
 	if (TL_WAYPOINT_KIND(b->waypoint) == TL_WAYPOINT_RETURN)
 		tl_shortcut_take(&b->consumer, regs, TL_WAYPOINT_OPERAND(b->waypoint));
@@ -116,7 +128,9 @@ static int breakpoint_hit(struct uprobe_consumer *consumer, struct pt_regs *regs
 		return 0;
 	}
 	for (; role; role = role_next(b, role + 1))
-		tl_user_handler_run(role->point->probe, regs, place_of(role->point, regs), NULL);
+		if (point_is_reached(role->point, regs, NULL))
+			tl_user_handler_run(role->point->probe, regs, place_of(role->point, regs),
+					    NULL);
 	return 0;
 }
 
@@ -140,6 +154,7 @@ static int points_open(struct tl_hook *hooks, u32 count)
 		point->probe = hook->probe;
 		point->flags = hook->probe->parameters[TL_UPROBE_FLAGS];
 		tl_return_probe_init(&point->returns, hook->probe, entry);
+		tl_return_probe_init(&point->marks, NULL, NULL);
 		hook->armed = true;
 	}
 	return 0;
@@ -155,6 +170,8 @@ static size_t roles_list(const struct tl_hook *hooks, u32 count, struct role *ou
 			hook->probe->parameters[TL_UPROBE_SEMAPHORE] ? NULL : hook->probe->table;
 		u64 waypoint = TL_WAYPOINT(hook->probe->parameters[TL_UPROBE_OFFSET], 0, 0);
 
+		if (rest)
+			rest += (size_t)tl_hop_count(hook->probe) * TL_HOP_WORDS;
 		for (; hook->armed && waypoint; waypoint = rest ? *rest++ : 0, listed++)
 			if (out)
 				out[listed] = (struct role){ hook->state, waypoint };
@@ -331,6 +348,7 @@ static void uprobes_disarm(struct tl_hook *hooks, u32 count)
 		struct user_point *point = hook->state;
 
 		tl_return_probe_destroy(&point->returns);
+		tl_return_probe_destroy(&point->marks);
 		tl_subject_close(&point->subject);
 	}
 	tl_lineage_stop();

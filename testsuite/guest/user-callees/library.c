@@ -1,0 +1,2 @@
+/* cflags: -shared -fPIC -Dmain=tree_main */
+#include "tree.h"

@@ -1,0 +1,2 @@
+/* cflags: -m32 -fno-pie -no-pie */
+#include "tree.h"

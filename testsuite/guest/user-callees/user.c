@@ -1,0 +1,7 @@
+/* cflags: ./library */
+int tree_main(void);
+
+int main(void)
+{
+	return tree_main();
+}

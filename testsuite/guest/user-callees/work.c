@@ -1,0 +1,2 @@
+/* cflags: -g */
+#include "tree.h"
