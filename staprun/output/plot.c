@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "abi/primitives.h"
+#include "abi/tally.h"
 #include "core/put.h"
 #include "staprun/chart/chart.h"
 #include "staprun/output/escape.h"
@@ -10,16 +11,34 @@
 
 static struct chart chart;
 
+/* The caller frees it. */
+static char *title_make(struct tl_str name)
+{
+	char *title = escape_message(name);
+
+	for (char *at = title; at && (at = strpbrk(at, "\t\n"));)
+		*at = ' ';
+	return title;
+}
+
 s64 tl_plot_set(struct tl_context *c, struct tl_str name, s64 value)
 {
-	char *text = escape_message(name);
-	bool fits;
+	char *title = title_make(name);
+	bool fits = title && chart_set(&chart, title, value);
 
 	(void)c;
-	for (char *at = text; at && (at = strpbrk(at, "\t\n"));)
-		*at = ' ';
-	fits = text && chart_set(&chart, text, value);
-	free(text);
+	free(title);
+	return fits;
+}
+
+s64 tl_plot_heat(struct tl_context *c, struct tl_str name, s64 bucket, s64 samples)
+{
+	int band = bucket > TL_LOG_ZERO ? (int)tl_least(bucket - TL_LOG_ZERO, CHART_BANDS - 1) : 0;
+	char *title = title_make(name);
+	bool fits = title && chart_heat(&chart, title, band, samples);
+
+	(void)c;
+	free(title);
 	return fits;
 }
 

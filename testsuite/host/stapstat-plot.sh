@@ -28,6 +28,16 @@ opens ascii 68 8 env LC_ALL=C "${plot[@]}"
 "$STAP" -p4 -m steps -e 'global step
 	probe timer.s(1) { if (++step <= 8) plot("up\033", step); plot_level("flat", 3) }' > /dev/null
 opens script 68 8 "$STAPRUN" steps.ko
+"$STAP" -p4 -m heat -e 'probe begin {
+	for (i = 0; i < 5000; i++) heatmap("ns", i < 4900 ? 300 : i < 4999 ? 1023 : 4096) }' > /dev/null
+opens heat 68 10 "$STAPRUN" heat.ko
+
+# A heat map has a row for each power of two, or for several where it has less room.
+awaits shows heat 'ns: 0/s  ░ <=9  ▒ <=81  ▓ <=729  █ <=6561; 4.1k ┤ *░;2.05k ┤;1.02k ┤;  512 ┤ *▓;  256 ┤ *█;      └─{60};       -60s +now'
+terminal resize-window -t heat -x 68 -y 7
+awaits shows heat 'ns: [^;]*; 4.1k ┤ *░;1.02k ┤;  256 ┤ *█;      └─{60};       -60s +now'
+runs 0 "$STAP" -T 2 -e 'probe begin { heatmap("a", -5); heatmap("a", 0); heatmap("a", 7); plot("a", 9) }'
+same "a heat map's row" "$(head -n 2 out)" $'second\ta\ta\n1\t9\t3 0:2 4:1'
 
 # Bars come in at the right, and a new scale applies to the old ones.
 awaits shows unicode 'position: 2000;   2k ┤ +█{2,};      │ +█+;   1k ┤ +█+;      │ +█+;    0 └─{60};       -60s +now'
