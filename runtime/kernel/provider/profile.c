@@ -3,6 +3,10 @@
 
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
+#include <linux/tick.h>
+
+/* This bounds the time with interrupts off. */
+#define PROFILE_MOST_REPEATS 64
 
 struct profile {
 	struct ticker __percpu *tickers;
@@ -18,6 +22,37 @@ static struct ticker *profile_ticker(const struct tl_hook *hook, unsigned int cp
 	return per_cpu_ptr(((struct profile *)hook->state)->tickers, cpu);
 }
 
+/* A kernel that keeps no such accounts gives constants, so there a CPU never seems to sleep. */
+static u64 profile_awake_ns(void)
+{
+	int cpu = smp_processor_id();
+	u64 asleep_us = get_cpu_idle_time_us(cpu, NULL) + get_cpu_iowait_time_us(cpu, NULL);
+
+	return ktime_get_ns() - asleep_us * NSEC_PER_USEC;
+}
+
+/*
+ * A sleeping CPU may be woken periods late, as a busy host does to a guest's. The samples that it
+ * slept through would all have been this one, so they are taken now. Only those that could have
+ * come while it was awake are lost.
+ */
+static enum hrtimer_restart profile_fire(struct hrtimer *timer)
+{
+	struct ticker *ticker = container_of(timer, struct ticker, timer);
+	u64 late = ticker_tick(ticker), awake_ns = profile_awake_ns(), slept = 0;
+
+	if (late && is_idle_task(current)) {
+		u64 awake = div64_u64(max_t(s64, awake_ns - ticker->awake_ns, 0), ticker->period);
+
+		slept = min_t(u64, late - min(late, awake), PROFILE_MOST_REPEATS);
+	}
+	ticker->awake_ns = awake_ns;
+	ticker_miss(ticker, late - slept);
+	while (slept--)
+		tl_probe_call(ticker->probe, (u64)get_irq_regs());
+	return HRTIMER_RESTART;
+}
+
 /* These two run on that CPU. Left alone, the timers of one that goes offline would move. */
 static int profile_cpu_start(unsigned int cpu)
 {
@@ -26,7 +61,8 @@ static int profile_cpu_start(unsigned int cpu)
 
 		ticker->probe = all_hooks[i].probe;
 		ticker->period = ticker->probe->parameters[0] ?: TICK_NSEC;
-		ticker_start(ticker, HRTIMER_MODE_REL_PINNED_HARD);
+		ticker->awake_ns = profile_awake_ns();
+		ticker_start(ticker, profile_fire, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 	return 0;
 }

@@ -16,6 +16,7 @@ struct ticker {
 	u64 period, spread; /* each interval is the period, give or take up to the spread */
 	u64 random;
 	u64 missed;
+	u64 awake_ns; /* of a profile: how long its CPU had been awake, at the last tick */
 };
 
 static inline u64 ticker_interval(struct ticker *ticker)
@@ -30,21 +31,23 @@ static inline u64 ticker_interval(struct ticker *ticker)
 	return max_t(s64, interval, TICKER_MIN_NS);
 }
 
-static inline enum hrtimer_restart ticker_fire(struct hrtimer *timer)
+/* Runs the handler and sets the next time. Returns the periods that were passed over. */
+static inline u64 ticker_tick(struct ticker *ticker)
 {
-	struct ticker *ticker = container_of(timer, struct ticker, timer);
-	u64 periods;
-
 	tl_probe_call(ticker->probe, (u64)get_irq_regs());
-	periods = hrtimer_forward_now(timer, ticker_interval(ticker));
-	if (periods > 1)
-		WRITE_ONCE(ticker->missed, ticker->missed + periods - 1);
-	return HRTIMER_RESTART;
+	return (hrtimer_forward_now(&ticker->timer, ticker_interval(ticker)) ?: 1) - 1;
 }
 
-static inline void ticker_start(struct ticker *ticker, enum hrtimer_mode mode)
+static inline void ticker_miss(struct ticker *ticker, u64 periods)
 {
-	hrtimer_setup(&ticker->timer, ticker_fire, CLOCK_MONOTONIC, mode);
+	WRITE_ONCE(ticker->missed, ticker->missed + periods);
+}
+
+static inline void ticker_start(struct ticker *ticker,
+				enum hrtimer_restart (*fire)(struct hrtimer *),
+				enum hrtimer_mode mode)
+{
+	hrtimer_setup(&ticker->timer, fire, CLOCK_MONOTONIC, mode);
 	hrtimer_start(&ticker->timer, ticker_interval(ticker), mode);
 }
 

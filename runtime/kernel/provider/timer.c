@@ -4,6 +4,14 @@
 
 #include <linux/random.h>
 
+static enum hrtimer_restart periodic_fire(struct hrtimer *timer)
+{
+	struct ticker *ticker = container_of(timer, struct ticker, timer);
+
+	ticker_miss(ticker, ticker_tick(ticker));
+	return HRTIMER_RESTART;
+}
+
 static int timers_arm(struct tl_hook *hooks, u32 count)
 {
 	for (struct tl_hook *hook = hooks; hook < hooks + count; hook++) {
@@ -13,7 +21,7 @@ static int timers_arm(struct tl_hook *hooks, u32 count)
 		ticker->period = hook->probe->parameters[0];
 		ticker->spread = hook->probe->parameters[1];
 		ticker->random = get_random_u64();
-		ticker_start(ticker, HRTIMER_MODE_REL_HARD);
+		ticker_start(ticker, periodic_fire, HRTIMER_MODE_REL_HARD);
 	}
 	return 0;
 }
