@@ -21,8 +21,9 @@ vm=("$STAP" -r "${KERNELS%% *}" --vm)
 		ticks[cpu()]++
 	}
 	probe end { foreach (c in ticks) println(ticks[c], " ", (last - first) / 20000000) }' > out 2> err &
+run=$!
 awaits grep -q armed out
-mapfile -t guest < <(descendants $!)
+mapfile -t guest < <(descendants $run)
 for _ in 1 2 3 4; do
 	sleep 0.3
 	kill -STOP "${guest[@]}"
@@ -30,8 +31,8 @@ for _ in 1 2 3 4; do
 	kill -CONT "${guest[@]}"
 done
 sleep 0.3
-kill $!
-ends $! 0
+kill $run
+ends $run 0
 
 # Each CPU stood still for 100 samples. One may have been at work when it was stopped.
 awk -v lost="$(lost err)" 'NF == 2 { cpus++; taken += $1; due += $2 }
