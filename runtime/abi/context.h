@@ -68,6 +68,7 @@ extern struct tl_limits tl_limits;
 /* Passed by a provider that can run a handler again after it met an absent user page. */
 struct tl_attempt {
 	bool may_retry; /* cleared by the handler's first effect */
+	u8 regparm;	/* how many arguments a 32-bit function has in registers, by regparm() */
 	u64 absent;	/* set to the address when the handler is abandoned */
 	struct tl_paging *paging;
 	const u64 *arguments; /* of a system call, else NULL */

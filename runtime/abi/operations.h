@@ -68,6 +68,11 @@ TL_INLINE s64 tl_bucket_count(const struct tl_global *g, u32 histogram)
 	return tl_histogram_size(&g->histograms[histogram]);
 }
 
+TL_INLINE s64 tl_has_bucket(const struct tl_global *g, u32 histogram, s64 bucket)
+{
+	return bucket >= 0 && bucket < tl_bucket_count(g, histogram);
+}
+
 TL_INLINE struct tl_slice tl_slice_of(u32 columns, const u64 *key,
 				      u64 words __attribute__((__unused__)))
 {

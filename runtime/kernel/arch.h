@@ -44,6 +44,8 @@ extern const struct tl_register_name {
 TL_INLINE bool tl_regs_are_compat(struct pt_regs *regs);
 /* Fills in its registers and the size of a word. */
 TL_INLINE void tl_regs_save(struct tl_snapshot *snapshot, struct pt_regs *regs);
+/* Sets the instruction, stack and frame pointers. */
+TL_INLINE void tl_regs_place(struct pt_regs *regs, u64 pc, u64 sp, u64 fp);
 bool tl_regs_hold(const struct pt_regs *regs, u64 value);
 /* A hash of all that a jump leaves unchanged. */
 u32 tl_regs_digest(const struct pt_regs *regs);
@@ -55,9 +57,9 @@ struct tl_argument_place {
 	u32 size;
 };
 
-/* They are counted from 1. */
+/* They are counted from 1. A 32-bit function has `regparm` in registers, up to TL_REGPARM_MOST. */
 struct tl_argument_place tl_argument_locate(struct pt_regs *regs, s64 number,
-					    enum tl_arguments form);
+					    enum tl_arguments form, u32 regparm);
 
 /* The thread pointer, or 0. The second is a 64-bit task's as last saved, which is cheaper. */
 u64 tl_thread_base(const struct task_struct *task, bool is_compat);

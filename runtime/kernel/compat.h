@@ -75,6 +75,18 @@ static inline size_t tl_module_bytes(const struct module *module)
 #endif
 }
 
+/*
+ * By Linux 7.3 __trace_puts() has a header of its own, and measures the text itself. The kernel's
+ * trace_puts() would make it log a warning about debugging code as the module loads.
+ */
+#ifndef CONFIG_TRACING
+#define tl_trace_puts(text) ((void)0)
+#elif __has_include(<linux/trace_printk.h>)
+#define tl_trace_puts(text) __trace_puts(_THIS_IP_, text)
+#else
+#define tl_trace_puts(text) __trace_puts(_THIS_IP_, text, strlen(text))
+#endif
+
 /* Linux 6.17, 128ea9f6ccfb, gave the queue of unbound work a new name. */
 #ifdef HAVE_EXPORT_system_dfl_wq
 #define tl_unbound_queue system_dfl_wq

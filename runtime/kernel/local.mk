@@ -32,6 +32,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/primitive/arguments.c \
 	runtime/kernel/primitive/container.c \
 	runtime/kernel/primitive/executable.c \
+	runtime/kernel/primitive/ftrace.c \
 	runtime/kernel/primitive/guru.c \
 	runtime/kernel/primitive/network.c \
 	runtime/kernel/primitive/process.c \

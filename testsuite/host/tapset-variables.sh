@@ -5,7 +5,7 @@
 . "$SRCDIR/lib/checks.sh"
 
 awk -F '`' '
-	/^## / { wanted = /^## (ioblock|ioscheduler|irq|kprocess|scheduler|signal|slab|tty|vfs|vm)$/ }
+	/^## / { wanted = /^## (generic|ioblock|ioscheduler|irq|kprocess|scheduler|signal|slab|tty|vfs|vm)$/ }
 	/^##/ && open { print "}"; open = 0 }
 	wanted && /^### probe / {
 		# Newer kernels have no bounce buffers.

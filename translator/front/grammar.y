@@ -367,10 +367,7 @@ expression:
 
 array:
 	variable
-|	operator {
-		diag_error(p->u, @1, "only an array can follow 'in' here");
-		$$ = $1;
-	}
+|	operator
 ;
 
 variable:

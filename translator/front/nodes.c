@@ -66,7 +66,11 @@ struct expr *index_new(struct parser *p, struct range range, struct expr *base, 
 
 struct expr *in_new(struct parser *p, struct range range, struct expr *keys, struct expr *array)
 {
-	return expr_make(p->u, EXPR_IN, range, operands_append(p, array, keys), NULL);
+	if (array->kind == EXPR_VARIABLE)
+		return expr_make(p->u, EXPR_IN, range, operands_append(p, array, keys), NULL);
+	if (keys->args.count > 1)
+		diag_error(p->u, range, "only a global array can have several keys");
+	return expr_make(p->u, EXPR_IN_RANGE, range, array, keys->args.items[0], NULL);
 }
 
 struct expr *pretty_new(struct parser *p, struct range range, struct expr *e, const char *dollars)

@@ -237,6 +237,8 @@ static struct value lower_node(struct builder *b, struct expr *e)
 		return lower_histogram(b, e, TL_OP_histogram_text);
 	case EXPR_BUCKET:
 		return lower_bucket(b, e);
+	case EXPR_IN_RANGE:
+		return lower_in_range(b, e);
 	case EXPR_TABLE:
 	case EXPR_PRINT:
 	case EXPR_LOAD:

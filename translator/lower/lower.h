@@ -168,6 +168,7 @@ struct value lower_extract(struct builder *b, struct expr *e);
 struct value lower_extractor(struct builder *b, const struct variable *global, struct value words,
 			     enum tl_extractor extractor, bool lenient, struct range range);
 struct value lower_bucket(struct builder *b, struct expr *e);
+struct value lower_in_range(struct builder *b, struct expr *e);
 /* With an operation that takes a histogram. */
 struct value lower_histogram(struct builder *b, struct expr *e, enum tl_opcode opcode);
 

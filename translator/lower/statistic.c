@@ -44,6 +44,17 @@ struct value lower_bucket(struct builder *b, struct expr *e)
 		       lower_lookup(b, statistic), value_number(histogram->number), bucket);
 }
 
+/* The row is looked up only for what its keys do: every row has the same buckets. */
+struct value lower_in_range(struct builder *b, struct expr *e)
+{
+	struct expr *histogram = e->args.items[0], *statistic = histogram->args.items[0];
+	struct value bucket = value_save(b, lower_expr(b, e->args.items[1]), e->range);
+
+	lower_lookup(b, statistic);
+	return operate(b, has_bucket, value_global(statistic->variable),
+		       value_number(histogram->number), bucket);
+}
+
 struct value lower_histogram(struct builder *b, struct expr *e, enum tl_opcode opcode)
 {
 	struct expr *statistic = e->args.items[0];

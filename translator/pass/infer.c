@@ -205,6 +205,7 @@ static enum type fixed_infer(struct inference *in, struct expr *e)
 	case EXPR_EXTRACT:
 	case EXPR_HISTOGRAM:
 	case EXPR_BUCKET:
+	case EXPR_IN_RANGE:
 		expr_infer(in, e->args.items[taken++]);
 		break;
 	default:

@@ -233,6 +233,12 @@ static void value_check(struct shaping *s, struct expr *e)
 	case EXPR_INDEX:
 		index_check(s, e);
 		return;
+	case EXPR_IN_RANGE:
+		if (!histogram_check(s, e->args.items[0]) && e->args.items[0]->kind != EXPR_INVALID)
+			diag_error(s->u, e->args.items[0]->range,
+				   "only an array or a histogram can follow 'in'");
+		checked++;
+		break;
 	case EXPR_HISTOGRAM:
 		diag_error(s->u, e->range,
 			   "a histogram can only be given to print or sprint, indexed, or walked");

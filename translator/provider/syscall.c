@@ -148,7 +148,8 @@ static void any_resolve(struct unit *u, const struct point *point, struct resolu
 }
 
 const struct provider syscall_providers[] = {
-	{ "kernel.syscall(STR)[.compat][.return]", named_resolve },
+	/* Every call in progress has room, so a limit is taken and has no effect. */
+	{ "kernel.syscall(STR)[.compat][.return[.maxactive(NUM)]]", named_resolve },
 	{ "kernel.syscall[.return]", any_resolve },
 	{ 0 },
 };

@@ -180,7 +180,7 @@ static void aliases_write(struct unit *u, const char *root, const char *name, bo
 
 const struct alias_source syscall_aliases = {
 	.title = "<system calls>",
-	.roots = (const char *const[]){ "syscall", "nd_syscall", "tp_syscall", NULL },
+	.roots = (const char *const[]){ "syscall", "nd_syscall", "tp_syscall", "dw_syscall", NULL },
 	.list = aliases_list,
 	.write = aliases_write,
 };

@@ -63,8 +63,9 @@ enum expr_kind {
 	EXPR_PRINT,	/* format, args; TYPE_STRING for the sprint family, else TYPE_VOID */
 	EXPR_TABLE,	/* print(@name): variable; args[0], if any, is the most rows */
 	EXPR_EXTRACT,	/* extractor of the statistic args[0]; a percentile is args[1] / args[2] */
-	EXPR_HISTOGRAM, /* histograms[number] of args[0]; only under PRINT, BUCKET and foreach */
+	EXPR_HISTOGRAM, /* histograms[number] of args[0]; only printed, indexed or searched */
 	EXPR_BUCKET,	/* args[0][args[1]], where args[0] is a histogram */
+	EXPR_IN_RANGE,	/* args[1] in args[0], where args[0] is a histogram */
 	EXPR_ARGUMENT,	/* word `number` of those that the provider passes to the handler */
 	EXPR_LOAD,	/* `access` at the address args[0] */
 	EXPR_STORE,	/* args[1] to `access` at the address args[0], giving args[1] */

@@ -23,6 +23,7 @@ static bool needs_brackets(const struct expr *e)
 	case EXPR_ASSIGN:
 	case EXPR_SAMPLE:
 	case EXPR_IN:
+	case EXPR_IN_RANGE:
 	case EXPR_MATCH:
 	case EXPR_ADDRESS:
 		return true;
@@ -220,6 +221,11 @@ void expr_print(GString *out, const struct expr *e)
 	case EXPR_IN:
 		operands_print(out, e->args.items[0], "[", "] in ");
 		g_string_append(out, variable_name(e->args.items[0]));
+		break;
+	case EXPR_IN_RANGE:
+		operand_print(out, e, 1);
+		g_string_append(out, " in ");
+		operand_print(out, e, 0);
 		break;
 	case EXPR_MATCH:
 		infix_print(out, e, "=~");

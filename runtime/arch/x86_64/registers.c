@@ -65,7 +65,7 @@ u32 tl_regs_digest(const struct pt_regs *regs)
 }
 
 struct tl_argument_place tl_argument_locate(struct pt_regs *regs, s64 number,
-					    enum tl_arguments form)
+					    enum tl_arguments form, u32 regparm)
 {
 	static const u8 offsets[] = {
 		offsetof(struct pt_regs, di), offsetof(struct pt_regs, si),
@@ -79,11 +79,17 @@ struct tl_argument_place tl_argument_locate(struct pt_regs *regs, s64 number,
 		offsetof(struct pt_regs, r9),  offsetof(struct pt_regs, r10),
 		offsetof(struct pt_regs, r11),
 	};
+	static const u8 narrow_offsets[TL_REGPARM_MOST] = {
+		offsetof(struct pt_regs, ax),
+		offsetof(struct pt_regs, dx),
+		offsetof(struct pt_regs, cx),
+	};
 	bool narrow = user_mode(regs) && !user_64bit_mode(regs);
-	const u8 *saved = form == TL_ARGUMENTS_GO ? go_offsets : offsets;
-	s64 in_registers = narrow || form == TL_ARGUMENTS_STACK ? 0
-			   : form == TL_ARGUMENTS_GO		? ARRAY_SIZE(go_offsets)
-								: ARRAY_SIZE(offsets);
+	const u8 *saved = narrow ? narrow_offsets : form == TL_ARGUMENTS_GO ? go_offsets : offsets;
+	s64 in_registers = narrow			? regparm
+			   : form == TL_ARGUMENTS_STACK ? 0
+			   : form == TL_ARGUMENTS_GO	? ARRAY_SIZE(go_offsets)
+							: ARRAY_SIZE(offsets);
 	struct tl_argument_place place;
 
 	place.saved = number <= in_registers ? (void *)regs + saved[number - 1] : NULL;

@@ -82,8 +82,18 @@ static bool argument_find(struct tl_context *c, s64 number, s64 form,
 		tl_raise(c, TL_ERROR_SCRIPT, TL_STR("arguments are counted from 1"));
 		return false;
 	}
-	*argument = tl_argument_locate(regs, number, form);
+	*argument = tl_argument_locate(regs, number, form, c->attempt ? c->attempt->regparm : 0);
 	return true;
+}
+
+/* Only a user probe can be in a 32-bit function, and each of its hits has a new attempt. */
+void tl_regparm(struct tl_context *c, s64 count)
+{
+	if (count < 0 || count > TL_REGPARM_MOST)
+		tl_raise(c, TL_ERROR_SCRIPT,
+			 TL_STR("regparm() takes from 0 to " __stringify(TL_REGPARM_MOST)));
+	else if (c->attempt)
+		c->attempt->regparm = count;
 }
 
 s64 tl_register_argument(struct tl_context *c, s64 number, s64 form)

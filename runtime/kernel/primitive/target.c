@@ -138,3 +138,8 @@ s64 tl_ptregs(struct tl_context *c)
 {
 	return (s64)(c->regs ?: tl_task_regs());
 }
+
+s64 tl_this_module(struct tl_context *c)
+{
+	return (s64)THIS_MODULE;
+}

@@ -173,33 +173,34 @@ static void snapshot_send(struct tl_context *c, struct pt_regs *regs, u64 id)
 	snapshot_end(c, s, bytes - used);
 }
 
-/* A handler takes one snapshot, however often it asks. */
-static u64 snapshot_id(struct tl_context *c)
+/* A handler takes one snapshot, however often it asks, but for those from `other` registers. */
+static u64 snapshot_id(struct tl_context *c, struct pt_regs *other)
 {
 	struct tl_lane *lane = tl_lane_of(c);
 	u64 channel = c->cpu * TL_DEPTHS + (lane - tl_cpus[c->cpu]->lanes);
-	bool fresh = !c->stamp || c->stamp != lane->snapshot_stamp;
+	bool fresh = other || !c->stamp || c->stamp != lane->snapshot_stamp;
 	u64 id;
 
 	lane->snapshots += fresh;
 	id = channel << TL_SNAPSHOT_COUNT_BITS | lane->snapshots % BIT_ULL(TL_SNAPSHOT_COUNT_BITS);
 	if (fresh) {
-		snapshot_send(c, tl_task_regs(), id);
-		lane->snapshot_stamp = c->stamp;
+		snapshot_send(c, other ?: tl_task_regs(), id);
+		lane->snapshot_stamp = other ? 0 : c->stamp;
 	}
 	return id;
 }
 
-struct tl_str tl_user_stack(struct tl_context *c, s64 most, s64 flags)
+static __always_inline struct tl_str snapshot_token(struct tl_context *c, u64 ip,
+						    struct pt_regs *other, s64 most, s64 flags)
 {
-	struct tl_snapshot_token token = { .flags = flags, .ip = tl_uaddr(c) };
+	struct tl_snapshot_token token = { .flags = flags, .ip = ip };
 	struct tl_text t;
 	char *payload;
 
 	if (!token.ip || !current->mm || !most)
 		return TL_STR("");
 	token.space = tl_space_current(c);
-	token.id = snapshot_id(c);
+	token.id = snapshot_id(c, other);
 	token.most = min_t(u64, most, U32_MAX);
 	tl_text_begin(c, &t);
 	payload = tl_put_token(&t, TL_TOKEN_USER_SNAPSHOT, sizeof(token));
@@ -208,11 +209,28 @@ struct tl_str tl_user_stack(struct tl_context *c, s64 most, s64 flags)
 	return tl_text_finish(&t);
 }
 
+struct tl_str tl_user_stack(struct tl_context *c, s64 most, s64 flags)
+{
+	return snapshot_token(c, tl_uaddr(c), NULL, most, flags);
+}
+
+struct tl_str tl_user_stack_from(struct tl_context *c, s64 pc, s64 sp, s64 fp, s64 flags)
+{
+	struct pt_regs regs;
+
+	if (!tl_uaddr(c))
+		return TL_STR("");
+	regs = *tl_task_regs();
+	tl_regs_place(&regs, pc, sp, fp);
+	return snapshot_token(c, pc, &regs, -1, flags);
+}
+
 s64 tl_user_frame(struct tl_context *c, s64 depth)
 {
 	u64 ip = tl_uaddr(c);
 
 	if (!ip || !current->mm || (u64)depth > U8_MAX)
 		return 0;
-	return depth ? (TL_FRAME_MARK << 8 | depth) << TL_SNAPSHOT_ID_BITS | snapshot_id(c) : ip;
+	return depth ? (TL_FRAME_MARK << 8 | depth) << TL_SNAPSHOT_ID_BITS | snapshot_id(c, NULL)
+		     : ip;
 }

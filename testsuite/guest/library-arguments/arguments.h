@@ -13,8 +13,20 @@ PROBED void wide(long long a, unsigned long long b, long long c, unsigned long l
 	printf("wide %llx %llx %llx %llx\n", a, b, c, d);
 }
 
+#ifdef __i386__
+#define IN_REGISTERS __attribute__((regparm(3)))
+#else
+#define IN_REGISTERS
+#endif
+
+PROBED IN_REGISTERS int mixed(int a, int b, int c, int d)
+{
+	return a + b + c + d;
+}
+
 int main(void)
 {
+	mixed(21, 22, 23, 24);
 	narrow(-1, -2, -3, -4, 5, (void *)6);
 	wide(-0x100000002, 0x300000004, 0x500000006, 0x700000008);
 	return 0;

@@ -30,6 +30,8 @@ static int file_use(void)
 	MUST(readv(fd, pieces, 1));
 	expect("vfs.writev /tmp/data 2 0\nvfs.writev done 7");
 	expect("vfs.readv /tmp/data 1 0\nvfs.readv done 3 1 0x3");
+	expect("vfs.readv asks 3\nvfs.readv.return asks 3");
+	expect("vfs.writev offers 7\nvfs.writev.return offers 7");
 	expect("vfs.open(/tmp/data, ours)");
 	expect("vfs.write(100, 20, %p)\nvfs.read(500, 50, %p)", block, block);
 	expect("vfs.writev(2, 0, %p)\nvfs.readv(1, 7, %p)", pieces, pieces);

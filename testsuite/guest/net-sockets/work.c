@@ -14,6 +14,8 @@ static void stream_use(int family, int port)
 	socklen_t length = sizeof(info);
 
 	MUST(setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof(yes)));
+	if (family == AF_INET6)
+		MUST(setsockopt(client, IPPROTO_IPV6, IPV6_UNICAST_HOPS, &yes, sizeof(yes)));
 	MUST(socket_connect(client, server));
 	accepted = MUST(accept(listener, NULL, NULL));
 	MUST(getsockopt(client, IPPROTO_TCP, TCP_INFO, &info, &length));

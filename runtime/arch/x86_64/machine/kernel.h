@@ -3,6 +3,7 @@
 #include <asm/ibt.h>
 #include <asm/unwind.h>
 
+#define TL_REGPARM_MOST 3
 #define TL_REGISTER_EXAMPLES "rax, edi and r8"
 #define TL_BLANK_USER_REGS ((struct pt_regs){ .cs = __USER_CS })
 #define TL_FTRACE_SAVES_ARGUMENTS IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS)
@@ -56,6 +57,13 @@ TL_INLINE void tl_regs_save(struct tl_snapshot *s, struct pt_regs *r)
 		*to = (struct all){ { (u32)r->ax, (u32)r->cx, (u32)r->dx, (u32)r->bx, (u32)r->sp,
 				      (u32)r->bp, (u32)r->si, (u32)r->di, (u32)r->ip } };
 	}
+}
+
+TL_INLINE void tl_regs_place(struct pt_regs *regs, u64 pc, u64 sp, u64 fp)
+{
+	regs->ip = pc;
+	regs->sp = sp;
+	regs->bp = fp;
 }
 
 TL_INLINE u64 tl_thread_base_saved(const struct task_struct *task)
