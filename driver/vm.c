@@ -19,7 +19,7 @@ static bool output_is_kept(struct unit *u, const char *path)
 		return true;
 	diag_error(
 		u, (struct range){ 0 },
-		"a guest can write only in the current folder, and %s is outside it; choose another file, or redirect the output with '>'",
+		"a guest can write only in the current directory, and %s is outside it; choose another file, or redirect the output with '>'",
 		path);
 	return false;
 }

@@ -33,13 +33,15 @@ install-packaging:
 		$(INSTALL_DATA) $(srcdir)/packaging/completion.bash \
 			"$(DESTDIR)$(completionsdir)/$$name" || exit 1; \
 	done
-	$(INSTALL_DATA) $(srcdir)/doc/*.md '$(DESTDIR)$(docdir)/doc'
+	$(INSTALL_DATA) $(srcdir)/doc/*.md $(srcdir)/doc/*.svg '$(DESTDIR)$(docdir)/doc'
 
 uninstall-packaging:
 	for name in $$(printf 'stap\nstaprun\n' | $(RENAME)); do \
 		rm -f "$(DESTDIR)$(completionsdir)/$$name"; \
 	done
-	for page in $(srcdir)/doc/*.md; do rm -f "$(DESTDIR)$(docdir)/doc/$${page##*/}"; done
+	for page in $(srcdir)/doc/*.md $(srcdir)/doc/*.svg; do \
+		rm -f "$(DESTDIR)$(docdir)/doc/$${page##*/}"; \
+	done
 
 # distcheck runs the cases that start no guest. Automake would drop its rule if it saw the name.
 DISTCHECK = distcheck

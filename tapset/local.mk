@@ -1,5 +1,5 @@
-# The folder is taken whole, so a new library needs no line here. A new subject needs one in
-# translator/front/search.c. A folder that is named after an architecture is read only for that.
+# The directory is taken whole, so a new library needs no line here. A new subject needs one in
+# translator/front/search.c. A directory that is named after an architecture is read only for that.
 EXTRA_DIST += tapset
 TAPSET_FILES = cd $(srcdir) && find tapset -name '*.stp' -o -name '*.stpm'
 

@@ -9,8 +9,8 @@
 
 static const char summary[] =
 	"Runs COMMAND as root in a throwaway QEMU guest, which has no network, sees this machine's\n"
-	"files read-only, and can write in the current folder. The exit status is the command's, or\n"
-	"125 if the guest died, ran out of time or logged a kernel warning.";
+	"files read-only, and can write in the current directory. The exit status is the command's,\n"
+	"or 125 if the guest died, ran out of time or logged a kernel warning.";
 
 static int command_run(char *release, const struct guest *guest)
 {

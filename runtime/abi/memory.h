@@ -8,7 +8,7 @@
 /* Raises TL_ERROR_FAULT for this kernel address. */
 TL_ASIDE u64 tl_load_failed(struct tl_context *c, u64 address);
 
-/* tl_load_s32() and its kin: one instruction, with an entry in the exception table. */
+/* tl_load_s32() and the like: one instruction, with an entry in the exception table. */
 #define TL_DEFINE_LOAD(type)                                                         \
 	TL_INLINE bool tl_load_##type(struct tl_context *c, u64 address, s64 *value) \
 	{                                                                            \

@@ -59,7 +59,7 @@ struct tl_probe {
 	u32 number;	  /* its own, in the list of probes */
 	bool filtered;	  /* a tracepoint's handler is to pass the hit to the filters' sieve */
 	const u64 *table; /* more parameters, which end in 0; or NULL */
-	const struct tl_str *texts; /* what $$name and its kin stand for in its handler */
+	const struct tl_str *texts; /* what $$name and the like stand for in its handler */
 };
 
 /* The caller prepares the context, with `probe` set, and looks at `error` afterwards. */

@@ -32,7 +32,7 @@ const char *rendezvous_folder(void)
 		return NULL;
 	}
 	if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 077) {
-		message_error("%s is not a folder private to you; remove it", folder);
+		message_error("%s is not a directory private to you; remove it", folder);
 		return NULL;
 	}
 	return folder;

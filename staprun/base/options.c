@@ -208,7 +208,7 @@ static bool option_refuse(int option, const char *word)
 	case 'M':
 		return message_error("-M is not supported: print a report from a timer probe");
 	case 'N':
-		return message_error("-N is not supported: use ns_pid() and its kin in the script");
+		return message_error("-N is not supported: use the ns_*() functions in the script");
 	case 'F':
 		return message_error(
 			"-F is not supported: staprun opens the module's device itself");

@@ -78,7 +78,7 @@ bool global_may_have_stacks(const struct tl_global *g)
 	return g->string_columns && (g->flags & TL_GLOBAL_TOKENS || g->place == TL_LOCAL);
 }
 
-/* Outside an aggregation, backtrace() and its kin give a list of addresses. */
+/* Outside an aggregation, backtrace() and the like give a list of addresses. */
 static enum realm list_realm(struct tl_str key, u64 fewest)
 {
 	u64 first;

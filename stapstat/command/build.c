@@ -44,7 +44,7 @@ static int build_run(const struct command *command, char **argv)
 		{ "release", 'r', 0, G_OPTION_ARG_FILENAME, &release,
 		  "build for this kernel, not the running one", "RELEASE" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder,
-		  "put the modules here, not in the current folder", "FOLDER" },
+		  "put the modules here, not in the current directory", "DIR" },
 		{ "only", 0, 0, G_OPTION_ARG_FILENAME, &only,
 		  "build only the scripts that match, such as tasks", "PATTERN" },
 		{ 0 },

@@ -95,7 +95,7 @@ static int group_open(struct subject *subject, const char *name)
 	struct stat status;
 
 	if (!top)
-		return error_set(ENOENT, "cgroup v2 is not mounted; `mount -t cgroup2 none FOLDER` "
+		return error_set(ENOENT, "cgroup v2 is not mounted; `mount -t cgroup2 none DIR` "
 					 "mounts it");
 	path = g_build_filename(top, name, NULL);
 	subject->home = group_try(path);

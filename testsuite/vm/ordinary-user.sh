@@ -48,4 +48,4 @@ runs 1 "${vm[@]}" -e "$script" -c nproc -G word=bad
 holds err 'as asked'
 
 runs 1 "${vm[@]}" -e "$script" -c nproc -o ../elsewhere
-holds err 'only in the current folder'
+holds err 'only in the current directory'

@@ -152,10 +152,11 @@ static bool signer_take_given(struct unit *u, struct signer *signer, const char 
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		*signer = (struct signer){ path, path };
 	else if (!signer_in_folder(u, signer, path))
-		diag_fail(u,
-			  "no signing key can be read at %s; give --sign-module a folder with %s "
-			  "and %s, or a PEM file with both",
-			  path, pairs[0].key, pairs[0].certificate);
+		diag_fail(
+			u,
+			"no signing key can be read at %s; give --sign-module a directory with %s "
+			"and %s, or a PEM file with both",
+			path, pairs[0].key, pairs[0].certificate);
 	return signer->key != NULL;
 }
 

@@ -29,8 +29,8 @@
 
 static const char *cache_fail(struct unit *u, const char *path)
 {
-	diag_fail(u, "cannot make %s: %s; set TAPLINE_CACHE to a folder that you can write", path,
-		  strerror(errno));
+	diag_fail(u, "cannot make %s: %s; set TAPLINE_CACHE to a directory that you can write",
+		  path, strerror(errno));
 	return NULL;
 }
 

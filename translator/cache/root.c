@@ -147,10 +147,11 @@ const char *cache_root(struct unit *u)
 	if (u->cache->exposed)
 		diag_fail(u,
 			  "another user can write to the cache %s; own it and run 'chmod go-w' on "
-			  "it, or set TAPLINE_CACHE to a private folder",
+			  "it, or set TAPLINE_CACHE to a private directory",
 			  u->cache->exposed);
 	else
-		diag_fail(u,
-			  "there is nowhere to build; set TMPDIR to a folder that you can write");
+		diag_fail(
+			u,
+			"there is nowhere to build; set TMPDIR to a directory that you can write");
 	return NULL;
 }

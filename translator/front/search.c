@@ -97,7 +97,7 @@ static void folder_search(struct search *search, const char *folder, bool truste
 static void tree_search(struct search *search, const char *root, bool trusted)
 {
 	if (!g_file_test(root, G_FILE_TEST_IS_DIR)) {
-		diag_verbose(search->u, 1, "the library folder '%s' does not exist", root);
+		diag_verbose(search->u, 1, "the library directory '%s' does not exist", root);
 		return;
 	}
 	for (unsigned i = 0; i < search->subfolders->len; i++) {

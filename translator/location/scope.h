@@ -62,7 +62,7 @@ struct scope {
 	/* That shorter way, to a program's variables. May be NULL. */
 	struct debug_access (*access)(const struct scope *scope);
 
-	/* Where int_arg() and its kin look, as an enum tl_arguments. NULL for the usual. */
+	/* Where int_arg() and the like look, as an enum tl_arguments. NULL for the usual. */
 	int (*arguments)(struct unit *u, const struct scope *scope);
 	/* As go_number_offset(), for the probed file. May be NULL. */
 	int (*goroutine_number)(const struct scope *scope);

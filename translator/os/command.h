@@ -1,4 +1,4 @@
-/* Runs the compiler and its kin, never through a shell, and collects what they print. */
+/* Runs the compiler and the like, never through a shell, and collects what they print. */
 #ifndef TRANSLATOR_OS_COMMAND_H
 #define TRANSLATOR_OS_COMMAND_H
 

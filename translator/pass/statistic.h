@@ -4,7 +4,7 @@
 
 #include "translator/tree/unit.h"
 
-/* Turns `@a[k] = @sum(v)` and its kin into an EXPR_SAMPLE. It leaves other assignments alone. */
+/* Turns `@a[k] = @sum(v)` and the like into an EXPR_SAMPLE. It leaves other assignments alone. */
 void aggregation_assign(struct unit *u, struct expr *e);
 /* Whether its elements read as numbers, and if so by which extractor. */
 bool aggregation_is_numeric(const struct variable *global, enum tl_extractor *extractor);

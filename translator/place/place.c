@@ -20,7 +20,7 @@ static void classify_handler(struct routine *handler)
 	bool may_be_event = site_fires_in_kernel(site);
 
 	if (!may_be_event && site->trigger && handler->deeds & TRAIT_FLEETING)
-		handler_decide(handler, HANDLER_MOVED, "what it finds there is soon gone",
+		handler_decide(handler, HANDLER_MOVED, "it walks the kernel's tasks",
 			       routine_deed_range(handler, TRAIT_FLEETING));
 	else if (!may_be_event)
 		handler_decide(handler, site->trigger ? HANDLER_REPORT : HANDLER_NEVER, NULL,

@@ -97,11 +97,11 @@ static const char *program_find(struct unit *u, struct program_root root, const 
 	if (path)
 		programs_add(u, out, program_open(u, root, path, &failure));
 	else
-		failure = arena_printf(u->arena, "there is no %s in $PATH or among the libraries%s",
-				       name,
-				       g_file_test(name, G_FILE_TEST_IS_REGULAR)
-					       ? "; write ./ before it for the one in this folder"
-					       : "");
+		failure = arena_printf(
+			u->arena, "there is no %s in $PATH or among the libraries%s", name,
+			g_file_test(name, G_FILE_TEST_IS_REGULAR)
+				? "; write ./ before it for the one in this directory"
+				: "");
 	return failure;
 }
 
@@ -157,8 +157,8 @@ static const char *build_id_find(struct unit *u, struct program_root root, const
 	glob_add(u, root, "./*", &candidates);
 	for (char **folder = folders; !build_id_pick(u, &candidates, id, out); folder++) {
 		if (!*folder)
-			return "no file of the target, of this folder, of $PATH or of the library "
-			       "folders has that build id";
+			return "no file of the target, of this directory, of $PATH or of the library "
+			       "directories has that build id";
 		candidates.list.count = 0;
 		if (**folder)
 			glob_add(u, root, arena_printf(u->arena, "%s/*", *folder), &candidates);

@@ -75,7 +75,7 @@ void mentions_gather(struct unit *u, struct probe *probe)
 	stmt_walk(probe->body, &(struct visitor){ .before_expr = chain_gather, .data = &g });
 }
 
-/* Not u8 and its kin, which hold bytes. */
+/* Not u8 and the like, which hold bytes. */
 static bool holds_text(const struct ctype *type)
 {
 	return (type->kind == CTYPE_POINTER || type->kind == CTYPE_ARRAY) &&

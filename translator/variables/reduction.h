@@ -75,7 +75,7 @@ struct location target_locate(struct reduction *r, const struct expr *target);
 const char *member_name(struct unit *u, const struct expr *whole, const char *name);
 /* Whether it is a parameter that a return probe can only have from the function's entry. */
 bool target_needs_entry(struct reduction *r, const struct expr *target);
-/* $$parms and its kin, followed by `depth` dollar signs. */
+/* $$parms and the like, followed by `depth` dollar signs. */
 struct expr *target_summary(struct reduction *r, const struct expr *target, int depth);
 
 /* $process_name or $image_name, unless the site has its own. Otherwise NULL. */

@@ -11,7 +11,7 @@
 #include "kernel/probe/subject.h"
 
 #define OPEN_FLAGS (O_RDONLY | O_LARGEFILE | O_NONBLOCK)
-/* mprotect() and its kin may cut the anonymous part of a file's data into pieces. */
+/* mprotect() and the like may cut the anonymous part of a file's data into pieces. */
 #define MOST_BSS_MAPPINGS 32
 
 pid_t tl_root_pid;
