@@ -19,7 +19,7 @@ completes() {
 
 completes 'stap --remote-p' 'stap --remote-prefix '
 completes 'stap --verb' 'stap --verbose '
-completes 'staprun --time' 'staprun --time-limit '
+completes 'staprun --time-' 'staprun --time-limit '
 completes 'stap --format=j' 'stap --format=json '
 completes 'stap --example execsn' 'stap --example execsnoop '
 completes 'stap --example off-' 'stap --example off-cpu '

@@ -9,5 +9,6 @@ grep -rhoaE '\w+' "$SRCDIR"/{run,host,vm,guest,long,lib} "$SRCDIR/../examples" |
 same "the functions that no test names" "$(comm -23 public named | xargs)" ''
 
 same "the primitives that the libraries declare" \
-	"$(grep -rhoP --include='*.stp' '^function _*\K\w+(?=.*@primitive)' "$SRCDIR/../tapset" | sort -u)" \
+	"$(grep -rhzoP --include='*.stp' '\nfunction _*\K\w+(?=[^)]*\) @primitive)' "$SRCDIR/../tapset" |
+		tr '\0' '\n' | sort -u)" \
 	"$(grep -oP '^PRIMITIVE\(\K\w+' "$SRCDIR/../runtime/abi/primitives.def" | sort)"

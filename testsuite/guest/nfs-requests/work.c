@@ -75,6 +75,17 @@ static void reads_make(int fd)
 	file_expect("fop.sendfile", "66 55");
 }
 
+/* posix_fadvise() would pass over a page that a packet still refers to. */
+static void page_reclaim(int fd, long index)
+{
+	volatile char *mapped =
+		(char *)MUST(mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, index * 4096));
+
+	(void)*mapped;
+	MUST(madvise((char *)mapped, 4096, MADV_PAGEOUT));
+	MUST(munmap((char *)mapped, 4096));
+}
+
 static void writes_make(int fd)
 {
 	char values[64];
@@ -91,7 +102,7 @@ static void writes_make(int fd)
 	snprintf(values, sizeof(values), "12288, 4096 %p", block);
 	file_expect("fop.write", values);
 	if (version == 4) {
-		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+		page_reclaim(fd, 3);
 		file_expect("aop.release_page", "3 1 pages 20000");
 	}
 	MUST(fsync(fd));
