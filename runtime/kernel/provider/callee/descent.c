@@ -24,7 +24,7 @@ typedef u64 handler_with_data(const struct tl_probe *probe, u64 regs, u64 data);
 
 struct call {
 	unsigned long function;
-	unsigned long slot;	  /* where its return address is */
+	unsigned long slot; /* where its return address is */
 	struct call *outer; /* the nearest one above it that is of some point's caller */
 	const struct callee_point *awaiting; /* whose handler its return runs, or NULL */
 	u32 depth, level;
