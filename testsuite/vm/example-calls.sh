@@ -5,7 +5,7 @@
 . "$SRCDIR/lib/checks.sh"
 
 examples=$SRCDIR/../examples
-runs 0 gcc -O2 -static -o fail "$SRCDIR/vm/example-calls/fail.c"
+runs 0 gcc -O2 -static -o fail "$SRCDIR/lib/failing_calls.c"
 
 for release in $KERNELS; do
 	for call in setsockopt openat; do
