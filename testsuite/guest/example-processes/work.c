@@ -20,7 +20,7 @@ static void calls_make(void)
 	for (int i = 0; i < 37; i++)
 		getpriority(PRIO_PROCESS, i < 5 ? NO_PROCESS : 0);
 	for (int i = 0; i < 3; i++) {
-		MUST(statfs("/tmp", &(struct statfs){ 0 }));
+		MUST(statfs("/usr", &(struct statfs){ 0 }));
 		usleep(20000);
 	}
 }
