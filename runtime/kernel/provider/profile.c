@@ -2,6 +2,7 @@
 #include "kernel/provider/ticker.h"
 
 #include <linux/cpuhotplug.h>
+#include <linux/kernel_stat.h>
 #include <linux/percpu.h>
 #include <linux/tick.h>
 
