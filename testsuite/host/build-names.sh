@@ -17,8 +17,9 @@ for name in '' 'a b' ../up 'a;b' "${longest}n"; do
 done
 
 kept=$("$STAP" -k -r "${KERNELS%% *}" -p4 -e "$event" 2>&1 | sed -n 's/.*keeping temporary files in //p')
-grep -q tl_module "$kept/kernel.c" || fail "-k did not keep the generated code"
-rm -r "$kept"
+# The runtime's is among them, if that had to be compiled first.
+grep -q tl_module "${kept##*$'\n'}/kernel.c" || fail "-k did not keep the generated code"
+xargs -d '\n' rm -r <<< "$kept"
 
 for release in $KERNELS; do
 	for name in short "$longest"; do
