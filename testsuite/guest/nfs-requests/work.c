@@ -101,12 +101,15 @@ static void writes_make(int fd)
 	MUST(pwrite(fd, block, 12288, 4096));
 	snprintf(values, sizeof(values), "12288, 4096 %p", block);
 	file_expect("fop.write", values);
-	if (version == 4) {
-		page_reclaim(fd, 3);
-		file_expect("aop.release_page", "3 1 pages 20000");
-	}
 	MUST(fsync(fd));
 	file_expect("fop.fsync", "3");
+	/* The attempt to drop one may start the commit, so it has a write of its own. */
+	if (version == 4) {
+		MUST(pwrite(fd, block, 12288, 4096));
+		page_reclaim(fd, 3);
+		file_expect("aop.release_page", "3 1 pages 20000");
+		MUST(fsync(fd));
+	}
 	file_expect("aop.set_page_dirty", "3 1 pages 20000");
 	file_expect("aop.writepage", "3 1 pages 20000");
 	file_expect("aop.writepages", "4096 1 0");
