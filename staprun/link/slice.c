@@ -40,8 +40,12 @@ static struct span span_begin(struct chunk *chunk, size_t quota, u64 limit)
 	span.end = records_pass(span.at, (size_t)(end - span.at) > quota ? span.at + quota : end,
 				end, limit);
 	next = span.end < end ? span.end : chunk->next ? chunk_start(chunk->next) : NULL;
-	if (next && record_at(next)->stamp < limit)
-		span.limit = record_at(next)->stamp;
+	if (!next || record_at(next)->stamp > limit)
+		return span;
+	span.limit = record_at(next)->stamp;
+	/* A record that has to wait for the next slice keeps those that tie with it there too. */
+	if (span.end == end && span.limit > record_at(span.at)->stamp)
+		span.limit--;
 	return span;
 }
 
@@ -59,15 +63,21 @@ static u64 span_stamp(const struct span *span)
 	return record_at(span->at)->stamp;
 }
 
+/* A tie goes by CPU, as one of plain stores does. */
+static bool span_is_before(const struct span *a, const struct span *b)
+{
+	return span_stamp(a) < span_stamp(b) ||
+	       (span_stamp(a) == span_stamp(b) && a->chunk->cpu < b->chunk->cpu);
+}
+
 static void heap_sink(struct slice *slice, size_t at)
 {
 	struct span *spans = slice->spans, sinking = spans[at];
 
 	for (size_t child; (child = 2 * at + 1) < slice->count; at = child) {
-		if (child + 1 < slice->count &&
-		    span_stamp(&spans[child + 1]) < span_stamp(&spans[child]))
+		if (child + 1 < slice->count && span_is_before(&spans[child + 1], &spans[child]))
 			child++;
-		if (span_stamp(&sinking) <= span_stamp(&spans[child]))
+		if (!span_is_before(&spans[child], &sinking))
 			break;
 		spans[at] = spans[child];
 	}
@@ -119,15 +129,14 @@ void slice_cut(struct slice *slice, struct chunk_pool *pool, struct streams *str
 
 const char *slice_run_end(const struct slice *slice)
 {
-	const struct span *top = slice->spans;
-	u64 limit;
+	const struct span *top = slice->spans, *second = top + 1;
 
 	if (slice->count == 1)
 		return top->end;
-	limit = span_stamp(&top[1]);
-	if (slice->count > 2 && span_stamp(&top[2]) < limit)
-		limit = span_stamp(&top[2]);
-	return records_pass(top->at, top->end, top->end, limit);
+	if (slice->count > 2 && span_is_before(&top[2], second))
+		second = &top[2];
+	return records_pass(top->at, top->end, top->end,
+			    span_stamp(second) - (second->chunk->cpu < top->chunk->cpu));
 }
 
 void slice_advance(struct slice *slice, const char *to)

@@ -4,6 +4,8 @@
  */
 #include "kernel/context/lane.h"
 
+#include <linux/delay.h>
+#include <linux/sched/signal.h>
 #include <linux/suspend.h>
 #include <linux/timekeeping.h>
 
@@ -46,6 +48,36 @@ void tl_stamps_stop(void)
 	sleep_notifier.notifier_call = NULL;
 }
 
+static bool stores_share_stamps(void)
+{
+	for (u32 id = 0; id < tl_module.global_count; id++)
+		if (tl_module.globals[id] && tl_module.globals[id]->fields & TL_TALLY_TURN)
+			return true;
+	return false;
+}
+
+/* Waits for the handlers that have, or may yet get, a stamp up to this one. */
+static void stamp_outlast(u64 stamp)
+{
+	int cpu;
+
+	/* Entering a context has no barrier, so it takes a moment to be seen. */
+	udelay(1);
+	for_each_possible_cpu(cpu)
+		for (u32 depth = 0; depth < TL_DEPTHS; depth++) {
+			struct tl_context *c = &tl_cpus[cpu]->lanes[depth].context;
+
+			/* Pairs with tl_publish_records(), which comes before leaving. */
+			while (smp_load_acquire(&c->busy) && READ_ONCE(c->stamp) <= stamp &&
+			       !fatal_signal_pending(current))
+				cond_resched();
+		}
+}
+
+/*
+ * A handler that is still running may have an older stamp than lines which are ready. That only
+ * shows if it also stores, since it would be printed after them while its stores lost to theirs.
+ */
 u64 tl_stamp_checked(void)
 {
 	u64 stamp;
@@ -55,5 +87,7 @@ u64 tl_stamp_checked(void)
 	preempt_disable();
 	stamp = tl_stamp();
 	preempt_enable();
+	if (tl_module.prints && stores_share_stamps())
+		stamp_outlast(stamp);
 	return stamp;
 }
