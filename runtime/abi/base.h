@@ -49,6 +49,17 @@ typedef long long s64;
 #define tl_barrier() __asm__ volatile("" ::: "memory")
 #define tl_once(x) (*(volatile __typeof__(x) *)&(x))
 
+/* A loop that vanishes if its count is known, and otherwise stays small. */
+#define TL_FOR_EACH_WORD(i, count, statement)                                                 \
+	do {                                                                                  \
+		if (__builtin_constant_p(count)) {                                            \
+			_Pragma("GCC unroll 16") for (u64 i = 0; i < (count); i++) statement; \
+		} else {                                                                      \
+			for (u64 i = 0; i < (count); i++)                                     \
+				statement;                                                    \
+		}                                                                             \
+	} while (0)
+
 #define TL_S64_MAX 0x7fffffffffffffffLL
 #define TL_S64_MIN (-TL_S64_MAX - 1)
 

@@ -33,18 +33,13 @@ TL_INLINE u64 tl_fold_hash(const u64 *key, u64 words)
 {
 	u64 hash = 0;
 
-#pragma GCC unroll 4
-	for (u64 i = 0; i < words; i++)
-		hash = (hash ^ key[i]) * 0x9e3779b97f4a7c15ULL;
+	TL_FOR_EACH_WORD(i, words, hash = (hash ^ key[i]) * 0x9e3779b97f4a7c15ULL);
 	return hash;
 }
 
 TL_INLINE bool tl_fold_matches(const u64 *stored, const u64 *key, u64 words)
 {
-#pragma GCC unroll 4
-	for (u64 i = 0; i < words; i++)
-		if (tl_unlikely(stored[i] != key[i]))
-			return false;
+	TL_FOR_EACH_WORD(i, words, if (tl_unlikely(stored[i] != key[i])) return false);
 	return true;
 }
 
@@ -84,9 +79,7 @@ TL_INLINE u64 *tl_fold(struct tl_context *c, const struct tl_global *g, u32 inde
 #pragma GCC unroll 8
 	for (u64 i = 0; i < tally_words; i++)
 		p->tally[i] = 0;
-#pragma GCC unroll 4
-	for (u64 i = 0; i < key_words; i++)
-		p->tally[tally_words + i] = key[i];
+	TL_FOR_EACH_WORD(i, key_words, p->tally[tally_words + i] = key[i]);
 	return tl_not_null(&p->tally[0]);
 }
 

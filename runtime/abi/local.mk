@@ -37,4 +37,5 @@ nobase_dist_pkgdata_DATA += \
 	runtime/abi/target.h \
 	runtime/abi/task.h \
 	runtime/abi/text.h \
-	runtime/abi/user_probe.h
+	runtime/abi/user_probe.h \
+	runtime/abi/words.h

@@ -2,7 +2,7 @@
 #ifndef TL_ABI_NAME_H
 #define TL_ABI_NAME_H
 
-#include "abi/base.h"
+#include "abi/words.h"
 
 /* Whether a name is the literal of `length` bytes, under 16, whose zero-padded words are given. */
 TL_INLINE bool tl_name_is(struct tl_name name, u64 first, u64 second, u32 length)
@@ -12,18 +12,12 @@ TL_INLINE bool tl_name_is(struct tl_name name, u64 first, u64 second, u32 length
 	return name.words[0] == first && (name.words[1] ^ second) << (120 - 8 * length) == 0;
 }
 
-/* Its lowest set bit is the top one of the word's first NUL. It is 0 if there is none. */
-TL_INLINE u64 tl_nul_mark(u64 word)
-{
-	return (word - 0x0101010101010101ULL) & ~word & 0x8080808080808080ULL;
-}
-
 TL_INLINE u64 tl_name_length(struct tl_name name)
 {
 	u64 mark = tl_nul_mark(name.words[0]);
 
 	if (mark)
-		return __builtin_ctzll(mark) / 8;
+		return tl_mark_index(mark);
 	/* A name that was being changed as we read it may lack its NUL. */
 	return 8 + __builtin_ctzll(tl_nul_mark(name.words[1]) | 1ULL << 63) / 8;
 }

@@ -119,17 +119,6 @@ TL_INLINE u32 tl_value_words(const struct tl_global *g)
 	return g->fields & TL_TALLY_STAMP ? 3 : 1;
 }
 
-/* A loop that vanishes if its count is known, and otherwise stays small. */
-#define TL_FOR_EACH_WORD(i, count, statement)                                                 \
-	do {                                                                                  \
-		if (__builtin_constant_p(count)) {                                            \
-			_Pragma("GCC unroll 16") for (u32 i = 0; i < (count); i++) statement; \
-		} else {                                                                      \
-			for (u32 i = 0; i < (count); i++)                                     \
-				statement;                                                    \
-		}                                                                             \
-	} while (0)
-
 /* Both halves of the product, so that every bit of the word reaches both ends of the result. */
 TL_INLINE u64 tl_table_mix(u64 word)
 {

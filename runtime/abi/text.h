@@ -3,6 +3,7 @@
 #define TL_ABI_TEXT_H
 
 #include "abi/context.h"
+#include "abi/words.h"
 
 enum tl_format_flag {
 	TL_FORMAT_LEFT = 1 << 0,
@@ -25,8 +26,28 @@ TL_INLINE struct tl_field tl_field_of(s32 width, s32 precision, u8 flags, char c
 }
 
 /* A string in scratch space. Nothing else may use that space until it is finished. May fail. */
-void tl_text_begin(struct tl_context *c, struct tl_text *t);
-struct tl_str tl_text_finish(struct tl_text *t);
+TL_INLINE void tl_text_begin(struct tl_context *c, struct tl_text *t)
+{
+	u64 room = c->limit - c->top;
+
+	t->start = t->next = c->top;
+	t->end = c->top + (room < tl_limits.string_bytes ? room : tl_limits.string_bytes);
+	t->grow = NULL;
+	t->context = c;
+	t->cut = t->ended = false;
+}
+
+TL_INLINE struct tl_str tl_text_finish(struct tl_text *t)
+{
+	struct tl_context *c = t->context;
+
+	if (tl_unlikely(c->error))
+		return TL_STR("");
+	if (tl_unlikely(t->cut))
+		c->lost[TL_LOST_STRING_ENDS]++;
+	c->top = t->next;
+	return (struct tl_str){ t->start, t->next - t->start };
+}
 
 /* Turns the value of a `*` into a width or a precision. */
 s32 tl_field_size(s64 value);
@@ -44,7 +65,10 @@ TL_INLINE void tl_put_bytes(struct tl_text *t, const char *bytes, u64 length)
 		return;
 	}
 	t->next = at + length;
-	__builtin_memcpy(at, bytes, length);
+	if (__builtin_constant_p(length))
+		__builtin_memcpy(at, bytes, length);
+	else
+		tl_bytes_move(at, bytes, length);
 }
 
 void tl_put_decimal(struct tl_text *t, s64 value);

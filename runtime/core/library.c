@@ -23,17 +23,33 @@ s64 tl_stringat(struct tl_context *c, struct tl_str s, s64 position)
 	return 0;
 }
 
+/* Eight places at a time are tried for the part's first and last bytes. */
 s64 tl_strpos(struct tl_context *c __attribute__((__unused__)), struct tl_str s, struct tl_str part)
 {
-	if (!part.length)
-		return 0;
-	for (u64 at = 0;; at++) {
-		at += tl_str_find(tl_str_from(s, at), part.bytes[0]);
-		if (at + part.length > s.length)
-			return -1;
-		if (!memcmp(s.bytes + at, part.bytes, part.length))
-			return at;
+	if (!part.length || part.length > s.length)
+		return part.length ? -1 : 0;
+
+	const u64 first = TL_EACH_BYTE(part.bytes[0]);
+	const u64 last = TL_EACH_BYTE(part.bytes[part.length - 1]);
+	const struct tl_str starts = { s.bytes, s.length - part.length + 1 };
+	const struct tl_str ends = { s.bytes + part.length - 1, starts.length };
+
+	for (u64 at = 0; at < starts.length; at += sizeof(u64)) {
+		u64 differences =
+			tl_likely(at + sizeof(u64) <= starts.length)
+				? (tl_word_read(starts.bytes + at) ^ first) |
+					  (tl_word_read(ends.bytes + at) ^ last)
+				: (tl_word_last(starts) ^ first) | (tl_word_last(ends) ^ last);
+
+		for (u64 mark = tl_nul_mark(differences); mark; mark &= mark - 1) {
+			u64 place = at + tl_mark_index(mark);
+
+			if (place < starts.length &&
+			    tl_equal((struct tl_str){ s.bytes + place, part.length }, part))
+				return place;
+		}
 	}
+	return -1;
 }
 
 /* A string that was past the limit already, as a named stack may be, has room to match. */
@@ -82,8 +98,9 @@ s64 tl_strtol(struct tl_context *c __attribute__((__unused__)), struct tl_str s,
 static u64 escaped_fit(struct tl_str s, s64 room)
 {
 	char space[TL_ESCAPE_BYTES];
-	u64 count = 0;
+	u64 count = tl_least(tl_plain_length(s), room > 0 ? room : 0);
 
+	room -= count;
 	while (count < s.length && (room -= tl_escape(space, s.bytes[count], '"')) >= 0)
 		count++;
 	return count;
@@ -93,7 +110,6 @@ struct tl_str tl_text_strn(struct tl_context *c, struct tl_str s, s64 length, s6
 {
 	const struct tl_str quote = quoted ? TL_STR("\"") : TL_STR("");
 	const struct tl_str dots = quoted ? TL_STR("...") : TL_STR("");
-	char space[TL_ESCAPE_BYTES];
 	struct tl_text t;
 	bool at_limit;
 	u64 count;
@@ -109,8 +125,7 @@ struct tl_str tl_text_strn(struct tl_context *c, struct tl_str s, s64 length, s6
 	if (count < s.length)
 		count = escaped_fit(s, length - 2 * quote.length - dots.length);
 	tl_put_string(&t, quote);
-	for (u64 i = 0; i < count; i++)
-		tl_put_bytes(&t, space, tl_escape(space, s.bytes[i], '"'));
+	tl_put_escaped(&t, (struct tl_str){ s.bytes, count });
 	tl_put_string(&t, quote);
 	if (count < s.length) {
 		tl_put_string(&t, dots);

@@ -1,6 +1,7 @@
 # Linked into staprun, and installed to be compiled for each kernel.
 CORE_FILES = \
 	runtime/core/buckets.c \
+	runtime/core/bytes.c \
 	runtime/core/bytes.h \
 	runtime/core/container.h \
 	runtime/core/context.c \
@@ -33,6 +34,7 @@ CORE_FILES = \
 	runtime/core/rows.h \
 	runtime/core/scan.h \
 	runtime/core/setup.h \
+	runtime/core/search.c \
 	runtime/core/sort.c \
 	runtime/core/sort.h \
 	runtime/core/stat.c \

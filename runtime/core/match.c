@@ -135,7 +135,7 @@ static bool step_reads(const struct matcher *m, struct step step, u8 byte)
 {
 	if (step.op == TL_REGEX_BYTE)
 		return step.operand == byte;
-	return m->sets[step.operand * TL_REGEX_SET_WORDS + byte / 16] >> byte % 16 & 1;
+	return tl_regex_set_has(m->sets, step.operand, byte);
 }
 
 static void matcher_advance(struct matcher *m)

@@ -124,6 +124,20 @@ u32 tl_escape(char *out, u8 byte, char quote)
 	return 1;
 }
 
+void tl_put_escaped(struct tl_text *t, struct tl_str s)
+{
+	u64 at = tl_plain_length(s);
+	char space[TL_ESCAPE_BYTES];
+
+	tl_put_bytes(t, s.bytes, at);
+	for (; at < s.length; at++) {
+		if (tl_likely(tl_text_room(t) >= TL_ESCAPE_BYTES))
+			t->next += tl_escape(t->next, s.bytes[at], '"');
+		else
+			tl_put_bytes(t, space, tl_escape(space, s.bytes[at], '"'));
+	}
+}
+
 static void put_character(struct tl_text *t, u8 byte, struct tl_field field)
 {
 	char space[TL_ESCAPE_BYTES] = { (char)byte };

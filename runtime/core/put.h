@@ -25,7 +25,7 @@ TL_INLINE void tl_put_char(struct tl_text *t, char byte)
 
 TL_INLINE void tl_put_c_string(struct tl_text *t, const char *text)
 {
-	tl_put_bytes(t, text, strlen(text));
+	tl_put_bytes(t, text, __builtin_strlen(text));
 }
 
 /* A count below 1 puts nothing. */
@@ -41,5 +41,7 @@ u32 tl_decimal_length(s64 value);
 #define TL_ESCAPE_BYTES 4
 /* Spells a byte as it would be between two of `quote` in C, and returns the length. */
 u32 tl_escape(char *out, u8 byte, char quote);
+/* Likewise for a string, between double quotes that it does not put. */
+void tl_put_escaped(struct tl_text *t, struct tl_str s);
 
 #endif

@@ -3,34 +3,20 @@
 #include "core/error.h"
 #include "core/put.h"
 
-static char *scratch_bytes(struct tl_context *c, u64 count)
+TL_COLD void *tl_scratch_spent(struct tl_context *c)
 {
-	char *at = c->top;
-
-	if (tl_unlikely(count > (u64)(c->limit - at))) {
-		tl_raise_scratch(c);
-		return NULL;
-	}
-	c->top = at + count;
-	return at;
-}
-
-u64 *tl_scratch_words(struct tl_context *c, u64 count)
-{
-	u64 slack = -(unsigned long)c->top % sizeof(u64);
-	char *at = scratch_bytes(c, slack + count * sizeof(u64));
-
-	return at ? (u64 *)(at + slack) : NULL;
+	tl_raise_scratch(c);
+	return NULL;
 }
 
 struct tl_str tl_copy(struct tl_context *c, struct tl_str s)
 {
-	char *at = s.length ? scratch_bytes(c, s.length) : NULL;
+	char *at = s.length ? tl_scratch_bytes(c, s.length) : NULL;
 
 	if (!at)
 		return TL_STR("");
 	/* The source may lie in space that has just been given back. */
-	memmove(at, s.bytes, s.length);
+	tl_bytes_move(at, s.bytes, s.length);
 	return (struct tl_str){ at, s.length };
 }
 
@@ -39,30 +25,42 @@ static bool string_ends_at(const struct tl_context *c, struct tl_str s, const ch
 	return s.length && s.bytes >= c->scratch && s.bytes + s.length == end;
 }
 
-struct tl_str tl_concat(struct tl_context *c, struct tl_str a, struct tl_str b)
+static __attribute__((__noinline__)) struct tl_str
+concat_past_limit(struct tl_context *c, struct tl_str a, struct tl_str b)
 {
-	u64 length = a.length + b.length;
 	struct tl_text t;
 
-	if (tl_likely(length <= tl_limits.string_bytes)) {
-		if (string_ends_at(c, b, c->top) && string_ends_at(c, a, b.bytes))
-			return (struct tl_str){ a.bytes, length };
-		if (!string_ends_at(c, a, c->top))
-			a = tl_copy(c, a);
-		b = tl_copy(c, b);
-		if (tl_unlikely(a.length + b.length != length))
-			return TL_STR("");
-		return (struct tl_str){ a.length ? a.bytes : b.bytes, length };
-	}
 	tl_text_begin(c, &t);
 	tl_put_string(&t, a);
 	tl_put_string(&t, b);
 	return tl_text_finish(&t);
 }
 
+/* A string that was the last to be made is extended where it is. */
+struct tl_str tl_concat(struct tl_context *c, struct tl_str a, struct tl_str b)
+{
+	const u64 length = a.length + b.length;
+	const bool extends = string_ends_at(c, a, c->top);
+	char *at;
+
+	if (tl_unlikely(length > tl_limits.string_bytes))
+		return concat_past_limit(c, a, b);
+	if (string_ends_at(c, b, c->top) && string_ends_at(c, a, b.bytes))
+		return (struct tl_str){ a.bytes, length };
+	at = length ? tl_scratch_bytes(c, extends ? b.length : length) : NULL;
+	if (!at)
+		return TL_STR("");
+	if (extends)
+		at -= a.length;
+	else
+		tl_bytes_move_inline(at, a.bytes, a.length);
+	tl_bytes_move_inline(at + a.length, b.bytes, b.length);
+	return (struct tl_str){ at, length };
+}
+
 struct tl_str tl_name_string(struct tl_context *c, struct tl_name name)
 {
-	char *at = scratch_bytes(c, sizeof(name));
+	char *at = tl_scratch_bytes(c, sizeof(name));
 	u64 length = tl_name_length(name);
 
 	if (!at)
@@ -82,17 +80,17 @@ int tl_compare(struct tl_str a, struct tl_str b)
 
 bool tl_equal(struct tl_str a, struct tl_str b)
 {
-	return a.length == b.length && (!a.length || !memcmp(a.bytes, b.bytes, a.length));
-}
+	if (a.length != b.length)
+		return false;
+	if (a.length < sizeof(u64))
+		return tl_word_last(a) == tl_word_last(b);
 
-u64 *tl_pack_string(u64 *at, struct tl_str s)
-{
-	u64 words = tl_string_words(s);
+	const u64 last = a.length - sizeof(u64);
 
-	at[words - 1] = 0;
-	at[0] = s.length;
-	tl_bytes_move(at + 1, s.bytes, s.length);
-	return at + words;
+	for (u64 at = 0; at < last; at += sizeof(u64))
+		if (tl_word_read(a.bytes + at) != tl_word_read(b.bytes + at))
+			return false;
+	return tl_word_read(a.bytes + last) == tl_word_read(b.bytes + last);
 }
 
 /* Where the lowest string between `from` and `top` starts, or `top`. */

@@ -6,6 +6,8 @@
 #include "abi/syscall.h"
 #include "core/put.h"
 
+#define SPELLING_BITS 9
+
 /* Texts are packed in structs, not pointed to, which spares the module a thousand relocations. */
 static const struct call_names {
 	char none;
@@ -125,7 +127,7 @@ void tl_put_hexadecimal(struct tl_text *t, u64 value)
 	tl_put_number(t, (s64)value, (struct tl_field){ .precision = -1, .conversion = 'x' });
 }
 
-void tl_put_constant(struct tl_text *t, u32 format, u32 value)
+static __attribute__((__noinline__)) void constant_spell(struct tl_text *t, u32 format, u32 value)
 {
 	const struct constants *set = &constants[format < TL_ARGUMENT_FORMATS ? format : 0];
 	bool named;
@@ -152,6 +154,45 @@ void tl_put_constant(struct tl_text *t, u32 format, u32 value)
 		tl_put_bytes(t, "|", named);
 		tl_put_hexadecimal(t, value);
 	}
+}
+
+/*
+ * A program passes the same few constants again and again, and to spell one takes a walk along its
+ * list. A slot is written once, by whoever claims it, so CPUs share the table without a lock.
+ */
+static struct spelling {
+	u64 key;
+	u64 length; /* 0 until it is written */
+	char text[48];
+} spellings[1 << SPELLING_BITS];
+
+static __attribute__((__noinline__)) void constant_learn(struct tl_text *t, u32 format, u32 value,
+							 struct spelling *slot, u64 key)
+{
+	const u64 start = t->next - t->start;
+	u64 length, vacant = 0;
+
+	constant_spell(t, format, value);
+	length = t->next - t->start - start;
+	if (t->cut || t->ended || length > sizeof(slot->text) || tl_once(slot->key) ||
+	    !__atomic_compare_exchange_n(&slot->key, &vacant, key, false, __ATOMIC_RELAXED,
+					 __ATOMIC_RELAXED))
+		return;
+	tl_bytes_move(slot->text, t->start + start, length);
+	/* Pairs with the acquire in tl_put_constant(). */
+	__atomic_store_n(&slot->length, length, __ATOMIC_RELEASE);
+}
+
+void tl_put_constant(struct tl_text *t, u32 format, u32 value)
+{
+	const u64 key = (format + 1ULL) << 32 | value;
+	struct spelling *slot = &spellings[key * 0x9e3779b97f4a7c15ULL >> (64 - SPELLING_BITS)];
+	const u64 length = __atomic_load_n(&slot->length, __ATOMIC_ACQUIRE);
+
+	if (tl_likely(length && slot->key == key))
+		tl_put_bytes(t, slot->text, length);
+	else
+		constant_learn(t, format, value, slot, key);
 }
 
 struct tl_str tl_constant_text(struct tl_context *c, s64 format, s64 value)

@@ -7,24 +7,6 @@
 /* A width from a script's data must not keep a handler busy for long. */
 #define LARGEST_FIELD 65536
 
-void tl_text_begin(struct tl_context *c, struct tl_text *t)
-{
-	*t = (struct tl_text){ .start = c->top, .next = c->top, .context = c };
-	t->end = c->top + tl_least(tl_limits.string_bytes, c->limit - c->top);
-}
-
-struct tl_str tl_text_finish(struct tl_text *t)
-{
-	struct tl_context *c = t->context;
-
-	if (tl_unlikely(c->error))
-		return TL_STR("");
-	if (tl_unlikely(t->cut))
-		c->lost[TL_LOST_STRING_ENDS]++;
-	c->top = t->next;
-	return (struct tl_str){ t->start, t->next - t->start };
-}
-
 static bool text_is_in_scratch(const struct tl_text *t)
 {
 	return !t->grow && t->context;

@@ -14,12 +14,15 @@ static bool is_within(struct tl_str part, struct tl_str whole)
 	return !part.length || memmem(whole.bytes, whole.length, part.bytes, part.length);
 }
 
-static void match_check(const u16 *program, struct tl_str text)
+static void match_check(const u16 *program, const u16 *automaton, struct tl_str text)
 {
 	struct tl_context *c = context_fresh();
+	bool found;
 
 	c->actions = ACTIONS;
-	if (!tl_match(c, text, program))
+	found = tl_match(c, text, program);
+	CHECK(c->error || !automaton || found == tl_search(text, automaton));
+	if (!found)
 		return;
 	CHECK(is_within(tl_matched(c, 0), text));
 	for (int group = 1; group < program[TL_REGEX_GROUP_COUNT]; group++)
@@ -33,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct regex regex = regex_compile(arena, pattern);
 
 	if (!regex.error)
-		match_check(regex.program,
+		match_check(regex.program, regex_determinize(arena, regex).program,
 			    tl_str_from((struct tl_str){ pattern, size }, strlen(pattern) + 1));
 	arena_destroy(arena);
 	return 0;

@@ -29,7 +29,13 @@ static bool matches(struct tl_context *c, const char *text, const char *pattern)
 	struct regex regex = regex_compile(arena, pattern);
 
 	CHECK(!regex.error);
-	return tl_match(c, tl_c_string(text), regex.program);
+
+	const u16 *automaton = regex_determinize(arena, regex).program;
+	bool found = tl_match(c, tl_c_string(text), regex.program);
+
+	if (automaton && found != tl_search(tl_c_string(text), automaton))
+		check_fail(pattern, found, text);
+	return found;
 }
 
 static void test_against_libc(void)
@@ -41,7 +47,7 @@ static void test_against_libc(void)
 	CHECK(!regcomp(&theirs, pattern, REG_EXTENDED));
 	for (int i = 0; i < 10; i++) {
 		struct tl_context *c = context_fresh();
-		char text[10] = "";
+		char text[20] = "";
 		regmatch_t at;
 		bool found;
 
@@ -73,6 +79,24 @@ static void test_groups(void)
 	CHECK(!tl_ngroups(c) && c->error == TL_ERROR_SCRIPT);
 }
 
+static bool has_automaton(const char *pattern)
+{
+	return regex_determinize(arena, regex_compile(arena, pattern)).program;
+}
+
+static void test_automata(void)
+{
+	struct tl_context *c = context_fresh();
+
+	CHECK(has_automaton("^/(etc|var)/.*\\.(conf|txt)$") && has_automaton("((a*)*|a+)+b"));
+	/* It would need a state for each of the last 20 bytes' combinations. */
+	CHECK(!has_automaton("a.{20}b") && !has_automaton("(.{0,900}a){4}b"));
+	CHECK(matches(c, "", "$^") && !matches(c, "a", "$^") && !matches(c, "ab", "a^b"));
+	CHECK(matches(c, "a", "(^|x)a($|y)") && !matches(c, "ba", "(^|x)a") &&
+	      matches(c, "a", "$"));
+	CHECK(matches(c, "a long text, \xff then more", "[^ -~] then"));
+}
+
 static void test_refusals(void)
 {
 	static const char *const patterns[] = {
@@ -99,6 +123,7 @@ int main(void)
 	for (int i = 0; i < 2000; i++)
 		test_against_libc();
 	test_groups();
+	test_automata();
 	test_refusals();
 	/* Backtracking would never finish this. */
 	memset(many, 'a', sizeof(many) - 1);

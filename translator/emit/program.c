@@ -36,6 +36,19 @@ static void emit_choices(struct printer *p)
 	    has_residents ? "#define TL_HAS_RESIDENTS\n" : "", visits ? "#define TL_VISITS\n" : "");
 }
 
+/* The compiler drops those that only the user half has. */
+static void emit_regexes(struct printer *p)
+{
+	list_each(regex, &p->program->regexes.list) {
+		const uint16_t *words = regex->bytes;
+
+		put(p, "static const u16 regex%u[] __attribute__((__unused__)) = {", regex->number);
+		for (size_t i = 0; i < regex->size / sizeof(*words); i++)
+			put(p, " %u,", words[i]);
+		put(p, " };\n\n");
+	}
+}
+
 void emit_program(struct unit *u, const struct ir_program *program, struct generated *out)
 {
 	g_autoptr(GString) text =
@@ -53,6 +66,7 @@ void emit_program(struct unit *u, const struct ir_program *program, struct gener
 	for (const char **name = out->providers; *name; name++)
 		put(p, "extern const struct tl_provider tl_provider_%s;\n\n", *name);
 	emit_globals(p);
+	emit_regexes(p);
 	emit_routines(p);
 	emit_module(p);
 	out->kernel = arena_strndup(u->arena, text->str, text->len);

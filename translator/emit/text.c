@@ -98,16 +98,6 @@ const char *c_slot(struct printer *p, const struct ir_slot *slot)
 			  : c_text(p, "t%u", slot->number);
 }
 
-static const char *c_regex(struct printer *p, const struct numbered *regex)
-{
-	g_autoptr(GString) words = g_string_new(NULL);
-	const uint16_t *program = regex->bytes;
-
-	for (size_t i = 0; i < regex->size / sizeof(*program); i++)
-		g_string_append_printf(words, " %u,", program[i]);
-	return c_text(p, "({ static const u16 regex[] = {%s }; regex; })", words->str);
-}
-
 static const char *c_field(struct printer *p, const struct tl_field *field)
 {
 	return c_text(p, "(struct tl_field){ %d, %d, %#x, '%c' }", field->width, field->precision,
@@ -128,7 +118,8 @@ const char *c_value(struct printer *p, struct ir_value v)
 		return c_text(p, "TL_STR(%s)", c_string(p, v.text));
 	if (v.kind == TL_KIND_field)
 		return c_field(p, v.data->bytes);
-	return v.kind == TL_KIND_regex ? c_regex(p, v.data) : "(struct tl_name){ 0 }";
+	return v.kind == TL_KIND_regex ? c_text(p, "regex%u", v.data->number)
+				       : "(struct tl_name){ 0 }";
 }
 
 const char *c_store(struct printer *p, const struct variable *global)

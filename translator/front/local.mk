@@ -1,4 +1,5 @@
 libtranslator_a_SOURCES += \
+	translator/front/automaton.c \
 	translator/front/c_words.c \
 	translator/front/check.c \
 	translator/front/condition.c \

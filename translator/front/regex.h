@@ -13,5 +13,7 @@ struct regex {
 };
 
 struct regex regex_compile(struct arena *arena, const char *pattern);
+/* An automaton for tl_search(). It has no program if that would be too large. */
+struct regex regex_determinize(struct arena *arena, struct regex regex);
 
 #endif

@@ -187,6 +187,7 @@ struct ir_program {
 	LIST(struct ir_probe) probes;
 	struct numbering positions; /* "file:line:column" */
 	struct numbering debuts;    /* points, as the script spelt them */
+	struct numbering regexes;   /* programs and automata */
 	struct ir_filters filters;
 	struct tl_limits limits;
 	uint64_t step_scratch; /* in bytes */

@@ -1,5 +1,4 @@
 /* Expressions and their operators. */
-#include "translator/front/regex.h"
 #include "translator/lower/lower.h"
 
 #include <string.h>
@@ -166,16 +165,6 @@ static struct value lower_unary(struct builder *b, struct expr *e)
 	if (e->op == OP_COMPLEMENT)
 		return operate(b, xor, v, value_number(-1));
 	return e->op == OP_NEGATE ? operate(b, sub, value_number(0), v) : v;
-}
-
-static struct value lower_match(struct builder *b, struct expr *e)
-{
-	struct regex regex = regex_compile(b->u->arena, e->text);
-	struct value program =
-		value_data(b, TL_KIND_regex, regex.program, regex.length * sizeof(*regex.program));
-	struct value s = value_as_string(b, lower_expr(b, e->args.items[0]));
-
-	return attempt(b, e->range, match, value_expand(b, s, e->range), program);
 }
 
 static struct value lower_sequence(struct builder *b, struct expr *e)

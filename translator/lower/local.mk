@@ -8,6 +8,7 @@ libtranslator_a_SOURCES += \
 	translator/lower/handler.c \
 	translator/lower/loop.c \
 	translator/lower/lower.h \
+	translator/lower/match.c \
 	translator/lower/program.c \
 	translator/lower/service.c \
 	translator/lower/settings.c \

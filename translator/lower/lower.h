@@ -20,9 +20,11 @@ struct lowering {
 	struct ir_program *program;
 	struct settings settings;
 	struct numbering fingerprints[HALVES][IR_ROLES];
-	struct numbering data;		     /* of constants */
+	struct numbering data;		     /* of constant fields */
 	unsigned kernel_needs, kernel_deeds; /* of all the kernel's handlers and services */
-	bool has_embedded_c;
+	struct numbering pattern_texts;
+	LIST(struct pattern) patterns; /* by those numbers */
+	bool has_embedded_c, wants_groups;
 };
 
 /* What is known of a routine in one half. */
@@ -147,6 +149,9 @@ void lower_effects(struct builder *b, struct expr *e);
 struct value lower_arithmetic(struct builder *b, enum op op, struct value x, struct value y,
 			      struct range range);
 void lower_divisor_check(struct builder *b, enum op op, struct value divisor, struct range range);
+
+/* match.c */
+struct value lower_match(struct builder *b, struct expr *e);
 
 /* variable.c */
 struct value lower_read(struct builder *b, struct expr *e);

@@ -90,6 +90,14 @@ static unsigned token_kinds(const struct lowering *l)
 	return kinds;
 }
 
+static bool script_calls(const struct unit *u, enum known known)
+{
+	list_each(function, &u->functions)
+		if (function_is(function, known))
+			return true;
+	return false;
+}
+
 static void program_sum_up(struct lowering *l)
 {
 	struct ir_program *program = l->program;
@@ -98,8 +106,7 @@ static void program_sum_up(struct lowering *l)
 	program->tokens = token_kinds(l);
 	program->kernel_prints = l->kernel_deeds & DOES_PRINT;
 	program->kernel_uses_state = l->kernel_deeds & TRAIT_STATE;
-	list_each(function, &l->u->functions)
-		program->calls_in_target |= function_is(function, KNOWN_IN_TARGET);
+	program->calls_in_target = script_calls(l->u, KNOWN_IN_TARGET);
 	program->has_kernel_half = needs_kernel_half(l);
 	if (program->has_kernel_half && (l->has_embedded_c || l->u->embedded.count))
 		program->c_printer = c_printer_lower(l);
@@ -114,6 +121,7 @@ const struct ir_program *lower_program(struct unit *u)
 	list_each(global, &u->globals)
 		if (global->wraps && !global->size)
 			global->plan->description.size = l.settings.wrap_rows;
+	l.wants_groups = script_calls(u, KNOWN_MATCHED) || script_calls(u, KNOWN_NGROUPS);
 	lower_functions(&l, HALF_KERNEL);
 	lower_functions(&l, HALF_USER);
 	list_each(handler, &u->plan->handlers)

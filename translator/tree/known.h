@@ -21,8 +21,10 @@
 	X(IN_TARGET, "in_target")                     \
 	X(INDEX_CHECK, "__index_check")               \
 	X(KERNEL_STRING, "kernel_string")             \
+	X(MATCHED, "matched")                         \
 	X(MEMORY_BYTES, "__memory_bytes")             \
 	X(NAME_OR_NUMBER, "__name_or_number")         \
+	X(NGROUPS, "ngroups")                         \
 	X(PERF_READ, "__perf_read")                   \
 	X(PRETTY_CHARACTER, "__pretty_character")     \
 	X(PRETTY_COUNTED, "__pretty_counted")         \

@@ -6,7 +6,7 @@
 #include "abi/strings.h"
 #include "abi/task.h"
 #include "abi/text.h"
-#include "core/bytes.h"
+#include "core/put.h"
 #include "kernel/arch.h"
 #include "kernel/primitive/access.h"
 #include "kernel/probe/paging.h"
@@ -74,13 +74,100 @@ s64 tl_kernel_number(struct tl_context *c, s64 address, s64 size)
 	return kernel_fetch(c, &value, address, min_t(u64, size, sizeof(value))) ? value : 0;
 }
 
-static __always_inline struct tl_str text_read(struct tl_context *c, u64 address, s64 most,
-					       access_reader_fn *read)
+enum glance_kind {
+	GLANCE_KERNEL,
+	GLANCE_USER,
+	GLANCE_USER_PLAIN,
+};
+
+/*
+ * Aligned words never straddle a page, so no page is touched that the string is not in. It may go
+ * up to a word past `most`. A user's memory has to be open.
+ */
+static __always_inline struct tl_glance words_read(char *to, u64 address, u64 most,
+						   enum glance_kind kind)
+{
+	const u64 skipped = address % sizeof(u64), start = address - skipped;
+	u64 word, mark, length = 0;
+
+	if (kind == GLANCE_KERNEL)
+		TL_TRY_LOAD(u64, word, start, fault);
+	else
+		unsafe_get_user(word, (const u64 __user *)start, fault);
+	word = word >> 8 * skipped | (TL_EACH_BYTE('x') & ~(~0ULL >> 8 * skipped));
+	tl_word_write(to, word);
+	mark = kind == GLANCE_USER_PLAIN ? tl_escape_mark(word) : tl_nul_mark(word);
+	if (!mark) {
+		for (length = sizeof(u64) - skipped;; length += sizeof(u64)) {
+			if (length >= most)
+				goto fault;
+			if (kind == GLANCE_KERNEL)
+				TL_TRY_LOAD(u64, word, address + length, fault);
+			else
+				unsafe_get_user(word, (const u64 __user *)(address + length),
+						fault);
+			tl_word_write(to + length, word);
+			mark = kind == GLANCE_USER_PLAIN ? tl_escape_mark(word) : tl_nul_mark(word);
+			if (mark)
+				break;
+		}
+	}
+	length += tl_mark_index(mark);
+	return (struct tl_glance){ length, kind != GLANCE_USER_PLAIN || !to[length] };
+fault:
+	return (struct tl_glance){ length, false };
+}
+
+static noinline bool user_byte_is_readable(u64 address)
+{
+	char byte;
+
+	return !tl_user_copy(&byte, (const void __user *)address, sizeof(byte));
+}
+
+/* A probe that can wait for a page is in its task's own address space. Others have to try it. */
+static __always_inline bool user_space_is_loaded(const struct tl_context *c, u64 address)
+{
+	return likely(c->attempt && current->mm) || user_byte_is_readable(address);
+}
+
+static __always_inline struct tl_glance glance_take(const struct tl_text *t, u64 address, u64 most,
+						    enum glance_kind kind)
+{
+	struct tl_glance glance = { 0, false };
+
+	if (unlikely(tl_text_room(t) <= 2 * sizeof(u64)))
+		return glance;
+	most = min(most, tl_text_room(t) - sizeof(u64));
+	if (kind == GLANCE_KERNEL) {
+		if (likely(tl_is_kernel_address(address) && tl_is_kernel_address(address + most)))
+			glance = words_read(t->next, address, most, kind);
+	} else if (likely(address < TASK_SIZE_MAX) && user_space_is_loaded(t->context, address)) {
+		most = min_t(u64, most, TASK_SIZE_MAX - address);
+		pagefault_disable();
+		if (user_read_access_begin((const void __user *)address, most)) {
+			glance = words_read(t->next, address, most, kind);
+			user_read_access_end();
+		}
+		pagefault_enable();
+	}
+	return glance;
+}
+
+struct tl_glance tl_user_glance_plain(const struct tl_text *t, u64 address)
+{
+	return glance_take(t, address, U64_MAX, GLANCE_USER_PLAIN);
+}
+
+/* This finds out what stopped a glance: a fault, or the limit on strings. */
+static noinline struct tl_str text_finish_slowly(struct tl_context *c, u64 done, u64 address,
+						 s64 most, access_reader_fn *read)
 {
 	char piece[TEXT_PIECE_BYTES];
 	struct tl_text t;
 
 	tl_text_begin(c, &t);
+	t.next += done;
 	while (most > 0 && !t.cut) {
 		u64 size = min_t(u64, most, sizeof(piece) - address % sizeof(piece)), length;
 
@@ -96,14 +183,57 @@ static __always_inline struct tl_str text_read(struct tl_context *c, u64 address
 	return tl_text_finish(&t);
 }
 
+static __always_inline struct tl_str text_read(struct tl_context *c, u64 address, s64 most,
+					       bool is_user)
+{
+	struct tl_glance glance;
+	struct tl_text t;
+
+	if (unlikely(most <= 0))
+		return TL_STR("");
+	tl_text_begin(c, &t);
+	glance = glance_take(&t, address, most, is_user ? GLANCE_USER : GLANCE_KERNEL);
+	if (unlikely(!glance.is_whole && glance.length < most))
+		return text_finish_slowly(c, glance.length, address + glance.length,
+					  most - glance.length,
+					  is_user ? tl_user_fetch : kernel_fetch);
+	t.next += min_t(u64, glance.length, most);
+	return tl_text_finish(&t);
+}
+
 struct tl_str tl_kernel_text(struct tl_context *c, s64 address, s64 most)
 {
-	return text_read(c, address, most, kernel_fetch);
+	return text_read(c, address, most, false);
 }
 
 struct tl_str tl_user_text(struct tl_context *c, s64 address, s64 most)
 {
-	return text_read(c, address, most, tl_user_fetch);
+	return text_read(c, address, most, true);
+}
+
+static noinline struct tl_str path_prepend_slowly(struct tl_context *c, u64 name,
+						  struct tl_str path)
+{
+	struct tl_str slash = tl_copy(c, TL_STR("/"));
+
+	return tl_concat(c, tl_concat(c, slash, tl_kernel_text(c, name, S64_MAX)), path);
+}
+
+struct tl_str tl_path_prepend(struct tl_context *c, s64 name, struct tl_str path)
+{
+	struct tl_glance glance;
+	struct tl_text t;
+
+	tl_text_begin(c, &t);
+	t.next += t.next < t.end;
+	glance = glance_take(&t, name, U64_MAX, GLANCE_KERNEL);
+	t.next += glance.length;
+	if (unlikely(!glance.is_whole || path.length > tl_text_room(&t)))
+		return path_prepend_slowly(c, name, path);
+	*t.start = '/';
+	tl_bytes_move_inline(t.next, path.bytes, path.length);
+	t.next += path.length;
+	return tl_text_finish(&t);
 }
 
 struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size)

@@ -29,32 +29,36 @@ struct shown {
 	u32 long_bytes;
 };
 
-static void escaped_put(struct tl_text *t, const u8 *bytes, u64 length)
+static void escaped_put(struct tl_text *t, const void *bytes, u64 length)
 {
-	for (u64 i = 0; i < length; i++) {
-		char escape[TL_ESCAPE_BYTES];
-
-		if (bytes[i] >= ' ' && bytes[i] <= '~' && bytes[i] != '"' && bytes[i] != '\\')
-			tl_put_char(t, bytes[i]);
-		else
-			tl_put_bytes(t, escape, tl_escape(escape, bytes[i], '"'));
-	}
+	tl_put_escaped(t, (struct tl_str){ bytes, length });
 }
 
-static void string_show(const struct shown *s, u64 address)
+static noinline void string_show_rest(struct tl_text *t, u64 address)
 {
 	char piece[SHOWN_PIECE_BYTES];
 	u64 size = 0, length = 0;
 
-	tl_put_char(s->text, '"');
-	for (; length == size && !s->text->cut; address += size) {
+	for (; length == size && !t->cut; address += size) {
 		size = sizeof(piece) - address % sizeof(piece);
-		if (!tl_user_fetch(s->text->context, piece, address, size))
+		if (!tl_user_fetch(t->context, piece, address, size))
 			return;
 		length = strnlen(piece, size);
-		escaped_put(s->text, piece, length);
+		escaped_put(t, piece, length);
 	}
-	tl_put_char(s->text, '"');
+}
+
+/* Nearly every string is read straight into place, since it has nothing to escape. */
+static __always_inline void string_show(struct tl_text *t, u64 address)
+{
+	struct tl_glance glance;
+
+	tl_put_char(t, '"');
+	glance = tl_user_glance_plain(t, address);
+	t->next += glance.length;
+	if (unlikely(!glance.is_whole))
+		string_show_rest(t, address + glance.length);
+	tl_put_char(t, '"');
 }
 
 static void bytes_show(const struct shown *s)
@@ -84,7 +88,7 @@ static void argv_show(const struct shown *s)
 	tl_put_char(s->text, '[');
 	for (u64 i = 0; !s->text->cut && (string = vector_element(s, i)); i++) {
 		tl_put_c_string(s->text, i ? ", " : "");
-		string_show(s, string);
+		string_show(s->text, string);
 	}
 	tl_put_char(s->text, ']');
 }
@@ -231,13 +235,13 @@ static bool fault_forgive(struct tl_context *c)
 	return true;
 }
 
-static void pointer_show(const struct shown *s)
+static noinline void pointer_show(const struct shown *s)
 {
 	struct tl_text *t = s->text, before = *t;
 	struct tl_context *c = t->context;
 
 	if (s->format == TL_ARGUMENT_s)
-		string_show(s, s->value);
+		string_show(t, s->value);
 	else if (s->format == TL_ARGUMENT_bytes)
 		bytes_show(s);
 	else if (s->format == TL_ARGUMENT_argv)
@@ -286,27 +290,27 @@ static void number_show(const struct shown *s)
 	}
 }
 
-static void argument_show(struct shown s)
+static __always_inline void argument_show(struct shown *s)
 {
-	s.long_bytes = s.format & TL_ARGUMENT_NARROW ? sizeof(u32) : sizeof(u64);
-	s.format &= TL_ARGUMENT_NARROW - 1;
-	if (s.format >= TL_ARGUMENT_FORMATS)
-		s.format = TL_ARGUMENT_x;
-	if (!tl_format_is_pointer(s.format))
-		number_show(&s);
-	else if (s.value)
-		pointer_show(&s);
+	s->long_bytes = s->format & TL_ARGUMENT_NARROW ? sizeof(u32) : sizeof(u64);
+	s->format &= TL_ARGUMENT_NARROW - 1;
+	if (s->format >= TL_ARGUMENT_FORMATS)
+		s->format = TL_ARGUMENT_x;
+	if (!tl_format_is_pointer(s->format))
+		number_show(s);
+	else if (s->value)
+		pointer_show(s);
 	else
-		tl_put_c_string(s.text, "NULL");
+		tl_put_c_string(s->text, "NULL");
 }
 
-static struct tl_str argument_text(struct tl_context *c, struct shown s)
+static noinline struct tl_str argument_text(struct tl_context *c, struct shown s)
 {
 	struct tl_text t;
 
 	s.text = &t;
 	tl_text_begin(c, &t);
-	argument_show(s);
+	argument_show(&s);
 	return tl_text_finish(&t);
 }
 
@@ -329,7 +333,7 @@ s64 tl_syscall_number(struct tl_context *c, s64 address, s64 size)
 	return fault_forgive(c) ? 0 : sign_extend64(value, size * BITS_PER_BYTE - 1);
 }
 
-static struct shown syscall_argument(const struct tl_context *c, u32 index)
+static __always_inline struct shown syscall_argument(const struct tl_context *c, u32 index)
 {
 	const u64 *arguments = c->attempt->arguments;
 
@@ -349,11 +353,31 @@ static bool syscall_is_probed(struct tl_context *c)
 	return false;
 }
 
+static noinline struct tl_str syscall_argument_text(struct tl_context *c, u32 index)
+{
+	return syscall_is_probed(c) ? argument_text(c, syscall_argument(c, index)) : TL_STR("");
+}
+
+/* Most that are wanted are plain paths, which need none of the general way's care. */
 struct tl_str tl_syscall_argument_text(struct tl_context *c, s64 index)
 {
-	if (!syscall_is_probed(c))
-		return TL_STR("");
-	return argument_text(c, syscall_argument(c, (u64)index % TL_SYSCALL_ARGUMENTS));
+	struct tl_text *t = &c->text;
+	struct tl_glance glance;
+	struct shown s;
+
+	if (unlikely((u64)index >= TL_SYSCALL_ARGUMENTS || !tl_in_syscall_probe(c)))
+		return syscall_argument_text(c, (u64)index % TL_SYSCALL_ARGUMENTS);
+	s = syscall_argument(c, index);
+	if ((s.format & (TL_ARGUMENT_NARROW - 1)) != TL_ARGUMENT_s || !s.value)
+		return syscall_argument_text(c, index);
+	tl_text_begin(c, t);
+	tl_put_char(t, '"');
+	glance = tl_user_glance_plain(t, s.value);
+	if (unlikely(!glance.is_whole))
+		return syscall_argument_text(c, index);
+	t->next += glance.length;
+	tl_put_char(t, '"');
+	return tl_text_finish(t);
 }
 
 static bool argument_matters(const struct shown *s)
@@ -367,21 +391,25 @@ static bool argument_matters(const struct shown *s)
 
 struct tl_str tl_syscall_argstr(struct tl_context *c)
 {
-	struct tl_text t;
+	struct tl_text *t = &c->text;
+	u64 formats;
 
 	if (!syscall_is_probed(c))
 		return TL_STR("");
-	tl_text_begin(c, &t);
-	for (u32 i = 0; i < TL_SYSCALL_ARGUMENTS && !c->error; i++) {
+	formats = c->probe->parameters[TL_SYSCALL_FORMATS];
+	tl_text_begin(c, t);
+	for (u32 i = 0; formats && i < TL_SYSCALL_ARGUMENTS && !c->error;
+	     i++, formats >>= BITS_PER_BYTE) {
 		struct shown s = syscall_argument(c, i);
 
 		if (!argument_matters(&s))
 			continue;
-		s.text = &t;
-		tl_put_c_string(&t, t.next > t.start ? ", " : "");
-		argument_show(s);
+		s.text = t;
+		if (t->next > t->start)
+			tl_put_c_string(t, ", ");
+		argument_show(&s);
 	}
-	return tl_text_finish(&t);
+	return tl_text_finish(t);
 }
 
 s64 tl_in_syscall_probe(struct tl_context *c)
