@@ -16,6 +16,7 @@
 /* A handler may run on top of any other kernel code, and the whole stack is 16 KiB. */
 #define FRAME_FLAG "-Werror=frame-larger-than=2048"
 #define SCRIPT_FLAGS STRICT_FLAGS " " FRAME_FLAG " -fwrapv -fno-stack-protector"
+#define USERS_C_FLAGS "-Wno-unused -Wno-declaration-after-statement"
 
 static void flags_add(struct unit *u, struct command *command, const char *flags)
 {
@@ -60,8 +61,7 @@ bool kernel_half_prepare(struct unit *u, struct kernel_half *half, const struct 
 		return false;
 	if (u->options->force_kbuild)
 		return kbuild_choose(u, half, NULL);
-	reason = code->needs_kernel_headers ? "the script has embedded C"
-					    : recipe_read(u, half->parts.trial, &half->recipe);
+	reason = recipe_read(u, half->parts.trial, code->needs_kernel_headers, &half->recipe);
 	if (reason)
 		return kbuild_choose(u, half, reason);
 	half->parts.raw = true;
@@ -116,8 +116,7 @@ static bool kbuild_fill(struct unit *u, const struct kernel_half *half, struct k
 	       kbuild_link(u, kbuild, "features.h", path_join(u, facts, "features.h")) &&
 	       defines_write(u, half, kbuild->folder) &&
 	       kbuild_add_source(u, kbuild, "kernel", half->code->kernel,
-				 SCRIPT_FLAGS " -Wno-unused -Wno-declaration-after-statement"
-					      " -include $(obj)/defines.h");
+				 SCRIPT_FLAGS " " USERS_C_FLAGS " -include $(obj)/defines.h");
 }
 
 static bool kbuild_build(struct unit *u, const struct kernel_half *half, const char *module)
@@ -142,9 +141,15 @@ static bool replay_compile(struct unit *u, struct kernel_half *half, const char 
 	struct command *compile = &half->recipe.compile;
 
 	/* The kernel has no vector registers, so looking for a use for them only takes time. */
-	flags_add(u, compile,
-		  SCRIPT_FLAGS
-		  " -fno-tree-vectorize -pipe -DTL_KERNEL -ffreestanding -iwithprefix include");
+	flags_add(u, compile, SCRIPT_FLAGS " -fno-tree-vectorize -pipe -DTL_KERNEL");
+	if (half->recipe.has_headers) {
+		if (!defines_write(u, half, work))
+			return false;
+		flags_add(u, compile, USERS_C_FLAGS);
+		command_add(u, compile, "-include", path_join(u, work, "defines.h"), NULL);
+	} else {
+		flags_add(u, compile, "-ffreestanding -iwithprefix include");
+	}
 	command_add(u, compile, "-I", half->parts.facts.folder, "-I",
 		    path_join(u, data_dir(), "runtime"), "-I",
 		    runtime_path(u, runtime_arch_folder(u)), "-o",

@@ -40,17 +40,31 @@ static bool word_is_file(const char *word)
 	return word[0] == '@' || g_str_has_suffix(word, ".o") || g_str_has_suffix(word, ".c");
 }
 
-static const char *compile_adopt(struct unit *u, struct command *command, char **words)
+/* The trial's own headers were in a folder that has gone, and that anyone might make again. */
+static bool word_is_the_trials(struct unit *u, const char *word, char **words)
+{
+	g_autofree char *folder = g_path_get_dirname(words[g_strv_length(words) - 1]);
+
+	return g_str_has_prefix(word, "-Wp,") ||
+	       (*folder == '/' && g_str_has_prefix(word, arena_printf(u->arena, "-I%s", folder)));
+}
+
+static const char *compile_adopt(struct unit *u, struct recipe *recipe, char **words)
 {
 	for (char **word = words; *word; word++) {
 		bool warning = g_str_has_prefix(*word, "-W") && !g_str_has_prefix(*word, "-Wa,");
+		const char *kept = arena_strdup(u->arena, *word);
 
 		if (g_str_has_prefix(*word, LINK_TIME_FLAG))
 			return arena_printf(u->arena, "it is compiled with %s", *word);
-		if (word[1] && (!strcmp(*word, "-o") || !strcmp(*word, "-include")))
+		if (word[1] &&
+		    (!strcmp(*word, "-o") || (!recipe->has_headers && !strcmp(*word, "-include"))))
 			word++;
-		else if (!warning && !word_is_file(*word) && !word_has_prefix(*word, dropped_flags))
-			command_add(u, command, arena_strdup(u->arena, *word), NULL);
+		else if (word_is_file(*word))
+			continue;
+		else if (recipe->has_headers ? !word_is_the_trials(u, *word, words)
+					     : !warning && !word_has_prefix(*word, dropped_flags))
+			command_add(u, &recipe->compile, kept, NULL);
 	}
 	return NULL;
 }
@@ -131,20 +145,20 @@ static const char *step_read(struct unit *u, struct recipe *recipe, struct comma
 		else if (step->words.count)
 			reason = sequel_adopt(u, recipe, command, words);
 		else if (step == &recipe->compile)
-			reason = compile_adopt(u, step, words);
+			reason = compile_adopt(u, recipe, words);
 		else
 			reason = link_adopt(u, step, words, trial);
 	}
 	return reason || step->words.count ? reason : "kbuild did not record its commands";
 }
 
-const char *recipe_read(struct unit *u, const char *trial, struct recipe *recipe)
+const char *recipe_read(struct unit *u, const char *trial, bool has_headers, struct recipe *recipe)
 {
 	/* Names that are still relative, such as the linker script's, start from here. */
 	const struct command blank = { .folder = u->kernel->build_dir };
 	const char *reason;
 
-	*recipe = (struct recipe){ blank, blank, blank, blank };
+	*recipe = (struct recipe){ blank, blank, blank, blank, has_headers };
 	reason = step_read(u, recipe, &recipe->compile, trial, TRIAL_COMPILE);
 	if (!reason)
 		reason = step_read(u, recipe, &recipe->link, trial, TRIAL_LINK);

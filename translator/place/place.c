@@ -178,9 +178,12 @@ static void choose_stripe(struct unit *u, struct variable *global)
 					   plan->reason.text, plan->description.stripe + 1),
 			      plan->reason.range);
 	} else if (plan->unknown_key) {
-		global_decide(global, TL_SHARED,
-			      "a kernel handler does not know a key before it takes its locks",
-			      plan->unknown_key->range);
+		global_decide(
+			global, TL_SHARED,
+			plan->has_many_keys
+				? "a kernel handler uses many of its rows at once"
+				: "a kernel handler does not know a key before it takes its locks",
+			plan->unknown_key->range);
 	} else if (global_place(global) == TL_SHARED && plan->kernel_how & USE_WHOLE) {
 		global_decide(global, TL_SHARED, "a kernel handler uses many of its rows at once",
 			      kernel_use_range(global, USE_WHOLE));

@@ -116,6 +116,7 @@ struct variable_plan {
 	unsigned stripe_columns;  /* the keys that every kernel handler knows in time */
 	unsigned varying_columns; /* those that are not always a literal */
 	struct expr *unknown_key; /* an access that left no such key */
+	bool has_many_keys;	  /* it did so by being one too many for its handler */
 	struct use *summary;	  /* while a handler's `globals` are collected */
 	bool is_fixed;		  /* flushed into a fixed partial, not through an index */
 	unsigned partial;	  /* the word at which that starts, or the index's number */

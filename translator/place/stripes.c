@@ -12,6 +12,7 @@ enum {
 	MAX_CALLS = 2000, /* followed from one handler */
 	MAX_NESTING = 32,
 	MAX_KEY_NODES = 64,
+	MAX_STRIPES = 8, /* of one array in one handler; past that, a single lock is cheaper */
 };
 
 /* What a local is known to hold from here on. */
@@ -21,12 +22,20 @@ struct binding {
 	const struct binding *outer;
 };
 
+/* A value that a handler gives to one of an array's keys. */
+struct known_key {
+	const struct variable *array;
+	int column;
+	const struct expr *value;
+};
+
 struct scan {
 	struct unit *u;
 	struct routine *handler;
 	void (*each)(struct scan *scan, struct expr *access);
 	const struct binding *bindings;
 	GHashTable *unsettled; /* the handler's locals that may change once its locks are taken */
+	LIST(struct known_key) keys;
 	bool in_function;
 	bool gave_up;
 	int calls, depth;
@@ -283,6 +292,21 @@ static void rule_out(struct expr *access, unsigned columns)
 		plan->unknown_key = access;
 }
 
+static bool key_is_one_too_many(struct scan *scan, struct known_key key)
+{
+	int others = 0;
+
+	list_each(other, &scan->keys) {
+		if (other->array != key.array || other->column != key.column)
+			continue;
+		if (expr_same(other->value, key.value))
+			return false;
+		others++;
+	}
+	list_add(scan->u->arena, &scan->keys, arena_copy(scan->u->arena, &key));
+	return others == MAX_STRIPES;
+}
+
 static void narrow_columns(struct scan *scan, struct expr *access)
 {
 	struct variable_plan *plan = access->variable->plan;
@@ -293,10 +317,13 @@ static void narrow_columns(struct scan *scan, struct expr *access)
 
 		const struct expr *key = known_key(scan, access->args.items[i]);
 
-		if (!key)
+		if (!key ||
+		    key_is_one_too_many(scan, (struct known_key){ access->variable, i, key })) {
+			plan->has_many_keys = key;
 			rule_out(access, 1u << i);
-		else if (key->kind != EXPR_NUMBER)
+		} else if (key->kind != EXPR_NUMBER) {
 			plan->varying_columns |= 1u << i;
+		}
 	}
 }
 
