@@ -14,7 +14,10 @@ TL_INLINE s64 tl_unpack_number(const u64 **at)
 
 TL_INLINE void tl_put_text(struct tl_text *t, struct tl_str s)
 {
-	tl_put_bytes(t, s.bytes, s.length);
+	if (__builtin_constant_p(s.length))
+		tl_put_bytes(t, s.bytes, s.length);
+	else
+		tl_put_string(t, s);
 }
 
 TL_INLINE void tl_put_name_field(struct tl_text *t, struct tl_name name, struct tl_field field)

@@ -36,9 +36,6 @@ enum tl_trigger {
 
 #define TL_PROBE_PARAMETERS 5
 
-/* Keeps the kernel half's probes out of the cache lines that handlers write. */
-#define TL_READ_MOSTLY __attribute__((__section__(".data..read_mostly")))
-
 struct tl_probe {
 	/*
 	 * An event handler takes its probe and then the words that its provider passes.
@@ -149,8 +146,15 @@ struct tl_module {
 	const struct tl_global *const *globals; /* by id; NULL for a local one */
 	struct tl_store *const *stores;		/* by id; NULL unless resident, or lent to a step */
 	u32 global_count;
-	const struct tl_probe *probes;
+	struct tl_probe *probes; /* filled in as the module is loaded */
 	u32 probe_count;
+	/*
+	 * The list has for each probe the number of its model and its parameters, in decimal and
+	 * each with a space after it. Then come its point, name, module and symbol, each with a
+	 * NUL. An empty name stands for the point. The model has the rest.
+	 */
+	const char *probe_list;
+	const struct tl_probe *probe_models;
 	const struct tl_event *events; /* that can be filtered */
 	u32 event_count;
 	tl_call_fn *const *calls;

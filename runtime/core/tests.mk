@@ -11,13 +11,15 @@ check_PROGRAMS += \
 	testsuite/unit/core_regex \
 	testsuite/unit/core_table \
 	testsuite/unit/core_table_kernel \
-	testsuite/unit/core_text
+	testsuite/unit/core_text \
+	testsuite/unit/core_words
 testsuite_unit_core_filter_LDADD = $(CORE_TEST_LIBS)
 testsuite_unit_core_merge_LDADD = $(CORE_TEST_LIBS)
 testsuite_unit_core_real_LDADD = $(CORE_TEST_LIBS) -lm
-testsuite_unit_core_regex_LDADD = libtranslator.a $(CORE_TEST_LIBS) $(GLIB_LIBS)
+testsuite_unit_core_regex_LDADD = libtranslator.a $(CORE_TEST_LIBS) $(GLIB_LIBS) $(XXHASH_LIBS)
 testsuite_unit_core_table_LDADD = $(CORE_TEST_LIBS)
 testsuite_unit_core_text_LDADD = $(CORE_TEST_LIBS)
+testsuite_unit_core_words_LDADD = $(CORE_TEST_LIBS)
 
 # The kernel half's variant of the core, on the host.
 testsuite_unit_core_table_kernel_SOURCES = \

@@ -52,6 +52,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/probe/selection.h \
 	runtime/kernel/probe/subject.c \
 	runtime/kernel/probe/subject.h \
+	runtime/kernel/probe/unpack.c \
 	runtime/kernel/provider/callee/callee.c \
 	runtime/kernel/provider/callee/callee.h \
 	runtime/kernel/provider/callee/descent.c \

@@ -20,7 +20,7 @@ fuzz_format_DEPENDENCIES = libtranslator.a $(FUZZ_CORE_LIBS)
 
 fuzz_regex_SOURCES = testsuite/fuzz/regex.c
 fuzz_regex_LDFLAGS = -fsanitize=fuzzer
-fuzz_regex_LDADD = libtranslator.a $(FUZZ_CORE_LIBS) $(GLIB_LIBS)
+fuzz_regex_LDADD = libtranslator.a $(FUZZ_CORE_LIBS) $(GLIB_LIBS) $(XXHASH_LIBS)
 
 fuzz_records_SOURCES = testsuite/fuzz/records.c
 fuzz_records_LDFLAGS = -fsanitize=fuzzer

@@ -27,6 +27,8 @@ void line_close(struct printer *p);
 void line_from_script(struct printer *p, struct range range);
 void line_resume(struct printer *p);
 
+/* Adds text as it is spelt inside a literal. */
+void c_escape(GString *out, const char *text);
 const char *c_string(struct printer *p, const char *text);
 const char *c_number(struct printer *p, int64_t number);
 const char *c_type(enum tl_kind kind);
@@ -51,9 +53,10 @@ void emit_embedded_expr(struct printer *p, const struct ir *in);
 size_t routines_plan(struct printer *p);
 void emit_routines(struct printer *p);
 
-/* tables.c and filters.c: the data by which the runtime knows the script. */
+/* tables.c, probes.c and filters.c: the data by which the runtime knows the script. */
 void emit_globals(struct printer *p);
 void emit_module(struct printer *p);
+void emit_probes(struct printer *p);
 void emit_filters(struct printer *p);
 
 #endif

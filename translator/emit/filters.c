@@ -56,7 +56,7 @@ static void emit_event(struct printer *p, const struct ir_event *event)
 		const struct attachment *at =
 			probe_attachment(p->u, p->u->probes.items[site->probe]);
 
-		put(p, "\t\t{ &probes[%d], %s, readers%u, TL_COUNT_OF(readers%u), %d, %d },\n",
+		put(p, "\t\t{ &probes.all[%d], %s, readers%u, TL_COUNT_OF(readers%u), %d, %d },\n",
 		    site->probe, c_string(p, site->in_user_space ? "" : at->module), site->readers,
 		    site->readers, site->in_user_space, at->retry_argument);
 	}

@@ -5,6 +5,7 @@ libtranslator_a_SOURCES += \
 	translator/emit/embedded.c \
 	translator/emit/emit.h \
 	translator/emit/filters.c \
+	translator/emit/probes.c \
 	translator/emit/program.c \
 	translator/emit/routine.c \
 	translator/emit/tables.c \

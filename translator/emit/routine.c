@@ -2,7 +2,8 @@
 #include "translator/emit/emit.h"
 
 enum {
-	HANDLER_SIZE = 12 /* the instructions that entering and leaving count as */
+	HANDLER_SIZE =
+		30 /* the instructions that a function of its own takes as long to compile as */
 };
 
 /* All that an event's function depends on. Probes that agree in it share one. */

@@ -3,7 +3,6 @@
 #include "translator/place/plan.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static bool has_description(const struct variable *global)
 {
@@ -62,39 +61,6 @@ void emit_globals(struct printer *p)
 	}
 }
 
-static void emit_probe(struct printer *p, int number)
-{
-	const struct ir_probe *probe = p->program->probes.items[number];
-	const struct ir_routine *code = probe->code[HALF_KERNEL];
-	const struct attachment *at = probe_attachment(p->u, probe->probe);
-	const struct site *site = probe->probe->site;
-	unsigned requests = code ? code->requests : 0;
-
-	put(p, "\t{ %s, %s, ",
-	    code ? c_text(p, "(void (*)(void))probe%u", p->handlers[number]) : "NULL",
-	    code && code->role == IR_EVENT ? c_text(p, "&tl_provider_%s", at->provider) : "NULL");
-	put(p, "%s, %s,\n\t  %s, %s, {", c_string(p, site->point), c_string(p, probe->probe->name),
-	    c_string(p, at->module), c_string(p, at->symbol));
-	for (int i = 0; i < TL_PROBE_PARAMETERS; i++)
-		put(p, " %s,", c_number(p, at->parameters[i]));
-	put(p, " }, %u, %d, %d, %d, %u, %d, false,", probe->position, site->optional,
-	    (requests & IR_WANTS_PROBE) != 0, (requests & IR_WANTS_ATTEMPT) != 0, probe->debut,
-	    number);
-	if (at->table) {
-		put(p, "\n\t  .table = (const u64[]){");
-		for (size_t i = 0; i < at->table_words; i++)
-			put(p, " %#" PRIx64 ",", at->table[i]);
-		put(p, " 0 },");
-	}
-	if (probe->texts.count) {
-		put(p, "\n\t  .texts = (const struct tl_str[]){");
-		list_each(text, &probe->texts)
-			put(p, " { %s, %zu },", c_string(p, text), strlen(text));
-		put(p, " }");
-	}
-	put(p, " },\n");
-}
-
 static void emit_lists(struct printer *p)
 {
 	put(p, "static const struct tl_global *const globals[] = {\n");
@@ -105,10 +71,6 @@ static void emit_lists(struct printer *p)
 	list_each(global, &p->u->globals)
 		put(p, global_has_kernel_store(global) ? "\t&%s,\n" : "\tNULL, /* %s */\n",
 		    c_store(p, global));
-	/* A filter changes its probes. */
-	put(p, "};\n\nstatic struct tl_probe probes[] TL_READ_MOSTLY = {\n");
-	for (int i = 0; i < p->program->probes.count; i++)
-		emit_probe(p, i);
 	put(p, "};\n\nstatic tl_call_fn *const calls[] = {\n");
 	list_each(service, &p->program->routines[HALF_KERNEL][IR_SERVICE])
 		put(p, "\tcall%u,\n", service->number);
@@ -125,14 +87,17 @@ static void emit_lists(struct printer *p)
 
 void emit_module(struct printer *p)
 {
-	static const char *const lists[] = { "global", "probe", "event", "call" };
+	static const char *const lists[] = { "global", "event", "call" };
 
 	emit_lists(p);
+	emit_probes(p);
 	emit_filters(p);
 	put(p, "const struct tl_module tl_module = {\n\t.stores = stores,\n");
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		put(p, "\t.%ss = %ss,\n\t.%s_count = TL_COUNT_OF(%ss),\n", lists[i], lists[i],
 		    lists[i], lists[i]);
+	put(p, "\t.probes = probes.all,\n\t.probe_count = TL_COUNT_OF(probes.all),\n");
+	put(p, "\t.probe_models = probe_models,\n\t.probe_list = probe_list,\n");
 	put(p, "\t.fixed_partials = fixed_partials,\n");
 	put_field(p, "fixed_words", p->u->plan->fixed_words);
 	put_field(p, "index_count", p->u->plan->index_count);

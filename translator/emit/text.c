@@ -52,21 +52,26 @@ void line_resume(struct printer *p)
 	p->line = (struct range){ 0 };
 }
 
+void c_escape(GString *out, const char *text)
+{
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+		/* Question marks could make a trigraph. */
+		if (*at == '"' || *at == '\\' || *at == '?')
+			g_string_append_c(g_string_append_c(out, '\\'), (char)*at);
+		else if (*at == '\n')
+			g_string_append(out, "\\n");
+		else if (g_ascii_isprint(*at))
+			g_string_append_c(out, (char)*at);
+		else
+			g_string_append_printf(out, "\\%03o", *at);
+	}
+}
+
 const char *c_string(struct printer *p, const char *text)
 {
 	g_autoptr(GString) quoted = g_string_new("\"");
 
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-		/* Question marks could make a trigraph. */
-		if (*at == '"' || *at == '\\' || *at == '?')
-			g_string_append_printf(quoted, "\\%c", *at);
-		else if (*at == '\n')
-			g_string_append(quoted, "\\n");
-		else if (g_ascii_isprint(*at))
-			g_string_append_c(quoted, (char)*at);
-		else
-			g_string_append_printf(quoted, "\\%03o", *at);
-	}
+	c_escape(quoted, text);
 	return c_text(p, "%s\"", quoted->str);
 }
 

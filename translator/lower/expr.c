@@ -176,15 +176,14 @@ static struct value lower_sequence(struct builder *b, struct expr *e)
 	return last;
 }
 
-/* A string such as $$name is kept with the probe, so that all of a wildcard's sites share code. */
-static struct value lower_string(struct builder *b, const struct expr *e)
+struct value value_site_text(struct builder *b, const char *text)
 {
-	if (b->routine->kind != HANDLER_EVENT || !e->of_site)
-		return value_literal(e->text);
+	if (!b->routine || b->routine->kind != HANDLER_EVENT)
+		return value_literal(text);
 
 	struct routine_code *code = b->routine->code[HALF_KERNEL];
 
-	list_add(b->u->arena, &code->texts, e->text);
+	list_add(b->u->arena, &code->texts, text);
 	return (struct value){ .ir = { IR_SITE_TEXT, TL_KIND_string,
 				       .number = code->texts.count - 1 } };
 }
@@ -195,7 +194,7 @@ static struct value lower_node(struct builder *b, struct expr *e)
 	case EXPR_NUMBER:
 		return value_number(e->number);
 	case EXPR_STRING:
-		return lower_string(b, e);
+		return e->of_site ? value_site_text(b, e->text) : value_literal(e->text);
 	case EXPR_ARGUMENT:
 		return (struct value){ .ir = { IR_ARGUMENT, TL_KIND_number, .number = e->number } };
 	case EXPR_WILDCARD:

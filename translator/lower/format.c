@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+enum {
+	FEW_PROBES = 8
+};
+
 static struct value field_size(struct builder *b, int size, int absent,
 			       const struct value **operand)
 {
@@ -50,10 +54,6 @@ static const struct value *put_piece(struct builder *b, struct value text,
 						   [TL_KIND_name] = TL_OP_put_name_field };
 	const struct range nowhere = { 0 };
 
-	if (!piece->conversion) {
-		operate(b, put_text, text, value_literal(piece->text));
-		return operand;
-	}
 	if (is_plain(piece)) {
 		ir_operate(b, plainly[operand->ir.kind], nowhere, VALUES(text, *operand));
 		return operand + 1;
@@ -71,8 +71,16 @@ struct value lower_format(struct builder *b, const struct expr *e, const struct 
 	struct value text = makes_string ? operate(b, text_open)
 			    : b->routine ? operate(b, output)
 					 : b->output;
+	/* Text that the compiler can see is a little quicker to put. */
+	bool shares = e->of_site && b->u->probes.count > FEW_PROBES;
 
-	list_each(piece, &e->format->pieces)
-		operands = put_piece(b, text, piece, operands);
+	list_each(piece, &e->format->pieces) {
+		if (piece->conversion)
+			operands = put_piece(b, text, piece, operands);
+		else
+			operate(b, put_text, text,
+				shares ? value_site_text(b, piece->text)
+				       : value_literal(piece->text));
+	}
 	return makes_string ? attempt(b, e->range, text_close) : value_zero(TL_KIND_void);
 }

@@ -141,6 +141,8 @@ struct value *lower_operands(struct builder *b, struct expr *e, int first);
 bool expr_changes_variables(const struct expr *e);
 
 /* expr.c */
+/* A string such as $$name is kept with the probe, so that all of a wildcard's sites share code. */
+struct value value_site_text(struct builder *b, const char *text);
 struct value lower_expr(struct builder *b, struct expr *e);
 /* An expression that is part of no other, before which the handler's locks may be due. */
 struct value lower_full_expr(struct builder *b, struct expr *e);

@@ -157,8 +157,8 @@ struct expr {
 	struct function *function;
 	struct format *format;
 	enum tl_extractor extractor;
-	bool lenient; /* EXPR_EXTRACT gives 0 for an empty statistic, as aggregations do */
-	bool of_site; /* EXPR_STRING such as $$name, kept with the probe so that sites share code */
+	bool lenient;	  /* EXPR_EXTRACT gives 0 for an empty statistic, as aggregations do */
+	bool of_site;	  /* text such as $$name or $$parms has, which may be kept with the probe */
 	bool is_verdict;  /* EXPR_NUMBER that answers @defined */
 	bool at_entry;	  /* EXPR_SEQUENCE of one, the operand of @entry, until hoist_entries() */
 	unsigned c_words; /* of EXPR_EMBEDDED */

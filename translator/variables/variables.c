@@ -202,7 +202,7 @@ static struct expr *summary_make(struct reduction *r, const struct expr *target,
 
 static void string_mark(struct expr *e, void *unused G_GNUC_UNUSED)
 {
-	e->of_site = e->kind == EXPR_STRING;
+	e->of_site = e->kind == EXPR_STRING || e->kind == EXPR_PRINT;
 }
 
 struct expr *target_summary(struct reduction *r, const struct expr *target, int depth)

@@ -280,6 +280,7 @@ static int __init tapline_init(void)
 {
 	int err;
 
+	tl_probes_unpack();
 	snprintf(device_node, sizeof(device_node), TL_DEVICE_FOLDER "/%s", THIS_MODULE->name);
 	/* sysfs spells the slash as '!', so the name cannot clash with a real device's. */
 	device.name = device_node;

@@ -14,4 +14,7 @@ void tl_probes_await(void);
 void tl_probes_destroy(void);
 void tl_probes_add_missed(struct tl_status *status);
 
+/* unpack.c: it comes before any other use of tl_module.probes. */
+void tl_probes_unpack(void);
+
 #endif
