@@ -26,7 +26,7 @@ typedef long long s64;
 #endif
 
 /* Raised when a release changes what staprun and a module share. Each refuses any other. */
-#define TL_ABI_VERSION 3
+#define TL_ABI_VERSION 4
 
 /* A copy of each fast path in each of hundreds of handlers would take minutes to compile. */
 #ifdef TL_LARGE_SCRIPT

@@ -14,7 +14,8 @@ struct tl_buffer {
 	u32 next;  /* where the next partial goes; offsets count bytes from the buffer's start */
 	u32 end;
 	u32 *index; /* slot * index_count + the global's own number: the offset of a chain, or 0 */
-	u64 reserved[5];
+	u64 memo_room; /* the bytes that memos may yet take */
+	u64 reserved[4];
 	u64 fixed[]; /* the module's fixed partials; the others follow */
 };
 
@@ -81,6 +82,60 @@ TL_INLINE u64 *tl_fold(struct tl_context *c, const struct tl_global *g, u32 inde
 		p->tally[i] = 0;
 	TL_FOR_EACH_WORD(i, key_words, p->tally[tally_words + i] = key[i]);
 	return tl_not_null(&p->tally[0]);
+}
+
+/*
+ * A memo leads from the operands that a key was made of to the tally of its partial. It is a
+ * partial that says nothing, whose `chain` is that tally's offset and whose key is those operands.
+ * They have the last index. One takes the place of another in its slot, and together they take at
+ * most half of a buffer, so operands that never repeat cause no flushes.
+ */
+TL_INLINE u32 *tl_memo_slot(struct tl_buffer *b, u32 index_count, const u64 *key, u64 key_words)
+{
+	return &b->index[(tl_fold_hash(key, key_words) >> b->shift) * index_count + index_count -
+			 1];
+}
+
+/* The first word of the key tells the folds apart, and so decides its length. */
+TL_INLINE u64 *tl_memo_find(struct tl_context *c, u32 index_count, const u64 *key, u64 key_words)
+{
+	struct tl_buffer *b = c->buffer;
+	u32 at = *tl_memo_slot(b, index_count, key, key_words);
+	const struct tl_partial *p = (struct tl_partial *)((char *)b + at);
+
+	if (tl_unlikely(!at || !tl_fold_matches(p->tally + 1, key, key_words)))
+		return NULL;
+	return tl_not_null((u64 *)((char *)b + p->chain));
+}
+
+TL_INLINE s64 tl_strings_cut(struct tl_context *c)
+{
+	return c->lost[TL_LOST_STRING_ENDS];
+}
+
+/* A key that was cut as it was made gets no memo, so that each cut is counted. */
+TL_INLINE void tl_memo_add(struct tl_context *c, const struct tl_global *g, u32 index_count,
+			   const u64 *key, u64 key_words, const u64 *tally, s64 cut_before)
+{
+	const u64 words = 2 + key_words, bytes = words * sizeof(u64);
+	struct tl_buffer *b = c->buffer;
+	u32 *slot = tl_memo_slot(b, index_count, key, key_words);
+	struct tl_partial *p = (struct tl_partial *)((char *)b + *slot);
+
+	if (!tally || tl_strings_cut(c) != cut_before)
+		return;
+	if (!*slot || p->words < words) {
+		if (bytes > b->memo_room || b->next + bytes > b->end)
+			return;
+		*slot = b->next;
+		b->next += bytes;
+		b->memo_room -= bytes;
+		p = (struct tl_partial *)((char *)b + *slot);
+		*p = (struct tl_partial){ .tag = g->id, .words = words };
+		p->tally[0] = 0;
+	}
+	p->chain = (const char *)tally - (char *)b;
+	TL_FOR_EACH_WORD(i, key_words, p->tally[1 + i] = key[i]);
 }
 
 /* The tally of the fixed partial that starts at this word. */

@@ -115,6 +115,8 @@ const char *c_value(struct printer *p, struct ir_value v)
 		return c_slot(p, v.slot);
 	if (v.origin == IR_ARGUMENT)
 		return c_text(p, "arg%" PRId64, v.number);
+	if (v.origin == IR_PROBE)
+		return "(s64)probe->number";
 	if (v.origin == IR_SITE_TEXT)
 		return c_text(p, "probe->texts[%" PRId64 "]", v.number);
 	if (v.kind == TL_KIND_number)

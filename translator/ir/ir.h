@@ -36,6 +36,7 @@ enum ir_origin {
 	IR_SLOT,
 	IR_ARGUMENT,  /* word `number` of those that the event passes */
 	IR_SITE_TEXT, /* string `number` of the probe's `texts` */
+	IR_PROBE,     /* its number */
 };
 
 struct ir_value {

@@ -31,6 +31,8 @@ static void value_print(FILE *out, struct ir_value v)
 
 	if (v.origin == IR_SLOT)
 		slot_print(out, v.slot, false);
+	else if (v.origin == IR_PROBE)
+		fputs("probe", out);
 	else if (v.origin != IR_CONSTANT)
 		fprintf(out, "%s[%" PRId64 "]", v.origin == IR_ARGUMENT ? "event" : "site",
 			v.number);

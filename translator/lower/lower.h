@@ -169,6 +169,8 @@ struct value value_stored(struct builder *b, const struct variable *global, stru
 
 /* fold.c: updates of flushed globals. The keys come first in `values`, and then the operand. */
 void lower_fold(struct builder *b, struct expr *target, enum op op, struct value *values);
+/* Of an assignment or a sample whose target has a `memo`. Returns the operand. */
+struct value lower_memo_fold(struct builder *b, struct expr *e);
 
 /* statistic.c */
 struct value lower_extract(struct builder *b, struct expr *e);

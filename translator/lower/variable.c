@@ -129,6 +129,10 @@ static struct value assign_global(struct builder *b, struct expr *e, struct valu
 struct value lower_assign(struct builder *b, struct expr *e, bool is_wanted)
 {
 	struct expr *target = e->args.items[0];
+
+	if (target->memo)
+		return lower_memo_fold(b, e);
+
 	struct value *values = lower_update_operands(b, e);
 	struct value operand = values[target->args.count], now;
 
@@ -155,6 +159,10 @@ void lower_set(struct builder *b, struct expr *scalar, struct value v)
 struct value lower_sample(struct builder *b, struct expr *e)
 {
 	struct expr *target = e->args.items[0];
+
+	if (target->memo)
+		return lower_memo_fold(b, e);
+
 	struct value *values = lower_update_operands(b, e);
 	struct value sample = values[target->args.count], global = value_global(target->variable);
 

@@ -1,7 +1,9 @@
 libtranslator_a_SOURCES += \
+	translator/place/delay.c \
 	translator/place/explain.c \
 	translator/place/intervals.c \
 	translator/place/layout.c \
+	translator/place/memo.c \
 	translator/place/names.c \
 	translator/place/order.c \
 	translator/place/place.c \

@@ -269,6 +269,8 @@ bool place_program(struct unit *u)
 	names_trace(u);
 	list_each(handler, &u->plan->handlers) {
 		classify_handler(handler);
+		if (handler->kind == HANDLER_EVENT)
+			assignments_delay(u, handler);
 		if (handler_is_in_kernel(handler))
 			routine_search(u, handler, 0, enter_kernel, u);
 		else if (handler->kind == HANDLER_REPORT && report_runs_while_armed(handler))
@@ -307,5 +309,6 @@ bool place_program(struct unit *u)
 	tokens_trace(u);
 	tokens_check(u);
 	layout_globals(u);
+	memos_plan(u);
 	return u->errors == errors;
 }

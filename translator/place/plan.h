@@ -8,15 +8,17 @@
 
 /* What a routine does, itself or through calls. These continue enum trait. */
 enum deed {
-	DOES_PRINT = 1 << 20, /* or queue a primitive for staprun */
-	DOES_ASK_STAPRUN = 1 << 21,
-	DOES_USE_GLOBAL = 1 << 22,
-	DOES_USE_LIVE_GLOBAL = 1 << 23, /* one that is not constant */
-	DOES_STORE = 1 << 24,		/* to the traced program's memory */
-	DOES_CALL_BACK = 1 << 25,	/* from embedded C into the script */
-	DOES_FAIL = 1 << 26,		/* may raise an error that can be caught */
-	DOES_CHANGE_KERNEL = 1 << 27,	/* or anything else outside the script, from there */
-	DOES_SHARE_STAMP = 1 << 28,	/* between its plain stores, and with its records */
+	DOES_PRINT = 1 << 21, /* or queue a primitive for staprun */
+	DOES_ASK_STAPRUN = 1 << 22,
+	DOES_USE_GLOBAL = 1 << 23,
+	DOES_USE_LIVE_GLOBAL = 1 << 24, /* one that is not constant */
+	DOES_STORE = 1 << 25,		/* to the traced program's memory */
+	DOES_CALL_BACK = 1 << 26,	/* from embedded C into the script */
+	DOES_FAIL = 1 << 27,		/* may raise an error that can be caught */
+	DOES_CHANGE_KERNEL = 1 << 28,	/* or anything else outside the script, from there */
+	DOES_SHARE_STAMP = 1 << 29,	/* between its plain stores, and with its records */
+	DOES_ACT = 1 << 30,		/* has any effect, but on locals and on the last match */
+	DOES_OBSERVE = 1u << 31,	/* calls C whose result its operands do not decide */
 };
 
 #define TOKEN_TRAITS (TRAIT_SYMBOL | TRAIT_USER_SYMBOL)
@@ -52,6 +54,13 @@ struct late_write {
 struct casting {
 	struct variable *global;
 	unsigned roles; /* enum tl_role */
+};
+
+/* How a fold finds its partial without making the text of its keys. */
+struct memo {
+	LIST(struct expr) assignments; /* to the locals that the keys are now made from */
+	LIST(struct expr) operands;    /* those of the locals that decide the keys */
+	unsigned number;	       /* in its routine */
 };
 
 /* A handler or a function. */
@@ -99,8 +108,15 @@ struct variable_plan {
 	/* Locals. */
 	bool is_name; /* only ever a task's name, so it is kept as two words */
 	unsigned assignments;
-	unsigned name_assignments; /* those of them that give it a task's name */
-	unsigned number;	   /* tells it from others of the same name */
+	unsigned name_assignments;    /* those of them that give it a task's name */
+	unsigned number;	      /* tells it from others of the same name */
+	unsigned used_mark, set_mark; /* for delay.c */
+	/* For memo.c. A local that is only read as a key gives way to the text that it is set to.
+	 */
+	unsigned other_reads;
+	struct definition *definition;
+	bool is_deferred;
+	struct expr *deferred;
 
 	/* Globals. */
 	struct tl_global description;
@@ -129,6 +145,7 @@ struct plan {
 	unsigned tokens; /* that kernel code makes */
 	unsigned naming; /* enum tl_naming, as far as kernel code decides it */
 	unsigned fixed_words, index_count;
+	bool has_memos; /* they have the last index */
 	bool kernel_exits;
 };
 
@@ -140,6 +157,11 @@ void survey_step(struct unit *u, struct routine *step);
 void survey_callees(struct unit *u, struct routine *handler);
 /* What this node does, leaving aside its operands and the script's own functions. */
 unsigned expr_own_deeds(const struct expr *e);
+/* Likewise, with all that its function does. */
+unsigned expr_deeds(const struct expr *e);
+/* Whether it has DOES_ACT. The second looks at all that is below the statement. */
+bool expr_acts(const struct expr *e);
+bool stmt_acts(struct stmt *s);
 /* Gives each routine the deeds of all that it calls. */
 void deeds_spread(struct unit *u);
 /* Calls `each` once for `r` and each routine below it that has one of `deeds`, or any if 0. */
@@ -159,6 +181,12 @@ bool expr_inspects_operands(const struct expr *e);
 /* names.c: which strings are always a task's name. */
 void names_trace(struct unit *u);
 bool expr_is_name(const struct expr *e);
+
+/* delay.c: a library's assignments wait until the handler needs them. */
+void assignments_delay(struct unit *u, struct routine *handler);
+
+/* memo.c: folds whose keys are text made from numbers and names. It comes after the layout. */
+void memos_plan(struct unit *u);
 
 /* stripes.c: which keys a handler knows by the time that it takes its locks. */
 void stripes_narrow(struct unit *u, struct routine *handler);

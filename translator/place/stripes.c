@@ -100,14 +100,6 @@ static const struct binding *bind_parameters(struct scan *scan, const struct fun
 	return bindings;
 }
 
-/* The expression of a function that does nothing but return it, or NULL. */
-static struct expr *sole_result(const struct stmt *s)
-{
-	while (s->kind == STMT_BLOCK && s->stmts.count == 1)
-		s = s->stmts.items[0];
-	return s->kind == STMT_RETURN ? s->expr : NULL;
-}
-
 static struct expr *known_result(struct scan *scan, struct expr *e)
 {
 	const struct function *f = e->function;
@@ -117,7 +109,7 @@ static struct expr *known_result(struct scan *scan, struct expr *e)
 			       ? known_operation(scan, e)
 			       : NULL;
 
-	struct expr *result = sole_result(f->body);
+	struct expr *result = function_sole_result(f);
 	struct scan inner = *scan;
 
 	if (!result)

@@ -6,7 +6,7 @@
 /* The traits that a caller takes over from what it calls. */
 enum {
 	INHERITED = TRAIT_KERNEL | TRAIT_TASK | TRAIT_PROBE | TRAIT_STATE | TRAIT_PAGES |
-		    TRAIT_FLEETING | TRAIT_WAKES | TRAIT_EXITS | TOKEN_TRAITS,
+		    TRAIT_FLEETING | TRAIT_WAKES | TRAIT_EXITS | TRAIT_VARIES | TOKEN_TRAITS,
 	COST_LIMIT = 1 << 20,
 };
 
@@ -26,7 +26,7 @@ static unsigned access_deeds(const struct expr *e)
 static unsigned embedded_deeds(unsigned words, bool is_pure)
 {
 	/* C can do anything; looking at the task has to be guessed, or every timer would sample. */
-	return TRAIT_KERNEL | TRAIT_PROBE | DOES_PRINT | DOES_FAIL |
+	return TRAIT_KERNEL | TRAIT_PROBE | DOES_PRINT | DOES_FAIL | DOES_ACT |
 	       (is_pure ? 0 : DOES_CHANGE_KERNEL) | (words & C_WORD_CURRENT ? TRAIT_TASK : 0);
 }
 
@@ -34,10 +34,13 @@ static unsigned function_own_deeds(const struct function *f)
 {
 	unsigned deeds = (f->traits & INHERITED) | (f->traits & TRAIT_FAILS ? DOES_FAIL : 0);
 
+	if (!f->body)
+		deeds |= (f->traits & TRAIT_PURE ? 0 : DOES_ACT) |
+			 (f->traits & TRAIT_CONST ? 0 : DOES_OBSERVE);
 	if (f->embedded)
 		return deeds | embedded_deeds(f->c_words, f->traits & TRAIT_PURE);
 	if (f->traits & TRAIT_SNAPSHOT)
-		return deeds | TRAIT_SNAPSHOT | DOES_PRINT;
+		return deeds | TRAIT_SNAPSHOT | DOES_PRINT | DOES_ACT;
 	if (f->traits & TRAIT_USER)
 		return deeds | (f->type == TYPE_VOID ? DOES_PRINT : DOES_ASK_STAPRUN);
 	return deeds |
@@ -57,6 +60,14 @@ static bool may_be_full(const struct variable *v)
 	return v->size && !v->wraps;
 }
 
+static unsigned write_deeds(const struct expr *e)
+{
+	const struct variable *target = e->args.items[0]->variable;
+
+	return (may_divide_by_zero(e) || may_be_full(target) ? DOES_FAIL : 0) |
+	       (target->is_global ? DOES_ACT : 0);
+}
+
 unsigned expr_own_deeds(const struct expr *e)
 {
 	switch (e->kind) {
@@ -66,17 +77,16 @@ unsigned expr_own_deeds(const struct expr *e)
 		return may_divide_by_zero(e) ? DOES_FAIL : 0;
 	case EXPR_ASSIGN:
 	case EXPR_SAMPLE:
-		return may_divide_by_zero(e) || may_be_full(e->args.items[0]->variable) ? DOES_FAIL
-											: 0;
+		return write_deeds(e);
 	case EXPR_EXTRACT:
 		return e->lenient || e->extractor == TL_COUNT ? 0 : DOES_FAIL;
 	case EXPR_HISTOGRAM:
 	case EXPR_BUCKET:
 		return DOES_FAIL;
 	case EXPR_PRINT:
-		return e->type == TYPE_STRING ? 0 : DOES_PRINT;
+		return e->type == TYPE_STRING ? 0 : DOES_PRINT | DOES_ACT;
 	case EXPR_TABLE:
-		return DOES_PRINT;
+		return DOES_PRINT | DOES_ACT;
 	case EXPR_MATCH:
 		return TRAIT_STATE;
 	case EXPR_ARGUMENT:
@@ -84,12 +94,38 @@ unsigned expr_own_deeds(const struct expr *e)
 	case EXPR_LOAD:
 		return access_deeds(e);
 	case EXPR_STORE:
-		return access_deeds(e) | DOES_STORE | DOES_CHANGE_KERNEL;
+		return access_deeds(e) | DOES_STORE | DOES_CHANGE_KERNEL | DOES_ACT;
 	case EXPR_EMBEDDED:
 		return embedded_deeds(e->c_words, e->c_words & C_WORD_PURE);
 	default:
 		return 0;
 	}
+}
+
+unsigned expr_deeds(const struct expr *e)
+{
+	if (e->kind == EXPR_CALL)
+		return e->function->plan->deeds;
+	return e->variable && e->variable->is_global ? DOES_USE_GLOBAL | expr_own_deeds(e)
+						     : expr_own_deeds(e);
+}
+
+bool expr_acts(const struct expr *e)
+{
+	return expr_deeds(e) & DOES_ACT;
+}
+
+static void note_act(const struct use *use, void *acts)
+{
+	*(bool *)acts |= expr_acts(use->at) || (use_written(use) && use_written(use)->is_global);
+}
+
+bool stmt_acts(struct stmt *s)
+{
+	bool acts = false;
+
+	stmt_uses(s, note_act, &acts);
+	return acts;
 }
 
 static bool survey_expr(struct expr *e, void *data)
@@ -123,7 +159,7 @@ static void survey_use(const struct use *use, void *data)
 	kept->in_loop = s->in_loop;
 	kept->in_try = s->in_try;
 	list_add(s->u->arena, &s->routine->uses, kept);
-	s->routine->deeds |= DOES_USE_GLOBAL;
+	s->routine->deeds |= DOES_USE_GLOBAL | (use->how & USE_WRITES ? DOES_ACT : 0);
 }
 
 static void survey_stmt(struct survey *outer, struct stmt *st)

@@ -167,6 +167,7 @@ struct expr {
 	unsigned tokens; /* TRAIT_SYMBOL and TRAIT_USER_SYMBOL, if in the kernel it may hold such */
 	unsigned sliced; /* place/slice.h */
 	bool noted;	 /* a report's step does this, and the report recalls the result */
+	struct memo *memo; /* of the target of a fold, or NULL: place/plan.h */
 };
 
 enum stmt_kind {
@@ -252,6 +253,8 @@ enum trait {
 	TRAIT_WAKES = 1 << 16,	  /* may wake a task, so it uses the context's `interrupts` */
 	TRAIT_EXITS = 1 << 17,	  /* ends the run */
 	TRAIT_VARIES = 1 << 18,	  /* not `kernel` or `task`, yet its result may differ next time */
+	TRAIT_CONST = 1 << 19,	  /* its operands decide its result, for the whole run */
+	TRAIT_OF_PROBE = 1 << 20, /* the probe does */
 };
 
 struct function {

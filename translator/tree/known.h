@@ -11,6 +11,7 @@
 	X(CODE_NAME, "__code_name")                   \
 	X(CONTAINER_FACT, "__container_fact")         \
 	X(CPU_OFFSET, "__cpu_offset")                 \
+	X(DETERMINED, "__determined")                 \
 	X(EXECNAME, "execname")                       \
 	X(EXECUTABLE_SYMBOL, "__executable_symbol")   \
 	X(FP32_TO_FP64, "fp32_to_fp64")               \

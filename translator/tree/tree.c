@@ -69,6 +69,31 @@ struct stmt *stmt_of(struct unit *u, enum stmt_kind kind, struct range range, st
 	return arena_make(u->arena, struct stmt, kind, range, .expr = e);
 }
 
+static void block_gather(struct unit *u, struct stmt *block, struct stmt *s)
+{
+	if (s->kind != STMT_BLOCK)
+		return list_add(u->arena, &block->stmts, s);
+	list_each(inner, &s->stmts)
+		block_gather(u, block, inner);
+}
+
+void stmt_flatten(struct unit *u, struct stmt *s)
+{
+	struct stmt *whole = arena_copy(u->arena, s);
+
+	*s = (struct stmt){ .kind = STMT_BLOCK, .range = s->range };
+	block_gather(u, s, whole);
+}
+
+struct expr *function_sole_result(const struct function *function)
+{
+	const struct stmt *s = function->body;
+
+	while (s->kind == STMT_BLOCK && s->stmts.count == 1)
+		s = s->stmts.items[0];
+	return s->kind == STMT_RETURN ? s->expr : NULL;
+}
+
 struct variable *local_add(struct unit *u, variable_list *locals, const char *name,
 			   struct range range)
 {

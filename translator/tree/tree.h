@@ -24,6 +24,11 @@ struct variable *local_add(struct unit *u, variable_list *locals, const char *na
 struct variable *function_add_parameter(struct unit *u, struct function *function,
 					const char *name);
 
+/* Makes it a block, none of whose statements is one. */
+void stmt_flatten(struct unit *u, struct stmt *s);
+/* The expression of a function whose body does nothing but return it, or NULL. */
+struct expr *function_sole_result(const struct function *function);
+
 /* Deep copies. With an origin, it is put at the outer end of every range's chain. */
 struct expr *expr_clone(struct unit *u, const struct expr *e, const struct origin *origin);
 struct stmt *stmt_clone(struct unit *u, const struct stmt *s, const struct origin *origin);

@@ -85,6 +85,7 @@ static void buffer_rewind(struct tl_buffer *b, u32 room)
 	memcpy(b->fixed, tl_module.fixed_partials, tl_module.fixed_words * sizeof(u64));
 	b->next = buffer_log_start();
 	b->end = b->next + room;
+	b->memo_room = room / 2;
 }
 
 static struct tl_shelf buffer_shape(u32 capacity)
