@@ -38,6 +38,9 @@ enum {
 	TL_PROBE_VOUCHED = 1 << 0,
 	/* No other function has its name, so the locator only saves a search. */
 	TL_PROBE_UNIQUE = 1 << 1,
+	/* It is the entry of a function that ftrace offers, and that kprobes are not kept out of.
+	 */
+	TL_PROBE_CLEARED = 1 << 2,
 };
 
 /*

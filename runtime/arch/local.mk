@@ -12,6 +12,7 @@ nobase_dist_pkgdata_DATA += \
 	runtime/arch/x86_64/signal.c \
 	runtime/arch/x86_64/syscall.c \
 	runtime/arch/x86_64/thread.c \
+	runtime/arch/x86_64/unwind.c \
 	runtime/arch/x86_64/user.c \
 	runtime/arch/x86_64/vector.c \
 	runtime/arch/x86_64/vector.h

@@ -70,14 +70,15 @@ TL_INLINE u64 tl_go_thread_word(const struct task_struct *task);
 
 /* Stacks. */
 
-/* A walk up a kernel stack. With no registers it starts in the function that begins it. */
+/*
+ * A walk up a kernel stack. With no registers it starts in the function that begins it.
+ * tl_unwind_next() gives each caller, and then 0. Walks lie between tl_unwinding_start() and
+ * tl_unwinding_stop(), which may sleep.
+ */
 struct tl_unwinder;
 TL_INLINE void tl_unwind_begin(struct tl_unwinder *u, struct task_struct *task,
 			       struct pt_regs *regs);
-TL_INLINE bool tl_unwind_is_done(struct tl_unwinder *u);
 TL_INLINE bool tl_unwind_has_failed(struct tl_unwinder *u);
-TL_INLINE u64 tl_unwind_address(struct tl_unwinder *u);
-TL_INLINE void tl_unwind_step(struct tl_unwinder *u);
 
 /*
  * Looks in a copy of a user stack for the frame of the signal that brought the task there from
@@ -93,6 +94,8 @@ u64 tl_signal_frame_find(struct tl_bounds alternate, const u8 *copy, struct tl_p
  * TL_SWITCH_FUNCTION. ftrace knows a function by its start, or by TL_LANDING_PAD_BYTES more.
  */
 
+/* Whether this, at one of those two places, looks like its call. */
+TL_INLINE bool tl_is_ftrace_call(const u8 *code);
 /* At a function's entry: sees to it that what its caller left is not taken for its result. */
 TL_INLINE void tl_result_clear(struct pt_regs *regs);
 /* Whether the kernel would fault as it sets a kprobe inside this function. */

@@ -75,6 +75,15 @@ static inline size_t tl_module_bytes(const struct module *module)
 #endif
 }
 
+static __always_inline bool tl_module_has_text(const struct module *module, unsigned long address)
+{
+#ifdef for_each_mod_mem_type
+	return address - (unsigned long)module->mem[MOD_TEXT].base < module->mem[MOD_TEXT].size;
+#else
+	return address - (unsigned long)module->core_layout.base < module->core_layout.text_size;
+#endif
+}
+
 /*
  * By Linux 7.3 __trace_puts() has a header of its own, and measures the text itself. The kernel's
  * trace_puts() would make it log a warning about debugging code as the module loads.

@@ -27,6 +27,7 @@ struct symbol {
 	uint8_t kind;
 	uint8_t has_aliases : 1; /* in the kernel, another has the same address */
 	uint8_t tracing : 3;
+	uint8_t is_cleared : 1; /* it is offered, and kprobes are known not to be kept out of it */
 };
 
 /* Sorted by name. Those of one name keep the order in which they were added. */

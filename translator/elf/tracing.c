@@ -78,9 +78,12 @@ static void kernel_mark_special(struct symbol_list *list)
 						  name);
 			apart_until = MAX(apart_until, symbol_list_address(list, closing));
 		}
-		for (struct symbol *symbol = group; symbol < next; symbol++)
-			if (symbol->tracing == TRACING_WITHHELD && symbol->address < apart_until)
+		for (struct symbol *symbol = group; symbol < next && symbol->address < apart_until;
+		     symbol++) {
+			symbol->is_cleared = false;
+			if (symbol->tracing == TRACING_WITHHELD)
 				symbol->tracing = TRACING_SPECIAL;
+		}
 	}
 }
 
@@ -113,6 +116,27 @@ static void kernel_mark_library(struct symbol_list *list)
 	}
 }
 
+/* The kernel also keeps kprobes out of a barred function's clones, whose names have a suffix. */
+static void offered_clear(struct symbol_list *list, const struct binary *binary)
+{
+	g_autoptr(GHashTable) barred = g_hash_table_new(g_str_hash, g_str_equal);
+
+	array_each(struct symbol, symbol, list->items)
+		if (symbol->tracing == TRACING_SPECIAL)
+			g_hash_table_add(barred, list->names->str + symbol->name);
+	array_each(struct symbol, symbol, list->items) {
+		const char *name = list->names->str + symbol->name;
+		g_autofree char *stem = NULL;
+
+		if (symbol->tracing != TRACING_OFFERED)
+			continue;
+		stem = g_strndup(name, strcspn(name, "."));
+		symbol->is_cleared = !g_hash_table_contains(barred, stem) &&
+				     (!binary->relocatable ||
+				      module_text_classify(binary, symbol) == TRACING_LIBRARY);
+	}
+}
+
 void tracing_mark(struct symbol_list *list, const struct binary *binary)
 {
 	g_autoptr(GArray) calls =
@@ -136,6 +160,7 @@ void tracing_mark(struct symbol_list *list, const struct binary *binary)
 		else
 			symbol->tracing = module_text_classify(binary, symbol);
 	}
+	offered_clear(list, binary);
 	if (binary->relocatable)
 		return;
 	kernel_mark_special(list);

@@ -75,6 +75,8 @@ static void kernel_symbol_attach(struct unit *u, const struct kernel_code_site *
 	if (strcmp(a->symbol, code->function) != 0)
 		a->symbol = arena_printf(u->arena, "%s:%s", code->function, a->symbol);
 	a->parameters[TL_PROBE_LOCATOR] = image_locator(u, code->image, code->symbol);
+	if (code->symbol->is_cleared && !code->offset)
+		a->parameters[TL_PROBE_FLAGS] |= TL_PROBE_CLEARED;
 	/* At the entry of an offered function it costs the runtime nothing to see for itself. */
 	if (code->known_safe && (code->offset || code->symbol->tracing != TRACING_OFFERED))
 		a->parameters[TL_PROBE_FLAGS] |= TL_PROBE_VOUCHED;

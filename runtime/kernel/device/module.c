@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "abi/task.h"
+#include "kernel/arch.h"
 #include "kernel/device/device.h"
 #include "kernel/filter/filter.h"
 #include "kernel/probe/probes.h"
@@ -61,6 +62,7 @@ static int session_start(struct tl_start *start)
 	tl_limits = start->limits;
 	tl_memory_set_budget(tl_limits.kernel_bytes);
 	tl_stamps_start();
+	tl_unwinding_start();
 	tl_pid_namespace = task_active_pid_ns(current);
 	rcu_read_lock();
 	tl_target_pid = start->target ? pid_nr(find_vpid(start->target)) ?: start->target : 0;
@@ -240,6 +242,7 @@ static void session_destroy(struct work_struct *unused)
 	tl_standbys_destroy();
 	tl_stores_destroy();
 	tl_tray_destroy();
+	tl_unwinding_stop();
 	tl_stamps_stop();
 	tl_pool_destroy();
 }

@@ -1,4 +1,4 @@
-/* Kernel stacks, by the kernel's own unwinder, which is safe in any context. */
+/* Kernel stacks. To walk one is safe in any context. */
 #include "abi/primitives.h"
 #include "kernel/context/lane.h"
 
@@ -29,7 +29,7 @@ static bool stack_is_returning(struct pt_regs *regs)
 
 struct stack_walk {
 	struct tl_unwinder state;
-	u64 interrupted; /* comes before the unwinder's frames, unless it is 0 */
+	u64 first; /* comes before the unwinder's frames, unless it is 0 */
 };
 
 /*
@@ -41,26 +41,21 @@ static __always_inline void stack_walk_begin(struct stack_walk *w, struct task_s
 {
 	bool returning = stack_is_returning(regs);
 
-	w->interrupted = regs && !returning && !user_mode(regs) ? instruction_pointer(regs) : 0;
+	w->first = regs && !returning && !user_mode(regs) ? instruction_pointer(regs) : 0;
 	tl_unwind_begin(&w->state, task, returning ? NULL : regs);
-	while (returning && !tl_unwind_is_done(&w->state) &&
-	       tl_unwind_address(&w->state) != instruction_pointer(regs))
-		tl_unwind_step(&w->state);
+	while (returning && (w->first = tl_unwind_next(&w->state)) &&
+	       w->first != instruction_pointer(regs))
+		;
 }
 
 /* Returns 0 at the end. Our own frames are left out, wherever they are. */
-static u64 stack_walk_next(struct stack_walk *w)
+static __always_inline u64 stack_walk_next(struct stack_walk *w)
 {
-	u64 address;
+	u64 address = w->first ?: tl_unwind_next(&w->state);
 
-	do {
-		address = w->interrupted;
-		w->interrupted = 0;
-		if (!address && !tl_unwind_is_done(&w->state)) {
-			address = tl_unwind_address(&w->state);
-			tl_unwind_step(&w->state);
-		}
-	} while (address && within_module(address, THIS_MODULE));
+	w->first = 0;
+	while (tl_module_has_text(THIS_MODULE, address))
+		address = tl_unwind_next(&w->state);
 	return address;
 }
 
@@ -87,7 +82,7 @@ static struct tl_str stack_token(struct tl_context *c, struct stack_walk *w, u64
 
 struct tl_str tl_kernel_stack(struct tl_context *c, s64 most, s64 flags)
 {
-	struct stack_walk w;
+	struct stack_walk w __attribute__((__uninitialized__));
 
 	stack_walk_begin(&w, current, c->regs);
 	return stack_token(c, &w, most, flags);
@@ -111,7 +106,7 @@ static bool stack_is_there(struct task_struct *task)
 struct tl_str tl_task_backtrace(struct tl_context *c, s64 address)
 {
 	struct task_struct *task = (struct task_struct *)address;
-	struct stack_walk w;
+	struct stack_walk w __attribute__((__uninitialized__));
 
 	if (task == current)
 		return tl_kernel_stack(c, -1, 0);
@@ -124,7 +119,7 @@ struct tl_str tl_task_backtrace(struct tl_context *c, s64 address)
 
 s64 tl_stack(struct tl_context *c, s64 depth)
 {
-	struct stack_walk w;
+	struct stack_walk w __attribute__((__uninitialized__));
 	u64 address = 0;
 
 	stack_walk_begin(&w, current, c->regs);

@@ -10,6 +10,16 @@
 #define TL_SWITCH_FUNCTION "__switch_to"
 #define TL_LANDING_PAD_BYTES ENDBR_INSN_SIZE
 
+/* The call of ftrace is a no-op of five bytes until some tracer makes it a call or a jump. */
+TL_INLINE bool tl_is_ftrace_call(const u8 *code)
+{
+	u8 bytes[3];
+
+	return !copy_from_kernel_nofault(bytes, code, sizeof(bytes)) &&
+	       (bytes[0] == 0xe8 || bytes[0] == 0xe9 ||
+		!memcmp(bytes, "\x0f\x1f\x44", sizeof(bytes)));
+}
+
 /* No function that ftrace knows needs the register, since BPF's trampolines do not keep it. */
 TL_INLINE void tl_result_clear(struct pt_regs *regs)
 {
@@ -81,9 +91,54 @@ TL_INLINE u64 tl_go_thread_word(const struct task_struct *task)
 	return task->thread.fsbase - sizeof(u64);
 }
 
+#ifdef CONFIG_UNWINDER_ORC
+/* How to get from an address to its caller. It is 0 if nothing is known. */
+union tl_unwind_rule {
+	u64 word;
+	struct {
+		s32 address;
+		u8 frame_words; /* up to the caller's stack pointer; 0 if only the kernel can tell
+				 */
+		u8 bp_words;	/* from there down to the caller's frame pointer; 0 if it is ours */
+		bool is_from_bp; /* the frame is measured from the frame pointer */
+	};
+};
+
+struct tl_unwinder {
+	struct unwind_state state;
+	union tl_unwind_rule rule; /* of the state's address */
+	bool is_ahead;		   /* that address is yet to be returned */
+};
+
+void tl_unwind_from(struct tl_unwinder *u, struct pt_regs *regs, u64 ip, u64 sp, u64 bp);
+u64 tl_unwind_next(struct tl_unwinder *u);
+void tl_unwinding_start(void);
+void tl_unwinding_stop(void);
+
+TL_INLINE void tl_unwind_begin(struct tl_unwinder *u, struct task_struct *task,
+			       struct pt_regs *regs)
+{
+	u64 ip, sp, bp;
+
+	if (task != current || (regs && user_mode(regs))) {
+		unwind_start(&u->state, task, regs, NULL);
+		u->rule.word = 0;
+		u->is_ahead = true;
+	} else if (regs) {
+		tl_unwind_from(u, regs, regs->ip, regs->sp, regs->bp);
+	} else {
+		asm volatile("lea (%%rip), %0; mov %%rsp, %1; mov %%rbp, %2"
+			     : "=a"(ip), "=c"(sp), "=d"(bp));
+		tl_unwind_from(u, NULL, ip, sp, bp);
+	}
+}
+#else
 struct tl_unwinder {
 	struct unwind_state state;
 };
+
+#define tl_unwinding_start() ((void)0)
+#define tl_unwinding_stop() ((void)0)
 
 TL_INLINE void tl_unwind_begin(struct tl_unwinder *u, struct task_struct *task,
 			       struct pt_regs *regs)
@@ -91,24 +146,18 @@ TL_INLINE void tl_unwind_begin(struct tl_unwinder *u, struct task_struct *task,
 	unwind_start(&u->state, task, regs, NULL);
 }
 
-TL_INLINE bool tl_unwind_is_done(struct tl_unwinder *u)
+TL_INLINE u64 tl_unwind_next(struct tl_unwinder *u)
 {
-	return unwind_done(&u->state);
+	u64 address = unwind_get_return_address(&u->state);
+
+	unwind_next_frame(&u->state);
+	return address;
 }
+#endif
 
 TL_INLINE bool tl_unwind_has_failed(struct tl_unwinder *u)
 {
 	return unwind_error(&u->state);
-}
-
-TL_INLINE u64 tl_unwind_address(struct tl_unwinder *u)
-{
-	return unwind_get_return_address(&u->state);
-}
-
-TL_INLINE void tl_unwind_step(struct tl_unwinder *u)
-{
-	unwind_next_frame(&u->state);
 }
 
 TL_INLINE u64 tl_user_word_read(struct pt_regs *regs, u64 address)

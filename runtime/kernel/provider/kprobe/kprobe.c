@@ -1,6 +1,7 @@
 /*
  * Function entries, returns and single instructions. Each is first registered as a disabled kprobe,
  * which finds its address, refuses what cannot be probed and tells whether ftrace can take over.
+ * That takes a millisecond, so it is left out where the translator and ftrace can tell as much.
  * A probe that names a module waits for it to be loaded.
  *
  * Kprobes take some places that crash the kernel, such as a static call's trampoline. So a place
@@ -77,6 +78,22 @@ static bool decoding_would_fault(const u8 *address)
 	return symbol_measure(address, &start, &size) && tl_kprobe_would_fault(start, size);
 }
 
+/* Aims its kprobe at the call of ftrace, as registering would. */
+static bool point_clear(struct point *point)
+{
+	struct kprobe *kprobe = &point->kretprobe.kp;
+	u8 *call = (u8 *)kprobe->addr;
+
+	if (!(point->probe->parameters[TL_PROBE_FLAGS] & TL_PROBE_CLEARED) || !call)
+		return false;
+	if (!tl_is_ftrace_call(call))
+		call += TL_LANDING_PAD_BYTES;
+	if (!tl_is_ftrace_call(call) || !tl_function_is_offered((unsigned long)call))
+		return false;
+	kprobe->addr = (void *)call;
+	return true;
+}
+
 static int point_register(struct point *point)
 {
 	struct kretprobe *kretprobe = &point->kretprobe;
@@ -90,10 +107,12 @@ static int point_register(struct point *point)
 	if (kretprobe->kp.addr && kretprobe->kp.offset &&
 	    decoding_would_fault((u8 *)kretprobe->kp.addr + kretprobe->kp.offset))
 		return -EINVAL;
-	if (point->kind != POINT_INSTRUCTION)
+	if (point->kind == POINT_RETURN)
 		return tl_return_register(point);
-	kretprobe->kp.pre_handler = instruction_hit;
-	return register_kprobe(&kretprobe->kp);
+	kretprobe->kp.pre_handler =
+		point->kind == POINT_INSTRUCTION ? instruction_hit : tl_return_divert_shared;
+	point->is_cleared = point_clear(point);
+	return point->is_cleared ? 0 : register_kprobe(&kretprobe->kp);
 }
 
 static bool point_is_safe(struct point *point)
@@ -117,7 +136,7 @@ static int hook_attach(struct tl_hook *hook)
 
 	hook->armed = !err;
 	/* Another module's function that was named without its module may go unannounced. */
-	point->under_ftrace = !err && kprobe_ftrace(kprobe) &&
+	point->under_ftrace = !err && (point->is_cleared || kprobe_ftrace(kprobe)) &&
 			      (*point->probe->module || !tl_is_module_address((u64)kprobe->addr));
 	if (err || point->under_ftrace)
 		return err;
@@ -158,7 +177,8 @@ static void hooks_detach(const char *module, bool pools)
 		if (!hook || !hook->armed || (point->kind == POINT_RETURN) != pools ||
 		    !hook_is_in(hook, module))
 			continue;
-		batch[count++] = pools ? (void *)&point->kretprobe : &point->kretprobe.kp;
+		if (!point->is_cleared)
+			batch[count++] = pools ? (void *)&point->kretprobe : &point->kretprobe.kp;
 		hook->armed = false;
 	}
 	if (pools)

@@ -22,6 +22,7 @@ struct point {
 	const struct tl_probe *entry; /* of a return probe that has per-call data */
 	u8 kind;
 	bool under_ftrace; /* our own ftrace callback serves it, and its kprobe stays disabled */
+	bool is_cleared;   /* and it has no need to be registered */
 	atomic64_t missed; /* besides what the kprobe has counted */
 	struct kretprobe kretprobe; /* just its kprobe, unless it is a POINT_RETURN */
 };
@@ -34,7 +35,9 @@ static inline struct point *point_of_kprobe(struct kprobe *kprobe)
 /* returns.c */
 /* Decides which points share. */
 int tl_returns_prepare(struct tl_hook *hooks, u32 count);
-/* Its kprobe has been aimed. */
+/* The pre-handler of a POINT_SHARED_RETURN. */
+int tl_return_divert_shared(struct kprobe *kprobe, struct pt_regs *regs);
+/* Of a POINT_RETURN, whose kprobe has been aimed. */
 int tl_return_register(struct point *point);
 /* Of a return probe that has been unregistered. */
 void tl_instances_refund(const struct kretprobe *kretprobe);

@@ -107,7 +107,7 @@ static int shared_return_hit(struct kretprobe_instance *instance, struct pt_regs
 }
 
 /* Does for a point's kprobe what a return probe's own pre-handler would. */
-static int shared_divert(struct kprobe *kprobe, struct pt_regs *regs)
+int tl_return_divert_shared(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct point *outer = __this_cpu_xchg(point_diverting, point_of_kprobe(kprobe));
 
@@ -122,10 +122,6 @@ int tl_return_register(struct point *point)
 	struct kretprobe *kretprobe = &point->kretprobe;
 	s64 instances = point->probe->parameters[TL_RETURN_MAXACTIVE];
 
-	if (point->kind == POINT_SHARED_RETURN) {
-		kretprobe->kp.pre_handler = shared_divert;
-		return register_kprobe(&kretprobe->kp);
-	}
 	kretprobe->handler = return_hit;
 	kretprobe->entry_handler = point->entry ? entry_hit : NULL;
 	kretprobe->data_size = point->probe->parameters[TL_ENTRY_BYTES];
