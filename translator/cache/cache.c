@@ -24,7 +24,7 @@
 #define STALE_WORK_SECONDS (24L * 3600)
 #define DIGEST_DIGITS 24
 /* In every key, so that programs which lay entries out differently can share a cache. */
-#define LAYOUT "2"
+#define LAYOUT "3"
 #define SUM_FILE ".sum"
 
 static const char *cache_fail(struct unit *u, const char *path)
