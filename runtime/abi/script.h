@@ -47,6 +47,7 @@ struct tl_probe {
 	const char *point;		    /* pp() */
 	const char *name;		    /* pn() */
 	const char *module, *symbol;	    /* never NULL */
+	u32 point_length, name_length, function_length; /* the last is of the symbol's start */
 	s64 parameters[TL_PROBE_PARAMETERS];
 	u32 position; /* of its probe point */
 	bool optional;

@@ -15,23 +15,14 @@ TL_INLINE s64 tl_target(TL_UNUSED_CONTEXT)
 	return tl_target_pid;
 }
 
-TL_INLINE struct tl_str tl_probe_text(const char *text)
-{
-	struct tl_str s = { text, 0 };
-
-	while (text[s.length])
-		s.length++;
-	return s;
-}
-
 TL_INLINE struct tl_str tl_pp(struct tl_context *c)
 {
-	return tl_probe_text(c->probe ? c->probe->point : "");
+	return c->probe ? (struct tl_str){ c->probe->point, c->probe->point_length } : TL_STR("");
 }
 
 TL_INLINE struct tl_str tl_pn(struct tl_context *c)
 {
-	return tl_probe_text(c->probe ? c->probe->name : "");
+	return c->probe ? (struct tl_str){ c->probe->name, c->probe->name_length } : TL_STR("");
 }
 
 /* Of the function that a probe on any callee is running for. */
@@ -39,16 +30,13 @@ struct tl_str tl_callee_name(struct tl_context *c);
 
 TL_INLINE struct tl_str tl_ppfunc(struct tl_context *c)
 {
-	struct tl_str name = { c->probe && c->probe->provider ? c->probe->symbol : "", 0 };
-
+	if (!c->probe || !c->probe->provider)
+		return TL_STR("");
 #ifdef TL_KERNEL
-	if (tl_unlikely(name.bytes[0] == '*' && name.bytes[1] == ':'))
+	if (tl_unlikely(c->probe->symbol[0] == '*' && c->probe->symbol[1] == ':'))
 		return tl_callee_name(c);
 #endif
-	/* What may follow a colon is for the provider: see abi/target.h. */
-	while (name.bytes[name.length] && name.bytes[name.length] != ':')
-		name.length++;
-	return name;
+	return (struct tl_str){ c->probe->symbol, c->probe->function_length };
 }
 
 TL_INLINE s64 tl_get_cycles(TL_UNUSED_CONTEXT)

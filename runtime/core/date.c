@@ -1,6 +1,7 @@
 /* Dates as text, by the conversions of strftime(3) in the C locale. */
 #include "abi/primitives.h"
 #include "core/error.h"
+#include "core/number.h"
 #include "core/put.h"
 
 #define DAY 86400
@@ -52,39 +53,70 @@ static s32 date_week(const struct date *d, s32 *year)
 	return thursday / 7 + 1;
 }
 
+/* The number that a conversion shows, or -1. */
+static s32 date_number(const struct date *d, char letter)
+{
+	s32 year, from_monday = (d->week_day + 6) % 7;
+
+	switch (letter) {
+	case 'C':
+		return d->year / 100;
+	case 'd':
+	case 'e':
+		return d->day + 1;
+	case 'G':
+	case 'g':
+		date_week(d, &year);
+		return letter == 'G' ? year : year % 100;
+	case 'H':
+	case 'k':
+		return d->hour;
+	case 'I':
+	case 'l':
+		return (d->hour + 11) % 12 + 1;
+	case 'j':
+		return d->year_day + 1;
+	case 'M':
+		return d->minute;
+	case 'm':
+		return d->month + 1;
+	case 'S':
+		return d->second;
+	case 'U':
+		return (d->year_day + 7 - d->week_day) / 7;
+	case 'u':
+		return from_monday + 1;
+	case 'V':
+		return date_week(d, &year);
+	case 'W':
+		return (d->year_day + 7 - from_monday) / 7;
+	case 'w':
+		return d->week_day;
+	case 'Y':
+		return d->year;
+	case 'y':
+		return d->year % 100;
+	default:
+		return -1;
+	}
+}
+
 static bool date_put_number(struct tl_text *t, const struct date *d, char letter)
 {
-	s32 week_year, week = date_week(d, &week_year), from_monday = (d->week_day + 6) % 7;
-	static const char letters[] = "CdeGgHIjklMmSUuVWwYy", widths[] = "22212223222222122112";
-	const s32 values[] = {
-		d->year / 100,
-		d->day + 1,
-		d->day + 1,
-		week_year,
-		week_year % 100,
-		d->hour,
-		(d->hour + 11) % 12 + 1,
-		d->year_day + 1,
-		d->hour,
-		(d->hour + 11) % 12 + 1,
-		d->minute,
-		d->month + 1,
-		d->second,
-		(d->year_day + 7 - d->week_day) / 7,
-		from_monday + 1,
-		week,
-		(d->year_day + 7 - from_monday) / 7,
-		d->week_day,
-		d->year,
-		d->year % 100,
-	};
-	u64 at = tl_str_find(TL_STR(letters), letter);
-	bool spaced = letter == 'e' || letter == 'k' || letter == 'l';
+	const s32 number = date_number(d, letter);
 
-	if (at >= TL_COUNT_OF(values))
+	if (number < 0)
 		return false;
-	tl_put_number(t, values[at],
-		      (struct tl_field){ widths[at] - '0', -1, spaced ? 0 : TL_FORMAT_ZERO, 'd' });
+	if (letter == 'G' || letter == 'u' || letter == 'w' || letter == 'Y') {
+		tl_put_decimal(t, number);
+		return true;
+	}
+	if (letter == 'j')
+		tl_put_char(t, (char)('0' + number / 100));
+	if (number < 10 && (letter == 'e' || letter == 'k' || letter == 'l'))
+		tl_put_bytes(t, (char[]){ ' ', (char)('0' + number) }, 2);
+	else
+		tl_put_bytes(t, &tl_digit_pairs[number % 100 * 2L], 2);
 	return true;
 }
 

@@ -106,7 +106,8 @@ static u64 escaped_fit(struct tl_str s, s64 room)
 	return count;
 }
 
-struct tl_str tl_text_strn(struct tl_context *c, struct tl_str s, s64 length, s64 quoted)
+static __attribute__((__noinline__)) struct tl_str
+text_escape(struct tl_context *c, struct tl_str s, s64 length, s64 quoted)
 {
 	const struct tl_str quote = quoted ? TL_STR("\"") : TL_STR("");
 	const struct tl_str dots = quoted ? TL_STR("...") : TL_STR("");
@@ -134,13 +135,35 @@ struct tl_str tl_text_strn(struct tl_context *c, struct tl_str s, s64 length, s6
 	return tl_text_finish(&t);
 }
 
+struct tl_str tl_text_strn(struct tl_context *c, struct tl_str s, s64 length, s64 quoted)
+{
+	const u64 whole = s.length + (quoted ? 2 : 0);
+	char *at;
+
+	if (whole > tl_limits.string_bytes || (length > 0 && whole > (u64)length) ||
+	    tl_plain_length(s) < s.length)
+		return text_escape(c, s, length, quoted);
+	if (!quoted)
+		return tl_copy(c, s);
+	at = tl_scratch_bytes(c, whole);
+	if (!at)
+		return TL_STR("");
+	tl_bytes_move(at + 1, s.bytes, s.length);
+	at[0] = at[whole - 1] = '"';
+	return (struct tl_str){ at, whole };
+}
+
 /* How many bytes at the start are delimiters, or how many are not. */
 static u64 span_length(struct tl_str s, struct tl_str delimiters, bool of_delimiters)
 {
-	u64 length = 0;
+	u64 length = 0, set[4] = { 0 };
 
+	if (delimiters.length == 1 && !of_delimiters)
+		return tl_str_find(s, delimiters.bytes[0]);
+	for (u64 i = 0; i < delimiters.length; i++)
+		set[(u8)delimiters.bytes[i] / 64] |= 1ULL << (u8)delimiters.bytes[i] % 64;
 	while (length < s.length &&
-	       (tl_str_find(delimiters, s.bytes[length]) < delimiters.length) == of_delimiters)
+	       (set[(u8)s.bytes[length] / 64] >> (u8)s.bytes[length] % 64 & 1) == of_delimiters)
 		length++;
 	return length;
 }

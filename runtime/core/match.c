@@ -1,6 +1,7 @@
 /*
  * Running a regular expression. All ways through the program advance together, a byte at a time,
  * and no two wait at the same step, so the time is at most the text's length times the program's.
+ * In a short text the ways are followed one after another instead, which copies no marks.
  * The match is the leftmost, and of those the longest. Groups go by the program's preferences.
  */
 #include "abi/strings.h"
@@ -10,6 +11,8 @@
 
 #define UNSET (~0u)
 #define STEPS_FOR_AN_ACTION 256
+#define MOST_PLACES 8192 /* steps times positions, for following one way at a time */
+#define MOST_PENDING 256
 
 struct step {
 	u16 op;
@@ -25,7 +28,7 @@ struct threads {
 /* A step to come back to or, if `step` is UNSET, a mark to put back. */
 struct pending {
 	u32 step;
-	u32 mark, position;
+	u32 mark, position; /* the position is also that of the step */
 };
 
 struct matcher {
@@ -60,8 +63,6 @@ static bool matcher_init(struct tl_context *c, struct matcher *m, const u16 *pro
 	m->waiting.words = m->best + marks;
 	m->spent.words = m->waiting.words + list;
 	m->pending = (struct pending *)(m->spent.words + list);
-	memset(m->visited, 0, steps * sizeof(u32));
-	m->best[0] = UNSET;
 	return true;
 }
 
@@ -77,7 +78,7 @@ static u32 *thread_at(const struct matcher *m, const struct threads *list, u64 i
 }
 
 /* Takes one step that reads nothing. Returns the next, or UNSET if this way stops here. */
-static u32 step_take(struct matcher *m, u32 at, struct pending **top)
+TL_INLINE u32 step_take(struct matcher *m, u32 at, struct pending **top)
 {
 	const struct step step = m->steps[at];
 	u32 *thread;
@@ -94,14 +95,14 @@ static u32 step_take(struct matcher *m, u32 at, struct pending **top)
 	case TL_REGEX_JUMP:
 		return step.operand;
 	case TL_REGEX_FORK:
-		*(*top)++ = (struct pending){ .step = step.operand };
+		*(*top)++ = (struct pending){ step.operand, 0, m->position };
 		return at + 1;
 	case TL_REGEX_REPEAT:
-		*(*top)++ = (struct pending){ .step = at + 1 };
+		*(*top)++ = (struct pending){ at + 1, 0, m->position };
 		return step.operand;
 	case TL_REGEX_ACCEPT:
-		/* It is reached once at each position, so with the same start this is longer. */
-		if (m->marks[0] <= m->best[0])
+		if (m->marks[0] < m->best[0] ||
+		    (m->marks[0] == m->best[0] && m->marks[1] > m->best[1]))
 			marks_copy(m, m->best, m->marks);
 		return UNSET;
 	default:
@@ -155,20 +156,100 @@ static void matcher_advance(struct matcher *m)
 	}
 }
 
+static bool matcher_charge(struct tl_context *c, struct matcher *m)
+{
+	for (; m->work >= STEPS_FOR_AN_ACTION; m->work -= STEPS_FOR_AN_ACTION)
+		if (!tl_charge(c))
+			return false;
+	return true;
+}
+
+static void marks_clear(const struct matcher *m)
+{
+	for (u32 i = 0; i < m->mark_count; i++)
+		m->marks[i] = UNSET;
+}
+
 static bool matcher_run(struct tl_context *c, struct matcher *m)
 {
+	memset(m->visited, 0, (m->marks - m->visited) * sizeof(u32));
+	m->position = 0;
+	m->best[0] = UNSET;
 	for (;; matcher_advance(m)) {
 		if (m->best[0] == UNSET) {
-			for (u32 i = 0; i < m->mark_count; i++)
-				m->marks[i] = UNSET;
+			marks_clear(m);
 			matcher_follow(m, 0);
 		}
-		for (; m->work >= STEPS_FOR_AN_ACTION; m->work -= STEPS_FOR_AN_ACTION)
-			if (!tl_charge(c))
-				return false;
+		if (!matcher_charge(c, m))
+			return false;
 		if (m->position == m->text.length || (m->best[0] != UNSET && !m->waiting.count))
 			return m->best[0] != UNSET;
 	}
+}
+
+/* Follows each way from the matcher's position to its end. False if too many have to wait. */
+static bool ways_follow(struct matcher *m, u64 steps, u64 *tried, struct pending *pending)
+{
+	struct pending *top = pending;
+
+	for (u32 at = 0;;) {
+		while (at != UNSET) {
+			const u64 place = m->position * steps + at, bit = 1ULL << place % 64;
+			const struct step step = m->steps[at];
+
+			if (tried[place / 64] & bit)
+				break;
+			tried[place / 64] |= bit;
+			m->work++;
+			if (top == pending + MOST_PENDING)
+				return false;
+			if (step.op > TL_REGEX_SET)
+				at = step_take(m, at, &top);
+			else if (m->position < m->text.length &&
+				 step_reads(m, step, m->text.bytes[m->position++]))
+				at++;
+			else
+				break;
+		}
+		if (top == pending || (m->best[0] != UNSET && m->best[1] == m->text.length))
+			return true;
+		at = (--top)->step;
+		if (at == UNSET)
+			m->marks[top->mark] = top->position;
+		else
+			m->position = top->position;
+	}
+}
+
+/* No step is tried twice at one position. Returns whether that has settled the best match. */
+static bool matcher_backtrack(struct tl_context *c, struct matcher *m, u64 steps)
+{
+	const u64 words = steps * (m->text.length + 1) / 64 + 1;
+	const u64 bytes = (words + 1) * sizeof(u64) + MOST_PENDING * sizeof(struct pending);
+	u64 *tried;
+
+	if (words > MOST_PLACES / 64 || bytes > (u64)(c->limit - c->top))
+		return false;
+	tried = tl_scratch_words(c, bytes / sizeof(u64) - 1);
+	for (u64 i = 0; i < words; i++)
+		tried[i] = 0;
+	m->best[0] = UNSET;
+	marks_clear(m);
+	for (u32 start = 0; start <= m->text.length && m->best[0] == UNSET; start++) {
+		m->position = start;
+		if (!ways_follow(m, steps, tried, (struct pending *)(tried + words)))
+			return false;
+	}
+	return true;
+}
+
+static bool matcher_find(struct tl_context *c, struct matcher *m, const u16 *program)
+{
+	if (!matcher_init(c, m, program))
+		return false;
+	if (!matcher_backtrack(c, m, program[TL_REGEX_STEP_COUNT]))
+		return matcher_run(c, m);
+	return matcher_charge(c, m) && m->best[0] != UNSET;
 }
 
 static bool match_keep(struct tl_context *c, const struct matcher *m)
@@ -193,7 +274,7 @@ bool tl_match(struct tl_context *c, struct tl_str s, const u16 *program)
 {
 	struct matcher m = { .text = s.length ? s : TL_STR("") };
 	char *top = c->top;
-	bool found = matcher_init(c, &m, program) && matcher_run(c, &m);
+	bool found = matcher_find(c, &m, program);
 
 	c->top = top;
 	return found && (!c->state || match_keep(c, &m));

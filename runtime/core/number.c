@@ -46,23 +46,29 @@ void tl_put_decimal(struct tl_text *t, s64 value)
 		t->next = tl_decimal_write(t->next, value);
 }
 
-/* The digits, which are written before `end`. */
-static struct tl_str number_digits(char *end, s64 value, char conversion)
+static u32 digit_bits(char conversion)
+{
+	return conversion == 'o' ? 3 : conversion == 'd' || conversion == 'u' ? 0 : 4;
+}
+
+TL_INLINE s64 digits_measure(u64 size, u32 bits)
+{
+	if (!bits)
+		return tl_digit_count(size);
+	return 1 + (bits == 4 ? tl_top_bit(size | 1) / 4 : tl_top_bit(size | 1) / 3);
+}
+
+/* Writes those that come before `end`. */
+TL_INLINE void digits_write(char *end, u64 size, char conversion)
 {
 	const char *alphabet = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
-	u32 bits = conversion == 'o' ? 3 : 4;
-	u64 size = conversion == 'd' ? tl_magnitude(value) : (u64)value;
-	char *at = end;
+	const u32 bits = digit_bits(conversion), mask = (1u << bits) - 1;
 
-	if (conversion == 'd' || conversion == 'u') {
-		tl_digits_write(end, size);
-		at -= tl_digit_count(size);
-	} else {
-		do
-			*--at = alphabet[size & ((1u << bits) - 1)];
-		while (size >>= bits);
-	}
-	return (struct tl_str){ at, end - at };
+	if (!bits)
+		return tl_digits_write(end, size);
+	do
+		*--end = alphabet[size & mask];
+	while (size >>= bits);
 }
 
 static struct tl_str number_prefix(s64 value, struct tl_field field)
@@ -82,25 +88,45 @@ static struct tl_str number_prefix(s64 value, struct tl_field field)
 	return field.conversion == 'o' && alternate ? TL_STR("0") : TL_STR("");
 }
 
+static __attribute__((__noinline__)) void put_integer_slowly(struct tl_text *t, u64 size,
+							     struct tl_field field,
+							     struct tl_str prefix, s64 zeroes)
+{
+	const s64 digits = digits_measure(size, digit_bits(field.conversion));
+	char space[TL_NUMBER_BYTES];
+
+	digits_write(space + digits, size, field.conversion);
+	tl_pad_before(t, field, prefix.length + zeroes + digits);
+	tl_put_bytes(t, prefix.bytes, prefix.length);
+	tl_put_repeated(t, '0', zeroes);
+	tl_put_bytes(t, space, digits);
+	tl_pad_after(t, field, prefix.length + zeroes + digits);
+}
+
 static void put_integer(struct tl_text *t, s64 value, struct tl_field field)
 {
-	char space[TL_NUMBER_BYTES];
-	struct tl_str digits = number_digits(space + sizeof(space), value, field.conversion);
-	struct tl_str prefix = number_prefix(value, field);
-	s64 zeroes = field.precision > (s64)digits.length ? field.precision - digits.length : 0;
-	s64 length = prefix.length + zeroes + digits.length;
+	const u64 size = field.conversion == 'd' ? tl_magnitude(value) : (u64)value;
+	const struct tl_str prefix = number_prefix(value, field);
+	const s64 digits = digits_measure(size, digit_bits(field.conversion));
+	s64 zeroes = field.precision > digits ? field.precision - digits : 0;
+	s64 spaces = field.width - (s64)prefix.length - zeroes - digits;
+	char *at = t->next;
 
-	if ((field.flags & (TL_FORMAT_ZERO | TL_FORMAT_LEFT)) == TL_FORMAT_ZERO &&
-	    field.width > length) {
-		zeroes += field.width - length;
-		length = field.width;
+	if (spaces < 0) {
+		spaces = 0;
+	} else if ((field.flags & (TL_FORMAT_ZERO | TL_FORMAT_LEFT)) == TL_FORMAT_ZERO) {
+		zeroes += spaces;
+		spaces = 0;
 	}
-	tl_pad_before(t, field, length);
+	if (tl_unlikely(tl_text_room(t) < spaces + zeroes + TL_NUMBER_BYTES + sizeof(u64)))
+		return put_integer_slowly(t, size, field, prefix, zeroes);
+	if (!(field.flags & TL_FORMAT_LEFT))
+		at = tl_repeat_write(at, ' ', spaces);
 	if (prefix.length)
-		tl_put_bytes(t, prefix.bytes, prefix.length);
-	tl_put_repeated(t, '0', zeroes);
-	tl_put_bytes(t, digits.bytes, digits.length);
-	tl_pad_after(t, field, length);
+		__builtin_memcpy(at, prefix.bytes, 2);
+	at = tl_repeat_write(at + prefix.length, '0', zeroes) + digits;
+	digits_write(at, size, field.conversion);
+	t->next = field.flags & TL_FORMAT_LEFT ? tl_repeat_write(at, ' ', spaces) : at;
 }
 
 u32 tl_escape(char *out, u8 byte, char quote)

@@ -35,7 +35,7 @@ TL_INLINE void tl_digits_write(char *end, u64 value)
 		end[-1] = (char)('0' + small);
 }
 
-/* These two return the end of what they wrote, and may have written past it. */
+/* These three return the end of what they wrote, and may have written past it. */
 TL_INLINE char *tl_decimal_write(char *at, s64 value)
 {
 	u64 size = value;
@@ -51,6 +51,13 @@ TL_INLINE char *tl_decimal_write(char *at, s64 value)
 	at += tl_digit_count(size);
 	tl_digits_write(at, size);
 	return at;
+}
+
+TL_INLINE char *tl_repeat_write(char *at, char byte, s64 count)
+{
+	for (s64 done = 0; done < count; done += sizeof(u64))
+		tl_word_write(at + done, TL_EACH_BYTE(byte));
+	return at + count;
 }
 
 TL_INLINE char *tl_name_write(char *at, struct tl_name name)

@@ -49,25 +49,32 @@ struct tl_str tl_syscall_table_name(struct tl_context *c __attribute__((__unused
 s64 tl_syscall_table_number(struct tl_context *c, struct tl_str name, s64 is_compat)
 {
 	for (s64 number = 0; name.length && number < TL_SYSCALL_NONE; number++)
-		if (tl_equal(name, tl_syscall_table_name(c, number, is_compat)))
+		if (call_spans[!!is_compat][number].length == name.length &&
+		    tl_equal(name, tl_syscall_table_name(c, number, is_compat)))
 			return number;
 	return -1;
 }
 
-static const char *const format_names[TL_ARGUMENT_FORMATS] = {
-	"",
-#define SIMPLE(name, type, shape) #name,
-#define RECORD(name, pattern) #name,
-#define NAMED(name, prefix, mask, values, flags) #name,
+static const struct format_name {
+	u8 length;
+	char text[31];
+} format_names[TL_ARGUMENT_FORMATS] = {
+	{ 0 },
+#define SIMPLE(name, type, shape) { sizeof(#name) - 1, #name },
+#define RECORD(name, pattern) { sizeof(#name) - 1, #name },
+#define NAMED(name, prefix, mask, values, flags) { sizeof(#name) - 1, #name },
 #include "abi/syscall_formats.h"
 };
 
 s64 tl_argument_format(struct tl_context *c __attribute__((__unused__)), struct tl_str name)
 {
-	for (s64 format = 0; format < TL_ARGUMENT_FORMATS; format++)
-		if (tl_equal(name,
-			     (struct tl_str){ format_names[format], strlen(format_names[format]) }))
+	for (s64 format = 1; format < TL_ARGUMENT_FORMATS; format++) {
+		const struct format_name *known = &format_names[format];
+
+		if (known->length == name.length && known->text[0] == name.bytes[0] &&
+		    tl_equal(name, (struct tl_str){ known->text, name.length }))
 			return format;
+	}
 	return TL_ARGUMENT_NONE;
 }
 

@@ -50,6 +50,10 @@ void tl_put_repeated(struct tl_text *t, char byte, s64 count)
 
 	if (count <= 0)
 		return;
+	if (tl_likely(count + sizeof(u64) <= tl_text_room(t))) {
+		t->next = tl_repeat_write(t->next, byte, count);
+		return;
+	}
 	if (tl_text_reserve(t, count)) {
 		at = t->next;
 		t->next += count;

@@ -38,6 +38,35 @@ static bool matches(struct tl_context *c, const char *text, const char *pattern)
 	return found;
 }
 
+static const char *groups_join(struct tl_context *c)
+{
+	const char *all = "";
+
+	for (s64 i = 0; i < tl_ngroups(c); i++) {
+		struct tl_str group = tl_matched(c, i);
+
+		all = arena_printf(arena, "%s%.*s,", all, (int)group.length, group.bytes);
+	}
+	return all;
+}
+
+/* With the least scratch space that will do, all ways through the pattern advance together. */
+static void groups_check(struct tl_context *c, const char *text, const char *pattern)
+{
+	const char *expected = groups_join(c);
+	const u16 *program = regex_compile(arena, pattern).program;
+	bool found = false;
+
+	for (u64 room = 0; !found && room < 1 << 16; room += 512) {
+		c = context_fresh();
+		c->limit = c->top + room;
+		found = tl_match(c, tl_c_string(text), program);
+	}
+	c->limit = c->scratch_end;
+	if (!found || strcmp(groups_join(c), expected) != 0)
+		check_fail(pattern, found, text);
+}
+
 static void test_against_libc(void)
 {
 	const char *pattern = arena_printf(arena, "%s%s%s", random_below(4) ? "" : "^",
@@ -58,6 +87,8 @@ static void test_against_libc(void)
 		    (found && !tl_equal(tl_matched(c, 0),
 					(struct tl_str){ text + at.rm_so, at.rm_eo - at.rm_so })))
 			check_fail(pattern, i, text);
+		if (found)
+			groups_check(c, text, pattern);
 	}
 	regfree(&theirs);
 }

@@ -77,6 +77,8 @@ static void probe_write(struct writer *w, size_t at, const struct ir_probe *prob
 	written->position = probe->position;
 	written->optional = probe->probe->site->optional;
 	written->debut = probe->debut;
+	written->point_length = strlen(probe->probe->site->point);
+	written->name_length = strlen(probe->probe->name);
 	POINT(w, struct tl_probe, at, point, data_add_text(w, probe->probe->site->point));
 	POINT(w, struct tl_probe, at, name, data_add_text(w, probe->probe->name));
 	POINT(w, struct tl_probe, at, module, data_add_text(w, attached->module));

@@ -1,5 +1,7 @@
 /* From a format to the operations that write its pieces. */
+#include "core/number.h"
 #include "translator/lower/lower.h"
+#include "translator/tree/tree.h"
 
 #include <string.h>
 
@@ -65,14 +67,77 @@ static const struct value *put_piece(struct builder *b, struct value text,
 	return operand + 1;
 }
 
+/* Text that the compiler can see is a little quicker to put. */
+static bool shares_text(const struct builder *b, const struct expr *e)
+{
+	return e->of_site && b->u->probes.count > FEW_PROBES;
+}
+
+/* Whether it is a sprintf that is sure to be neither cut nor ended by a NUL. */
+static bool is_short_format(const struct builder *b, const struct expr *e)
+{
+	uint64_t most = 0;
+
+	if (e->kind != EXPR_PRINT)
+		return false;
+	list_each(piece, &e->format->pieces) {
+		if (!strchr("duxXops", piece->conversion) || piece->width == FORMAT_STAR ||
+		    piece->precision == FORMAT_STAR)
+			return false;
+		most += piece->conversion ? (size_t)TL_NUMBER_BYTES + MAX(piece->width, 0) +
+						    MAX(piece->precision, 0)
+					  : strlen(piece->text);
+	}
+	list_each(operand, &e->args)
+		if (operand->type != TYPE_LONG && !expr_is_name(operand))
+			return false;
+	return most <= b->l->program->limits.string_bytes;
+}
+
+static void pieces_splice(struct builder *b, struct expr *outer, const struct expr *inner)
+{
+	int taken = 0;
+
+	list_each(piece, &inner->format->pieces) {
+		struct expr *operand = piece->conversion ? inner->args.items[taken++] : NULL;
+
+		if (!operand && shares_text(b, inner)) {
+			operand = expr_string(b->u, inner->range, piece->text);
+			operand->of_site = true;
+			format_piece_add(b->u, outer, 's');
+		} else {
+			list_add(b->u->arena, &outer->format->pieces, piece);
+		}
+		if (operand)
+			list_add(b->u->arena, &outer->args, operand);
+	}
+}
+
+struct expr *format_flatten(struct builder *b, const struct expr *e)
+{
+	struct expr *flat = arena_copy(b->u->arena, e), **operand = e->args.items;
+
+	flat->args = (typeof(flat->args)){ 0 };
+	flat->format = arena_new(b->u->arena, struct format);
+	list_each(piece, &e->format->pieces) {
+		if (piece->conversion == 's' && is_plain(piece) && is_short_format(b, *operand)) {
+			pieces_splice(b, flat, *operand++);
+			continue;
+		}
+		list_add(b->u->arena, &flat->format->pieces, piece);
+		for (int left = piece_argument_count(piece); left--; operand++)
+			list_add(b->u->arena, &flat->args, *operand);
+	}
+	return flat;
+}
+
 struct value lower_format(struct builder *b, const struct expr *e, const struct value *operands)
 {
 	bool makes_string = e->type == TYPE_STRING;
 	struct value text = makes_string ? operate(b, text_open)
 			    : b->routine ? operate(b, output)
 					 : b->output;
-	/* Text that the compiler can see is a little quicker to put. */
-	bool shares = e->of_site && b->u->probes.count > FEW_PROBES;
+	bool shares = shares_text(b, e);
 
 	list_each(piece, &e->format->pieces) {
 		if (piece->conversion)

@@ -188,6 +188,8 @@ const struct ir_routine *lower_service(struct lowering *l, enum half half, const
 				       const struct value *operands);
 
 /* format.c */
+/* The same print, with the operands of any short sprintf that it is given in place of that. */
+struct expr *format_flatten(struct builder *b, const struct expr *e);
 struct value lower_format(struct builder *b, const struct expr *e, const struct value *operands);
 
 /* stmt.c and loop.c */

@@ -224,6 +224,8 @@ struct value lower_operation(struct builder *b, struct expr *e)
 	/* So that --format can give it a form of its own. */
 	if (b->half == HALF_USER && prints_one_histogram(e))
 		return lower_histogram(b, e->args.items[0], TL_OP_print_histogram);
+	if (b->half == HALF_KERNEL && e->kind == EXPR_PRINT && e->type != TYPE_STRING)
+		e = format_flatten(b, e);
 
 	struct value *operands = lower_operands(b, e, 0);
 	unsigned traits = operation_traits(e);

@@ -128,12 +128,6 @@ static bool format_parse(struct print *p)
 	return true;
 }
 
-static int piece_argument_count(const struct format_piece *piece)
-{
-	return !!piece->conversion + (piece->width == FORMAT_STAR) +
-	       (piece->precision == FORMAT_STAR);
-}
-
 static bool format_check_count(struct print *p)
 {
 	int wanted = 0, given = p->e->args.count;

@@ -59,6 +59,12 @@ struct format_piece *format_piece_add(struct unit *u, struct expr *print, char c
 	return piece;
 }
 
+int piece_argument_count(const struct format_piece *piece)
+{
+	return !!piece->conversion + (piece->width == FORMAT_STAR) +
+	       (piece->precision == FORMAT_STAR);
+}
+
 struct stmt *stmt_new(struct unit *u, enum stmt_kind kind, struct range range)
 {
 	return stmt_of(u, kind, range, NULL);

@@ -16,6 +16,7 @@ struct expr *expr_variable(struct unit *u, struct range range, struct variable *
 void expr_wrap(struct unit *u, struct expr *e, enum expr_kind kind);
 /* Appends a piece, with no width or precision, to the format of an EXPR_PRINT. */
 struct format_piece *format_piece_add(struct unit *u, struct expr *print, char conversion);
+int piece_argument_count(const struct format_piece *piece);
 struct stmt *stmt_new(struct unit *u, enum stmt_kind kind, struct range range);
 struct stmt *stmt_of(struct unit *u, enum stmt_kind kind, struct range range, struct expr *e);
 struct variable *local_add(struct unit *u, variable_list *locals, const char *name,

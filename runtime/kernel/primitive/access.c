@@ -55,11 +55,52 @@ static bool kernel_fetch(struct tl_context *c, void *to, u64 address, u64 size)
 	return false;
 }
 
-u64 tl_load_user(struct tl_context *c, u64 address, u32 size)
+/* A probe that can wait for a page is in its task's own address space. */
+static __always_inline bool user_space_is_own(const struct tl_context *c)
+{
+	return likely(c->attempt && current->mm);
+}
+
+static __always_inline bool user_number_read(const void __user *from, u32 size, u64 *value)
+{
+	if (!user_read_access_begin(from, size))
+		return false;
+	if (size == sizeof(u64))
+		unsafe_get_user(*value, (const u64 __user *)from, fault);
+	else if (size == sizeof(u32))
+		unsafe_get_user(*value, (const u32 __user *)from, fault);
+	else if (size == sizeof(u16))
+		unsafe_get_user(*value, (const u16 __user *)from, fault);
+	else if (size == sizeof(u8))
+		unsafe_get_user(*value, (const u8 __user *)from, fault);
+	else
+		goto fault;
+	user_read_access_end();
+	return true;
+fault:
+	user_read_access_end();
+	return false;
+}
+
+static noinline u64 number_fetch(struct tl_context *c, u64 address, u64 size,
+				 access_reader_fn *read)
 {
 	u64 value = 0;
 
-	return tl_user_fetch(c, &value, address, min_t(u32, size, sizeof(value))) ? value : 0;
+	return read(c, &value, address, min_t(u64, size, sizeof(value))) ? value : 0;
+}
+
+u64 tl_load_user(struct tl_context *c, u64 address, u32 size)
+{
+	bool is_read = false;
+	u64 value = 0;
+
+	if (user_space_is_own(c) && address < TASK_SIZE_MAX) {
+		pagefault_disable();
+		is_read = user_number_read((const void __user *)address, size, &value);
+		pagefault_enable();
+	}
+	return is_read ? value : number_fetch(c, address, size, tl_user_fetch);
 }
 
 s64 tl_user_number(struct tl_context *c, s64 address, s64 size)
@@ -69,9 +110,15 @@ s64 tl_user_number(struct tl_context *c, s64 address, s64 size)
 
 s64 tl_kernel_number(struct tl_context *c, s64 address, s64 size)
 {
-	u64 value = 0;
+	s64 value = 0;
 
-	return kernel_fetch(c, &value, address, min_t(u64, size, sizeof(value))) ? value : 0;
+	if (size == sizeof(u64))
+		tl_load_u64(c, address, &value);
+	else if (size == sizeof(u32))
+		tl_load_u32(c, address, &value);
+	else
+		value = number_fetch(c, address, size, kernel_fetch);
+	return value;
 }
 
 enum glance_kind {
@@ -125,10 +172,9 @@ static noinline bool user_byte_is_readable(u64 address)
 	return !tl_user_copy(&byte, (const void __user *)address, sizeof(byte));
 }
 
-/* A probe that can wait for a page is in its task's own address space. Others have to try it. */
 static __always_inline bool user_space_is_loaded(const struct tl_context *c, u64 address)
 {
-	return likely(c->attempt && current->mm) || user_byte_is_readable(address);
+	return user_space_is_own(c) || user_byte_is_readable(address);
 }
 
 static __always_inline struct tl_glance glance_take(const struct tl_text *t, u64 address, u64 most,

@@ -10,6 +10,7 @@
 #include "abi/target.h"
 #include "abi/task.h"
 #include "abi/user_probe.h"
+#include "abi/words.h"
 #include "kernel/base/visit.h"
 
 static struct pt_regs *registers_get(struct tl_context *c)
@@ -23,14 +24,16 @@ static struct pt_regs *registers_get(struct tl_context *c)
 static s64 register_read(struct tl_context *c, struct tl_str name, bool is_signed)
 {
 	const struct pt_regs *regs = registers_get(c);
+	const u64 wanted = name.length == sizeof(u64)  ? tl_word_read(name.bytes)
+			   : name.length < sizeof(u64) ? tl_word_last(name)
+						       : 0;
 
 	if (!regs)
 		return 0;
 	for (const struct tl_register_name *r = tl_register_names; *r->name; r++) {
 		u64 value;
 
-		if (strnlen(r->name, sizeof(r->name)) != name.length ||
-		    memcmp(r->name, name.bytes, name.length))
+		if (tl_word_read(r->name) != wanted)
 			continue;
 		value = *(const u64 *)((const char *)regs + r->offset) << (64 - r->bits);
 		return is_signed ? (s64)value >> (64 - r->bits) : value >> (64 - r->bits);

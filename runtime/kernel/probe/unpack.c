@@ -36,5 +36,9 @@ void tl_probes_unpack(void)
 			probe->name = probe->point;
 		probe->module = listed_text(&at);
 		probe->symbol = listed_text(&at);
+		probe->point_length = strlen(probe->point);
+		probe->name_length = strlen(probe->name);
+		/* What may follow a colon is for the provider: see abi/target.h. */
+		probe->function_length = strchrnul(probe->symbol, ':') - probe->symbol;
 	}
 }
