@@ -58,17 +58,34 @@ TL_INLINE s64 digits_measure(u64 size, u32 bits)
 	return 1 + (bits == 4 ? tl_top_bit(size | 1) / 4 : tl_top_bit(size | 1) / 3);
 }
 
-/* Writes those that come before `end`. */
-TL_INLINE void digits_write(char *end, u64 size, char conversion)
+/* Eight digits, the first in the lowest byte. */
+TL_INLINE u64 hexadecimal_word(u32 value, char ten)
 {
-	const char *alphabet = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
-	const u32 bits = digit_bits(conversion), mask = (1u << bits) - 1;
+	u64 word = value;
 
-	if (!bits)
-		return tl_digits_write(end, size);
-	do
-		*--end = alphabet[size & mask];
-	while (size >>= bits);
+	word = (word | word << 16) & 0x0000ffff0000ffffULL;
+	word = (word | word << 8) & 0x00ff00ff00ff00ffULL;
+	word = __builtin_bswap64((word | word << 4) & TL_EACH_BYTE(0xf));
+	return word + TL_EACH_BYTE('0') +
+	       ((word + TL_EACH_BYTE(6)) >> 4 & TL_EACH_BYTE(1)) * (ten - '9' - 1);
+}
+
+/* It may write past them. */
+TL_INLINE void digits_write(char *at, s64 count, u64 size, char conversion)
+{
+	const char ten = conversion == 'X' ? 'A' : 'a';
+
+	if (!digit_bits(conversion)) {
+		tl_digits_write(at + count, size);
+	} else if (conversion == 'o') {
+		for (; count--; size /= 8)
+			at[count] = (char)('0' + size % 8);
+	} else {
+		size <<= 64 - 4 * count;
+		tl_word_write(at, hexadecimal_word(size >> 32, ten));
+		if (count > 8)
+			tl_word_write(at + 8, hexadecimal_word(size, ten));
+	}
 }
 
 static struct tl_str number_prefix(s64 value, struct tl_field field)
@@ -95,7 +112,7 @@ static __attribute__((__noinline__)) void put_integer_slowly(struct tl_text *t, 
 	const s64 digits = digits_measure(size, digit_bits(field.conversion));
 	char space[TL_NUMBER_BYTES];
 
-	digits_write(space + digits, size, field.conversion);
+	digits_write(space, digits, size, field.conversion);
 	tl_pad_before(t, field, prefix.length + zeroes + digits);
 	tl_put_bytes(t, prefix.bytes, prefix.length);
 	tl_put_repeated(t, '0', zeroes);
@@ -124,8 +141,9 @@ static void put_integer(struct tl_text *t, s64 value, struct tl_field field)
 		at = tl_repeat_write(at, ' ', spaces);
 	if (prefix.length)
 		__builtin_memcpy(at, prefix.bytes, 2);
-	at = tl_repeat_write(at + prefix.length, '0', zeroes) + digits;
-	digits_write(at, size, field.conversion);
+	at = tl_repeat_write(at + prefix.length, '0', zeroes);
+	digits_write(at, digits, size, field.conversion);
+	at += digits;
 	t->next = field.flags & TL_FORMAT_LEFT ? tl_repeat_write(at, ' ', spaces) : at;
 }
 
