@@ -37,6 +37,7 @@ struct generated {
 	size_t user_bytes;
 	const char *kernel;	   /* its C, or NULL when the script needs no module */
 	bool needs_kernel_headers; /* it holds embedded C */
+	bool has_long_routine;	   /* too long for the compiler to optimise in full */
 	const char **providers;	   /* the names of the runtime providers in use, ending in NULL */
 };
 

@@ -26,6 +26,16 @@ static void flags_add(struct unit *u, struct command *command, const char *flags
 		command_add(u, command, flag, NULL);
 }
 
+/*
+ * Full optimisation takes a time that grows faster than a function does. The kernel's own headers
+ * need it.
+ */
+static const char *script_flags(const struct generated *code)
+{
+	return code->has_long_routine && !code->needs_kernel_headers ? SCRIPT_FLAGS " -Og"
+								     : SCRIPT_FLAGS;
+}
+
 static bool kbuild_choose(struct unit *u, struct kernel_half *half, const char *reason)
 {
 	if (reason)
@@ -116,7 +126,9 @@ static bool kbuild_fill(struct unit *u, const struct kernel_half *half, struct k
 	       kbuild_link(u, kbuild, "features.h", path_join(u, facts, "features.h")) &&
 	       defines_write(u, half, kbuild->folder) &&
 	       kbuild_add_source(u, kbuild, "kernel", half->code->kernel,
-				 SCRIPT_FLAGS " " USERS_C_FLAGS " -include $(obj)/defines.h");
+				 arena_printf(u->arena,
+					      "%s " USERS_C_FLAGS " -include $(obj)/defines.h",
+					      script_flags(half->code)));
 }
 
 static bool kbuild_build(struct unit *u, const struct kernel_half *half, const char *module)
@@ -140,8 +152,9 @@ static bool replay_compile(struct unit *u, struct kernel_half *half, const char 
 {
 	struct command *compile = &half->recipe.compile;
 
+	flags_add(u, compile, script_flags(half->code));
 	/* The kernel has no vector registers, so looking for a use for them only takes time. */
-	flags_add(u, compile, SCRIPT_FLAGS " -fno-tree-vectorize -pipe -DTL_KERNEL");
+	flags_add(u, compile, "-fno-tree-vectorize -pipe -DTL_KERNEL");
 	if (half->recipe.has_headers) {
 		if (!defines_write(u, half, work))
 			return false;

@@ -4,7 +4,8 @@
 #include "translator/place/plan.h"
 
 enum {
-	LARGE_SCRIPT_SIZE = 3000 /* instructions */
+	LARGE_SCRIPT_SIZE = 3000, /* instructions */
+	LONG_ROUTINE_SIZE = 4000,
 };
 
 static const char **providers_list(struct printer *p)
@@ -49,6 +50,15 @@ static void emit_regexes(struct printer *p)
 	}
 }
 
+static bool has_long_routine(const struct ir_program *program)
+{
+	for (int role = 0; role < IR_ROLES; role++)
+		list_each(r, &program->routines[HALF_KERNEL][role])
+			if (r->size > LONG_ROUTINE_SIZE)
+				return true;
+	return false;
+}
+
 void emit_program(struct unit *u, const struct ir_program *program, struct generated *out)
 {
 	g_autoptr(GString) text =
@@ -59,6 +69,7 @@ void emit_program(struct unit *u, const struct ir_program *program, struct gener
 		return;
 	out->providers = providers_list(p);
 	out->needs_kernel_headers = program->c_printer;
+	out->has_long_routine = has_long_routine(program);
 	emit_choices(p);
 	put(p, "#include \"abi/generated.h\"\n\n");
 	if (program->c_printer)

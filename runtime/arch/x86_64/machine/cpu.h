@@ -103,13 +103,10 @@ TL_INLINE void tl_interrupts_restore(u64 flags)
 		__asm__ volatile("sti" ::: "memory");
 }
 
-/*
- * User addresses are positive. So, after this addition, is the vsyscall page, whose faults the
- * kernel treats as a user's.
- */
+/* User addresses are positive. Here is the vsyscall page, whose faults are treated as a user's. */
 TL_INLINE bool tl_is_kernel_address(u64 address)
 {
-	return (s64)(address + 0xa00000) < 0;
+	return (s64)address < -0xa00000;
 }
 
 /* The empty statement at the end works around gcc bug 113921. */
