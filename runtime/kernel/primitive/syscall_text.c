@@ -220,6 +220,13 @@ static const char *const record_patterns[TL_ARGUMENT_FORMATS] = {
 #include "abi/syscall_formats.h"
 };
 
+static const bool format_is_named[TL_ARGUMENT_NARROW] = {
+#define SIMPLE(name, type, shape)
+#define RECORD(name, pattern)
+#define NAMED(name, prefix, mask, values, flags) [TL_ARGUMENT_##name] = true,
+#include "abi/syscall_formats.h"
+};
+
 bool tl_format_is_pointer(u32 format)
 {
 	return (format >= TL_ARGUMENT_s && format <= TL_ARGUMENT_sockaddr_ipv6_scope_id) ||
@@ -358,11 +365,28 @@ static noinline struct tl_str syscall_argument_text(struct tl_context *c, u32 in
 	return syscall_is_probed(c) ? argument_text(c, syscall_argument(c, index)) : TL_STR("");
 }
 
-/* Most that are wanted are plain paths, which need none of the general way's care. */
+/* Most strings are plain paths, which need none of the general way's care. It puts all or nothing.
+ */
+static __always_inline bool plain_string_show(struct tl_text *t, u64 address)
+{
+	struct tl_glance glance;
+
+	if (unlikely(!tl_text_room(t)))
+		return false;
+	*t->next++ = '"';
+	glance = tl_user_glance_plain(t, address);
+	if (unlikely(!glance.is_whole)) {
+		t->next--;
+		return false;
+	}
+	t->next += glance.length;
+	tl_put_char(t, '"');
+	return true;
+}
+
 struct tl_str tl_syscall_argument_text(struct tl_context *c, s64 index)
 {
 	struct tl_text *t = &c->text;
-	struct tl_glance glance;
 	struct shown s;
 
 	if (unlikely((u64)index >= TL_SYSCALL_ARGUMENTS || !tl_in_syscall_probe(c)))
@@ -371,43 +395,60 @@ struct tl_str tl_syscall_argument_text(struct tl_context *c, s64 index)
 	if ((s.format & (TL_ARGUMENT_NARROW - 1)) != TL_ARGUMENT_s || !s.value)
 		return syscall_argument_text(c, index);
 	tl_text_begin(c, t);
-	tl_put_char(t, '"');
-	glance = tl_user_glance_plain(t, s.value);
-	if (unlikely(!glance.is_whole))
-		return syscall_argument_text(c, index);
-	t->next += glance.length;
-	tl_put_char(t, '"');
-	return tl_text_finish(t);
+	return likely(plain_string_show(t, s.value)) ? tl_text_finish(t)
+						     : syscall_argument_text(c, index);
 }
 
-static bool argument_matters(const struct shown *s)
+static bool argument_matters(u32 format, const u64 *argument)
 {
-	u32 format = s->format & (TL_ARGUMENT_NARROW - 1);
-
 	if (format == TL_ARGUMENT_creation)
-		return s->before & (O_CREAT | __O_TMPFILE);
+		return argument[-1] & (O_CREAT | __O_TMPFILE);
 	return format != TL_ARGUMENT_NONE && format != TL_ARGUMENT_unused;
+}
+
+static noinline void syscall_argument_show(struct tl_context *c, u32 index)
+{
+	struct shown s = syscall_argument(c, index);
+
+	s.text = &c->text;
+	argument_show(&s);
+}
+
+/* Most arguments are small numbers, paths and constants. Returns false for any other. */
+static __always_inline bool usual_argument_show(struct tl_text *t, u32 format, u64 value)
+{
+	if (format == TL_ARGUMENT_d || format == TL_ARGUMENT_u)
+		tl_put_decimal(t, format == TL_ARGUMENT_d ? (s64)(s32)value : (s64)(u32)value);
+	else if (format == TL_ARGUMENT_s)
+		return value && plain_string_show(t, value);
+	else if (format_is_named[format] && format != TL_ARGUMENT_sockopt)
+		tl_put_constant(t, format, value);
+	else
+		return false;
+	return true;
 }
 
 struct tl_str tl_syscall_argstr(struct tl_context *c)
 {
 	struct tl_text *t = &c->text;
+	const u64 *arguments;
 	u64 formats;
 
 	if (!syscall_is_probed(c))
 		return TL_STR("");
-	formats = c->probe->parameters[TL_SYSCALL_FORMATS];
+	arguments = c->attempt->arguments;
+	formats = c->probe->parameters[TL_SYSCALL_FORMATS] &
+		  (BIT_ULL(TL_SYSCALL_ARGUMENTS * BITS_PER_BYTE) - 1);
 	tl_text_begin(c, t);
-	for (u32 i = 0; formats && i < TL_SYSCALL_ARGUMENTS && !c->error;
-	     i++, formats >>= BITS_PER_BYTE) {
-		struct shown s = syscall_argument(c, i);
+	for (u32 i = 0; formats && !c->error; i++, formats >>= BITS_PER_BYTE) {
+		u32 format = formats & (TL_ARGUMENT_NARROW - 1);
 
-		if (!argument_matters(&s))
+		if (!argument_matters(format, arguments + i))
 			continue;
-		s.text = t;
 		if (t->next > t->start)
 			tl_put_c_string(t, ", ");
-		argument_show(&s);
+		if (!usual_argument_show(t, format, arguments[i]))
+			syscall_argument_show(c, i);
 	}
 	return tl_text_finish(t);
 }

@@ -130,7 +130,10 @@ s64 tl_stack(struct tl_context *c, s64 depth)
 
 s64 tl_caller_addr(struct tl_context *c)
 {
-	return tl_stack(c, !stack_is_returning(c->regs));
+	u64 address = stack_is_returning(c->regs) ? instruction_pointer(c->regs) : 0;
+
+	return address && !tl_module_has_text(THIS_MODULE, address) ? address
+								    : tl_stack(c, !address);
 }
 
 s64 tl_stack_size(struct tl_context *c)
