@@ -1,5 +1,6 @@
 # Linked into staprun, and installed to be compiled for each kernel.
 CORE_FILES = \
+	runtime/core/backtrack.c \
 	runtime/core/buckets.c \
 	runtime/core/bytes.c \
 	runtime/core/bytes.h \
@@ -25,6 +26,7 @@ CORE_FILES = \
 	runtime/core/key.h \
 	runtime/core/library.c \
 	runtime/core/match.c \
+	runtime/core/matcher.h \
 	runtime/core/number.c \
 	runtime/core/number.h \
 	runtime/core/put.h \
