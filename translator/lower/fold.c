@@ -69,7 +69,8 @@ static struct value fold_identity(struct builder *b, const struct memo *memo)
 
 	if (b->routine->function)
 		return value_number(~(in_routine.ir.number | b->routine->number));
-	return operate(b, or, in_routine, (struct value){ .ir = { IR_PROBE, TL_KIND_number } });
+	return operate(b, or, in_routine,
+		       (struct value){ .ir = { IR_PROBE, .kind = TL_KIND_number } });
 }
 
 static struct value memo_key(struct builder *b, const struct expr *target, struct value operand)

@@ -69,7 +69,7 @@ static void rule_rehearse(union tl_unwind_rule *rule, bool is_stop)
 	static unsigned long model[MODEL_WORDS];
 	/* The unwinder warns of nothing once it has an error. */
 	struct unwind_state s = {
-		.stack_info = { STACK_TYPE_TASK, model, model + MODEL_WORDS },
+		.stack_info = { STACK_TYPE_TASK, model, .end = model + MODEL_WORDS },
 		.task = current,
 		.error = true,
 		.signal = is_stop,
@@ -143,7 +143,8 @@ void tl_unwind_from(struct tl_unwinder *u, struct pt_regs *regs, u64 ip, u64 sp,
 
 	/* The kernel finds the right stack if this is not the one. */
 	u->state = (struct unwind_state){
-		.stack_info = { STACK_TYPE_TASK, stack, stack + THREAD_SIZE / sizeof(*stack) },
+		.stack_info = { STACK_TYPE_TASK, stack,
+				.end = stack + THREAD_SIZE / sizeof(*stack) },
 		.stack_mask = sp - (u64)stack < THREAD_SIZE ? BIT(STACK_TYPE_TASK) : 0,
 		.task = current,
 		.signal = true,
