@@ -34,6 +34,13 @@ typedef long long s64;
 #else
 #define TL_INLINE static inline __attribute__((__always_inline__, __unused__))
 #endif
+/* For a local that is filled in at once, and that a hardened kernel would first fill with zeroes.
+ */
+#if __has_attribute(__uninitialized__)
+#define TL_UNFILLED __attribute__((__uninitialized__))
+#else
+#define TL_UNFILLED
+#endif
 #define TL_COLD __attribute__((__cold__))
 #define TL_CACHE_ALIGNED __attribute__((__aligned__(64)))
 #define tl_likely(x) __builtin_expect(!!(x), 1)

@@ -194,7 +194,7 @@ struct tl_str tl_date_text(struct tl_context *c, struct tl_str format, s64 secon
 			   struct tl_str zone)
 {
 	struct date d = { .seconds = seconds, .east = (s32)(-(west % (2LL * DAY))), .zone = zone };
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	if (seconds < FIRST_SECOND || seconds > LAST_SECOND) {
 		tl_raise_number(c, "strftime: ", seconds,

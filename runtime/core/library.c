@@ -63,7 +63,7 @@ static void text_begin_for(struct tl_context *c, struct tl_text *t, struct tl_st
 struct tl_str tl_str_replace(struct tl_context *c, struct tl_str s, struct tl_str part,
 			     struct tl_str replacement)
 {
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	s64 at;
 
 	text_begin_for(c, &t, s);
@@ -111,7 +111,7 @@ text_escape(struct tl_context *c, struct tl_str s, s64 length, s64 quoted)
 {
 	const struct tl_str quote = quoted ? TL_STR("\"") : TL_STR("");
 	const struct tl_str dots = quoted ? TL_STR("...") : TL_STR("");
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	bool at_limit;
 	u64 count;
 

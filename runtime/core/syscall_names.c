@@ -204,7 +204,7 @@ void tl_put_constant(struct tl_text *t, u32 format, u32 value)
 
 struct tl_str tl_constant_text(struct tl_context *c, s64 format, s64 value)
 {
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	tl_text_begin(c, &t);
 	tl_put_constant(&t, format, value);

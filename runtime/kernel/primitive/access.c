@@ -141,7 +141,8 @@ static __always_inline struct tl_glance words_read(char *to, u64 address, u64 mo
 		TL_TRY_LOAD(u64, word, start, fault);
 	else
 		unsafe_get_user(word, (const u64 __user *)start, fault);
-	word = word >> 8 * skipped | (TL_EACH_BYTE('x') & ~(~0ULL >> 8 * skipped));
+	if (kind != GLANCE_KERNEL || unlikely(skipped))
+		word = word >> 8 * skipped | (TL_EACH_BYTE('x') & ~(~0ULL >> 8 * skipped));
 	tl_word_write(to, word);
 	mark = kind == GLANCE_USER_PLAIN ? tl_escape_mark(word) : tl_nul_mark(word);
 	if (!mark) {
@@ -210,7 +211,7 @@ static noinline struct tl_str text_finish_slowly(struct tl_context *c, u64 done,
 						 s64 most, access_reader_fn *read)
 {
 	char piece[TEXT_PIECE_BYTES];
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	tl_text_begin(c, &t);
 	t.next += done;
@@ -233,7 +234,7 @@ static __always_inline struct tl_str text_read(struct tl_context *c, u64 address
 					       bool is_user)
 {
 	struct tl_glance glance;
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	if (unlikely(most <= 0))
 		return TL_STR("");
@@ -267,19 +268,22 @@ static noinline struct tl_str path_prepend_slowly(struct tl_context *c, u64 name
 
 struct tl_str tl_path_prepend(struct tl_context *c, s64 name, struct tl_str path)
 {
+	char *start = c->top;
+	/* A word is kept for the slash, and one for reading past the end. */
+	s64 most =
+		tl_least(c->limit - start, tl_limits.string_bytes) - path.length - 2 * sizeof(u64);
 	struct tl_glance glance;
-	struct tl_text t;
 
-	tl_text_begin(c, &t);
-	t.next += t.next < t.end;
-	glance = glance_take(&t, name, U64_MAX, GLANCE_KERNEL);
-	t.next += glance.length;
-	if (unlikely(!glance.is_whole || path.length > tl_text_room(&t)))
+	if (unlikely(most <= 0 || !tl_is_kernel_address(name) ||
+		     !tl_is_kernel_address(name + most)))
 		return path_prepend_slowly(c, name, path);
-	*t.start = '/';
-	tl_bytes_move_inline(t.next, path.bytes, path.length);
-	t.next += path.length;
-	return tl_text_finish(&t);
+	glance = words_read(start + 1, name, most, GLANCE_KERNEL);
+	if (unlikely(!glance.is_whole))
+		return path_prepend_slowly(c, name, path);
+	*start = '/';
+	c->top = start + 1 + glance.length + path.length;
+	tl_bytes_move_inline(start + 1 + glance.length, path.bytes, path.length);
+	return (struct tl_str){ start, 1 + glance.length + path.length };
 }
 
 struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size)
@@ -298,7 +302,7 @@ struct tl_str tl_memory_bytes(struct tl_context *c, s64 address, s64 size)
 /* A NUL would start a token, and to stop there would make different strings equal. */
 static struct tl_str nuls_escape(struct tl_context *c, struct tl_str raw, bool cut)
 {
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	tl_text_begin(c, &t);
 	for (u64 i = 0; i < raw.length && !t.cut; i++) {

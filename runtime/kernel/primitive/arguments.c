@@ -90,8 +90,8 @@ static void words_open(struct word_reader *r, struct tl_context *c, u64 start, u
 
 struct tl_str tl_command_line(struct tl_context *c, s64 first, s64 last, struct tl_str delimiter)
 {
-	struct word_reader r __attribute__((__uninitialized__));
-	struct tl_text t;
+	struct word_reader r TL_UNFILLED;
+	struct tl_text t TL_UNFILLED;
 	s64 i;
 
 	if (!current->mm || first < 0)
@@ -110,8 +110,8 @@ struct tl_str tl_command_line(struct tl_context *c, s64 first, s64 last, struct 
 
 struct tl_str tl_environment_value(struct tl_context *c, struct tl_str name)
 {
-	struct word_reader r __attribute__((__uninitialized__));
-	struct tl_text t;
+	struct word_reader r TL_UNFILLED;
+	struct tl_text t TL_UNFILLED;
 
 	if (!current->mm)
 		return TL_STR("");

@@ -54,7 +54,7 @@ struct tl_name tl_container_id(struct tl_context *c)
 struct tl_str tl_container_fact(struct tl_context *c, struct tl_str id, s64 fact)
 {
 	u64 digits = tl_least(id.length, TL_CONTAINER_SHORT_DIGITS);
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *payload;
 
 	tl_text_begin(c, &t);

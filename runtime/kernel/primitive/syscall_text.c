@@ -313,7 +313,7 @@ static __always_inline void argument_show(struct shown *s)
 
 static noinline struct tl_str argument_text(struct tl_context *c, struct shown s)
 {
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 
 	s.text = &t;
 	tl_text_begin(c, &t);

@@ -63,7 +63,7 @@ static struct tl_str stack_token(struct tl_context *c, struct stack_walk *w, u64
 {
 	const u64 head = sizeof(struct tl_token) + 1, cut = TL_STACK_CUT;
 	u64 count = 0, room, address = 0;
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *payload;
 
 	tl_text_begin(c, &t);
@@ -82,7 +82,7 @@ static struct tl_str stack_token(struct tl_context *c, struct stack_walk *w, u64
 
 struct tl_str tl_kernel_stack(struct tl_context *c, s64 most, s64 flags)
 {
-	struct stack_walk w __attribute__((__uninitialized__));
+	struct stack_walk w TL_UNFILLED;
 
 	stack_walk_begin(&w, current, c->regs);
 	return stack_token(c, &w, most, flags);
@@ -106,7 +106,7 @@ static bool stack_is_there(struct task_struct *task)
 struct tl_str tl_task_backtrace(struct tl_context *c, s64 address)
 {
 	struct task_struct *task = (struct task_struct *)address;
-	struct stack_walk w __attribute__((__uninitialized__));
+	struct stack_walk w TL_UNFILLED;
 
 	if (task == current)
 		return tl_kernel_stack(c, -1, 0);
@@ -119,7 +119,7 @@ struct tl_str tl_task_backtrace(struct tl_context *c, s64 address)
 
 s64 tl_stack(struct tl_context *c, s64 depth)
 {
-	struct stack_walk w __attribute__((__uninitialized__));
+	struct stack_walk w TL_UNFILLED;
 	u64 address = 0;
 
 	stack_walk_begin(&w, current, c->regs);

@@ -194,7 +194,7 @@ static __always_inline struct tl_str snapshot_token(struct tl_context *c, u64 ip
 						    struct pt_regs *other, s64 most, s64 flags)
 {
 	struct tl_snapshot_token token = { .flags = flags, .ip = ip };
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *payload;
 
 	if (!token.ip || !current->mm || !most)

@@ -85,7 +85,7 @@ static char *token_begin(struct tl_text *t, enum tl_token_kind kind, u8 flags, u
 static struct tl_str token_of_address(struct tl_context *c, enum tl_token_kind kind, u64 address,
 				      u8 flags)
 {
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *at;
 
 	tl_text_begin(c, &t);
@@ -103,7 +103,7 @@ struct tl_str tl_symbol_text(struct tl_context *c, s64 address, s64 flags)
 static noinline struct tl_str token_of_data(struct tl_context *c, u64 address, u8 flags)
 {
 	u64 words[2] = { address };
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *at;
 
 	if (address == instruction_pointer(tl_task_regs()) ||
@@ -177,7 +177,7 @@ static struct tl_str stack_text(struct tl_context *c, enum tl_token_kind kind, s
 				u8 flags)
 {
 	u64 count = tl_address_count(s), address;
-	struct tl_text t;
+	struct tl_text t TL_UNFILLED;
 	char *at = NULL;
 
 	tl_text_begin(c, &t);

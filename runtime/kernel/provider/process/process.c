@@ -38,7 +38,7 @@ static __attribute__((__no_stack_protector__)) void handlers_run(enum tl_process
 								 unsigned long *arguments,
 								 struct tracepoint *tracepoint)
 {
-	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_paging paging TL_UNFILLED;
 	struct tl_attempt attempt = { 0 };
 
 	if (!current->mm || current->flags & PF_KTHREAD)

@@ -93,7 +93,7 @@ static __always_inline void step_run_paging(const struct step *step, struct pt_r
 static HOT_PATH void entries_run_carefully(struct line *line, struct pt_regs *regs,
 					   struct tl_syscall *call, struct slot *slot)
 {
-	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_paging paging TL_UNFILLED;
 	struct tl_attempt attempt = { .arguments = call->arguments };
 	struct tl_syscall was = *call;
 
@@ -173,7 +173,7 @@ static __always_inline void native_call_get(struct tl_syscall *call, struct pt_r
 
 static HOT_PATH void native_enter_unkept(struct line *line, struct pt_regs *regs, long number)
 {
-	struct tl_syscall call __attribute__((__uninitialized__));
+	struct tl_syscall call TL_UNFILLED;
 
 	native_call_get(&call, regs, number);
 	if (unlikely(line->kept))
@@ -227,7 +227,7 @@ static __always_inline bool return_is_due(const struct step *step, const struct 
 static HOT_PATH void returns_run_carefully(const struct line *line, struct pt_regs *regs,
 					   struct tl_syscall *call, struct slot *slot)
 {
-	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_paging paging TL_UNFILLED;
 	struct tl_attempt attempt = { .arguments = call->arguments };
 
 	for (const struct step *step = line->returns; step->probe; step++)

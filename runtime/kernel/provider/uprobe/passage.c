@@ -25,7 +25,7 @@
 __attribute__((__no_stack_protector__)) void
 tl_user_handler_run(const struct tl_probe *probe, struct pt_regs *regs, u64 place, void *data)
 {
-	struct tl_paging paging __attribute__((__uninitialized__));
+	struct tl_paging paging TL_UNFILLED;
 	struct tl_attempt attempt = { 0 };
 
 	tl_user_probe_call_paging(probe, regs, place, data, &paging, &attempt, NULL);
