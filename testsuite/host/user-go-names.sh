@@ -36,8 +36,7 @@ END
 # sites FILE NAME: the offsets of the functions that it probes.
 sites() {
 	runs 0 "$STAP" -p3 -e "probe process(\"./$1\").function(\"$2\").call { println(1) }"
-	grep -A1 '&tl_provider_uprobe' out | grep -oP '", \{ \K[^}]*' |
-		awk -F 'LL, ' '{ print $1 - $5 }' | sort -n | xargs
+	grep -oP '^\t"\d+ \K[-\d ]+(?=process)' out | awk '{ print $1 - $5 }' | sort -n | xargs
 }
 
 # linked SYMBOL: the offsets of the symbols that match.

@@ -46,7 +46,7 @@ runs 0 objcopy --compress-debug-sections=zstd pruned packed
 offsets() {
 	SYSTEMTAP_DEBUGINFO_PATH=$PWD runs 0 "$STAP" -p3 \
 		-e "probe process(\"$1\").function(\"$2\").call { println(1) }"
-	grep -A1 '&tl_provider_uprobe' out | grep -oP '", \{ \K\d+(?=LL)' | xargs printf '%x\n' | sort
+	grep -oP '^\t"\d+ \K\d+(?=[-\d ]+process)' out | xargs printf '%x\n' | sort
 }
 
 # The stripped C library's resolvers lead to every variant that its debug file names, but for those
