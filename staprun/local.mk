@@ -48,6 +48,8 @@ staprun_staprun_SOURCES = \
 	staprun/run/answer.h \
 	staprun/run/events.c \
 	staprun/run/events.h \
+	staprun/run/hold.c \
+	staprun/run/hold.h \
 	staprun/run/note.c \
 	staprun/run/note.h \
 	staprun/run/postpone.c \

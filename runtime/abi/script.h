@@ -93,6 +93,7 @@ struct tl_report {
 	bool moved;
 	bool cuts;	  /* it happens at a cut, and so it has a step, if only an empty one */
 	bool prints;	  /* so earlier output from events is drained first */
+	bool sees_names;  /* it uses a flushed global that may hold user-space names */
 	bool step_walks;  /* its step has a foreach */
 	u32 step_scratch; /* in bytes, besides the lists for those */
 	struct tl_uses uses;
@@ -111,6 +112,7 @@ enum tl_naming {
 	TL_NAMES_NUMBERS = 1 << 16, /* a stored number may be named as a user address */
 	TL_MAKES_MARKS = 1 << 17,   /* a stored number may be a result of ustack() */
 	TL_HIDES_MARKS = 1 << 18,   /* so may one that @entry keeps, where staprun cannot look */
+	TL_NAMES_PYTHON = 1 << 19,  /* it calls python_function() */
 };
 
 /* The user half starts with this. */

@@ -23,6 +23,8 @@ static void frame_put_source(struct tl_text *t, const struct tl_frame *frame, u8
 {
 	if (flags & TL_SYMBOL_FILE)
 		tl_put_c_string(t, frame->file);
+	if (flags & TL_SYMBOL_FILE && !frame->line)
+		return;
 	if (flags & TL_SYMBOL_FILE && flags & TL_SYMBOL_LINE)
 		tl_put_char(t, ':');
 	if (flags & TL_SYMBOL_LINE)

@@ -18,6 +18,7 @@ struct tl_frame {
 	const char *file;
 	u32 line;
 	bool inlined;
+	u8 kind; /* in staprun, an enum frame_kind */
 };
 
 /* The flags are of enum tl_symbol_flag. */

@@ -30,6 +30,7 @@ CORE_FILES = \
 	runtime/core/number.c \
 	runtime/core/number.h \
 	runtime/core/put.h \
+	runtime/core/python.h \
 	runtime/core/real.c \
 	runtime/core/real.h \
 	runtime/core/row.h \
@@ -49,6 +50,8 @@ CORE_FILES = \
 	runtime/core/text.c \
 	runtime/core/token.c \
 	runtime/core/token.h \
+	runtime/core/unicode.c \
+	runtime/core/unicode.h \
 	runtime/core/value.c \
 	runtime/core/value.h \
 	runtime/core/walk.c \

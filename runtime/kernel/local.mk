@@ -95,7 +95,10 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/stack/go.c \
 	runtime/kernel/stack/go.h \
 	runtime/kernel/stack/goroutine.c \
+	runtime/kernel/stack/interpreter.c \
+	runtime/kernel/stack/interpreter.h \
 	runtime/kernel/stack/kernel_stack.c \
+	runtime/kernel/stack/python.c \
 	runtime/kernel/stack/snapshot.c \
 	runtime/kernel/stack/space.c \
 	runtime/kernel/stack/space.h \

@@ -9,6 +9,7 @@
 #include <linux/ioctl.h>
 
 #include "abi/context.h"
+#include "protocol/interpreter.h"
 
 #define TL_DEVICE_FOLDER "tapline" /* under /dev, with a node named after each module */
 
@@ -187,6 +188,9 @@ struct tl_filter_request {
 };
 
 #define TL_IOC_TYPE 0xb7
+/* A stamp with this is a time on CLOCK_MONOTONIC, and any other a count of cycles. */
+#define TL_STAMP_OF_CLOCK (1ULL << 63)
+
 #define TL_IOC_START _IOWR(TL_IOC_TYPE, 0, struct tl_start)
 #define TL_IOC_ARM _IOWR(TL_IOC_TYPE, 1, struct tl_arm)
 #define TL_IOC_STOP _IO(TL_IOC_TYPE, 2)
@@ -211,6 +215,7 @@ struct tl_filter_request {
 #define TL_IOC_THAW _IOW(TL_IOC_TYPE, 19, struct tl_commit)
 #define TL_IOC_COMMIT _IOWR(TL_IOC_TYPE, 20, struct tl_commit)
 #define TL_IOC_FETCH _IOWR(TL_IOC_TYPE, 21, struct tl_answer)
+#define TL_IOC_INTERPRETER _IOW(TL_IOC_TYPE, 22, struct tl_interpreter)
 
 /* The device polls as POLLPRI when handlers have stopped it, and as POLLIN for a procfs request. */
 

@@ -25,6 +25,7 @@ struct form {
 	bool is_sum;   /* an array of numbers that are added to */
 	bool rewrites; /* its keys have another form in the table */
 	bool is_left;  /* for one thread, which names tokens and has the scalars */
+	bool may_hold;
 };
 
 /* A partial that has been checked. */
@@ -67,6 +68,7 @@ static TL_COLD bool form_fill(const struct tl_merge *m, struct form *form, u16 t
 		.is_sum = g->key_count && g->type == TL_LONG && !(g->fields & TL_TALLY_STAMP),
 		.rewrites = g->string_columns && (g->name_columns || g->flags & TL_GLOBAL_TOKENS),
 		.is_left = m->context->in_company && (g->flags & TL_GLOBAL_TOKENS || !g->key_count),
+		.may_hold = m->hold && g->flags & TL_GLOBAL_TOKENS,
 	};
 	if (!g->string_columns && g->type != TL_STRING && !g->histogram_count)
 		form->sure_words = 1 + form->tally_words + g->key_count;
@@ -329,6 +331,11 @@ static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 
 		at += words;
 		if (!partial->tally[0] || tl_unlikely(form->is_left))
 			continue;
+		if (tl_unlikely(form->may_hold) &&
+		    m->hold(m->context, form->store->global, partial)) {
+			*(u64 *)partial->tally = 0;
+			continue;
+		}
 		m->records++;
 		if (update_locate(m->context, form, &batch[count]))
 			count++;

@@ -4,11 +4,17 @@
 
 #include "abi/store.h"
 
-/* The caller sets the first three and zeroes the rest, which accumulate. */
+struct tl_partial;
+
+/* The caller sets the first four and zeroes the rest, which accumulate. */
 struct tl_merge {
 	struct tl_context *context;	/* its scratch space and error are left as they were */
 	struct tl_store *const *stores; /* by tag */
 	u32 store_count;
+	/* Or NULL. It may take a partial that has tokens, to be merged later; its count becomes 0.
+	 */
+	bool (*hold)(struct tl_context *c, const struct tl_global *g,
+		     const struct tl_partial *partial);
 	u64 records;			  /* partials that said something */
 	u64 updates;			  /* what those that were merged stood for */
 	u64 lost;			  /* updates whose row or value got no memory */

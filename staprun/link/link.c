@@ -15,6 +15,7 @@
 
 #include "staprun/arch/arch.h"
 #include "user/task.h"
+#include "user/clock.h"
 
 #define MORE_MEMORY "more kernel memory than it may have, or than is free; raise -DMAXMEMORY"
 
@@ -223,6 +224,35 @@ static int arm_fail(const struct link *link, const struct tl_arm *arm, int error
 			 probe->point, position ? " at " : "", position ?: "", arm_reason(error));
 }
 
+int link_add_interpreter(struct link *link, const struct tl_interpreter *interpreter)
+{
+	return link_control(link, TL_IOC_INTERPRETER, (void *)interpreter, NULL);
+}
+
+static struct moment moment_read(struct link *link)
+{
+	struct moment now = { .time = clock_monotonic_ns() };
+
+	link_control(link, TL_IOC_STAMP, &now.stamp, NULL);
+	return now;
+}
+
+/* The rate of the counter is that of the whole run so far. */
+u64 link_time_of(struct link *link, u64 stamp)
+{
+	const struct moment *first = &link->first_moment, *last = &link->last_moment;
+
+	if (stamp & TL_STAMP_OF_CLOCK)
+		return stamp & ~TL_STAMP_OF_CLOCK;
+	if (stamp > last->stamp)
+		link->last_moment = moment_read(link);
+	if (stamp > last->stamp || stamp <= first->stamp || last->stamp & TL_STAMP_OF_CLOCK)
+		return last->time;
+	return last->time -
+	       (u64)((double)(last->stamp - stamp) * (double)(last->time - first->time) /
+		     (double)(last->stamp - first->stamp));
+}
+
 int link_arm(struct link *link, const sigset_t *stop_signals)
 {
 	struct tl_arm arm = { .rehearsal = (uintptr_t)arch_rehearsal };
@@ -230,6 +260,7 @@ int link_arm(struct link *link, const sigset_t *stop_signals)
 
 	for (int number = 1; number < SIGRTMIN; number++)
 		arm.stop_signals |= (u64)sigismember(stop_signals, number) << (number - 1);
+	link->first_moment = moment_read(link);
 	err = link_control(link, TL_IOC_ARM, &arm, NULL);
 	if (err)
 		return arm_fail(link, &arm, -err);

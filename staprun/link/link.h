@@ -48,6 +48,11 @@ void link_stop(struct link *link);
 /* Stops, detaches the probes, and waits for the handlers that are running. */
 void link_disarm(struct link *link);
 
+/* Any thread may call this. */
+int link_add_interpreter(struct link *link, const struct tl_interpreter *interpreter);
+/* When a record that has arrived was made, on CLOCK_MONOTONIC. */
+u64 link_time_of(struct link *link, u64 stamp);
+
 /* Sets a filter, given as "EVENT.FIELD EXPR", once the link has started. NULL is no module. */
 int link_filter(struct link *link, const char *setting);
 /* Likewise, in the module of a script that another staprun is running. */

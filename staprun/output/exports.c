@@ -12,10 +12,11 @@ static struct export_file {
 	const char *what;
 	int (*write)(FILE *file, struct profile *p);
 	bool roots; /* of several tables, each one's name leads its paths */
+	enum profile_detail detail;
 	const char *path;
 	FILE *file;
 } flamegraph = { .what = "flame graph", .write = flamegraph_write, .roots = true },
-  pprof = { .what = "profile", .write = pprof_write };
+  pprof = { .what = "profile", .write = pprof_write, .detail = PROFILE_SOURCES };
 
 static bool export_fail(const struct export_file *e, int err)
 {
@@ -71,7 +72,7 @@ static int file_replace(const struct export_file *e, struct profile *p)
 static bool export_write(struct export_file *e, struct tl_context *c,
 			 const struct tl_script *script)
 {
-	struct profile profile = { 0 };
+	struct profile profile = { .detail = e->detail };
 	u32 stacks, count;
 	int err;
 

@@ -50,17 +50,25 @@ static void label_put(FILE *file, const char *name, double width)
 	}
 }
 
-/* A function has the same colour wherever it is, and the hue tells its kind. */
+/* A function has the same colour wherever it is, and the hue tells its kind or its language. */
 static void colour_put(FILE *file, const struct profile_frame *frame)
 {
-	static const unsigned hues[] = {
-		[PROFILE_LABEL] = 80, [PROFILE_USER] = 10, [PROFILE_KERNEL] = 185
-	};
+	static const struct hues {
+		unsigned first, count;
+	} kinds[] = { [PROFILE_LABEL] = { 80, 30 },
+		      [PROFILE_USER] = { 5, 35 },
+		      [PROFILE_KERNEL] = { 180, 25 } },
+	  languages[FRAME_KINDS] = { [FRAME_PYTHON] = { 220, 25 },
+				     [FRAME_JAVA] = { 130, 25 },
+				     [FRAME_JAVASCRIPT] = { 52, 12 },
+				     [FRAME_OTHER_JIT] = { 260, 20 } };
+	const struct hues hues =
+		languages[frame->language].count ? languages[frame->language] : kinds[frame->kind];
 	unsigned hash = 0;
 
 	for (const char *at = frame->name; *at; at++)
 		hash = hash * 31 + (unsigned char)*at;
-	fprintf(file, "hsl(%u,80%%,%u%%)", hues[frame->kind] + hash % 40, 62 + hash / 40 % 14);
+	fprintf(file, "hsl(%u,80%%,%u%%)", hues.first + hash % hues.count, 62 + hash / 40 % 14);
 }
 
 static void box_put(const struct drawing *d, const struct profile_frame *frame, u64 level,

@@ -49,7 +49,7 @@ static void frames_put(struct tl_text *t, const struct profile *p)
 
 void table_put_functions(struct tl_text *t, const struct table *table)
 {
-	struct profile p = { 0 };
+	struct profile p = { .detail = PROFILE_FUNCTIONS };
 
 	profile_add(&p, table, NULL);
 	if (profile_check(&p, table->context) && p.frame_count) {

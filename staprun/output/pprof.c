@@ -93,7 +93,9 @@ static void frame_put(struct encoder *e, const struct profile_frame *frame)
 	Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
 
 	function.id = location.id = line.function_id = frame->number + 1;
-	function.name = string_put(e, frame->name);
+	function.name = e->first_name + (s64)frame->number;
+	function.filename = *frame->file ? string_put(e, frame->file) : 0;
+	line.line = frame->line;
 	location.mapping_id = frame->kind == PROFILE_KERNEL ? MAPPING_KERNEL : MAPPING_USER;
 	location.n_line = 1;
 	location.line = &lines;
@@ -163,6 +165,8 @@ static bool profile_put(struct encoder *e)
 	mapping_put(e, MAPPING_USER, "[user]");
 	mapping_put(e, MAPPING_KERNEL, "[kernel]");
 	e->first_name = e->string_count;
+	for (u64 i = 0; i < e->profile->frame_count; i++)
+		string_put(e, e->profile->frames[i]->name);
 	for (u64 i = 0; i < e->profile->frame_count; i++)
 		frame_put(e, e->profile->frames[i]);
 	return samples_put(e);

@@ -22,21 +22,23 @@ static int frame_compare(const void *left, const void *right)
 {
 	const struct profile_frame *a = left, *b = right;
 
-	return strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind;
+	return strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind ?: strcmp(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line);
 }
 
-static struct profile_frame *frame_find(struct profile *p, const char *name, enum profile_kind kind)
+/* Its file follows its name. */
+static struct profile_frame *frame_find(struct profile *p, struct profile_frame wanted)
 {
-	struct profile_frame wanted = { .name = name, .kind = kind, .number = p->frame_count };
 	struct profile_frame **known = tfind(&wanted, &p->index, frame_compare), *frame;
-	size_t size = strlen(name) + 1;
+	size_t size = strchr(wanted.file, '\0') + 1 - wanted.name;
 
 	if (known)
 		return *known;
 	frame = array_grow(p->frames, p->frame_count) ? malloc(sizeof(*frame) + size) : NULL;
 	if (frame) {
 		*frame = wanted;
-		frame->name = memcpy(frame + 1, name, size);
+		frame->number = p->frame_count;
+		frame->name = memcpy(frame + 1, wanted.name, size);
+		frame->file = frame->name + (wanted.file - wanted.name);
 		if (tsearch(frame, &p->index, frame_compare))
 			return p->frames[p->frame_count++] = frame;
 	}
@@ -45,26 +47,51 @@ static struct profile_frame *frame_find(struct profile *p, const char *name, enu
 	return NULL;
 }
 
-/* Adds the frame whose name has been put in the gatherer's text. */
-static void frame_add(struct gatherer *g, enum profile_kind kind)
+/* Adds the frame whose name has been put in the gatherer's text. `source` may be NULL. */
+static void frame_add(struct gatherer *g, enum profile_kind kind, const struct frame *source)
 {
+	struct profile_frame frame = { .kind = kind, .language = source ? source->kind : 0 };
 	struct profile *p = g->profile;
 
 	tl_put_bytes(&g->name, "", 1);
+	if (source && p->detail == PROFILE_SOURCES) {
+		escape_put(&g->name, source->file, 0);
+		frame.line = source->line;
+	}
+	tl_put_bytes(&g->name, "", 1);
 	p->failed |= g->name.cut || !array_grow(g->path.frames, g->path.depth);
-	if (!p->failed)
-		g->path.frames[g->path.depth++] = frame_find(p, g->name.start, kind);
+	if (!p->failed) {
+		frame.name = g->name.start;
+		frame.file = strchr(frame.name, '\0') + 1;
+		g->path.frames[g->path.depth++] = frame_find(p, frame);
+	}
 	g->name.next = g->name.start;
 }
 
-static void name_add(struct gatherer *g, struct tl_str name, enum profile_kind kind)
+static void name_put(struct gatherer *g, struct tl_str name, unsigned escapes)
 {
 	if (name.length)
-		escape_put(&g->name, name,
-			   g->profile->escapes | (kind == PROFILE_LABEL ? ESCAPE_NO_NAME : 0));
+		escape_put(&g->name, name, g->profile->escapes | escapes);
 	else
 		tl_put_c_string(&g->name, ESCAPE_NO_NAME_TEXT);
-	frame_add(g, kind);
+}
+
+static void label_add(struct gatherer *g, struct tl_str name)
+{
+	name_put(g, name, ESCAPE_NO_NAME);
+	frame_add(g, PROFILE_LABEL, NULL);
+}
+
+/* Many files have a function of the same name, and all have "<module>". */
+static void place_put(struct gatherer *g, const struct frame *frame)
+{
+	const char *slash = memrchr(frame->file.bytes, '/', frame->file.length);
+
+	tl_put_c_string(&g->name, " (");
+	name_put(g, tl_str_from(frame->file, slash ? slash + 1 - frame->file.bytes : 0), 0);
+	if (frame->line && g->profile->detail == PROFILE_LINES)
+		buffer_printf(&g->name, ":%u", frame->line);
+	tl_put_char(&g->name, ')');
 }
 
 static enum profile_kind realm_kind(enum realm realm, enum profile_kind otherwise)
@@ -78,7 +105,11 @@ static void function_add(void *data, const struct frame *frame)
 {
 	struct gatherer *g = data;
 
-	name_add(g, frame->function, realm_kind(frame->realm, g->kind));
+	name_put(g, frame->function, 0);
+	if (frame->kind == FRAME_PYTHON && frame->file.length &&
+	    g->profile->detail != PROFILE_SOURCES)
+		place_put(g, frame);
+	frame_add(g, realm_kind(frame->realm, g->kind), frame);
 }
 
 static enum profile_kind key_profile_kind(const struct table_key *key)
@@ -111,10 +142,10 @@ static void key_add(struct gatherer *g, const struct table_key *key)
 	if (g->kind != PROFILE_LABEL) {
 		g->profile->failed |= !stack_visit(key->string, function_add, g);
 	} else if (key->is_string) {
-		name_add(g, key->string, PROFILE_LABEL);
+		label_add(g, key->string);
 	} else {
 		tl_put_decimal(&g->name, key->number);
-		frame_add(g, PROFILE_LABEL);
+		frame_add(g, PROFILE_LABEL, NULL);
 	}
 }
 
@@ -136,7 +167,7 @@ static void row_gather(struct gatherer *g, const struct table *table, const stru
 		}
 	}
 	if (!g->path.depth)
-		name_add(g, TL_STR(""), PROFILE_LABEL);
+		label_add(g, TL_STR(""));
 }
 
 static void path_keep(struct profile *p, struct profile_path path)
@@ -168,7 +199,7 @@ void profile_add(struct profile *p, const struct table *table, const char *root)
 		if (g.path.weight <= 0)
 			continue;
 		if (root)
-			name_add(&g, tl_c_string(root), PROFILE_LABEL);
+			label_add(&g, tl_c_string(root));
 		row_gather(&g, table, &row, stack_columns);
 		path_keep(p, g.path);
 	}

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "staprun/output/table.h"
+#include "staprun/symbols/language/language.h"
 
 enum profile_kind {
 	PROFILE_LABEL, /* a key that is no stack, such as a process's name */
@@ -12,10 +13,19 @@ enum profile_kind {
 	PROFILE_KERNEL,
 };
 
-/* There is one for each name and kind. */
+/* What tells two frames of one function apart. */
+enum profile_detail {
+	PROFILE_LINES,	   /* in an interpreter's, the name is followed by "(file.py:12)" */
+	PROFILE_FUNCTIONS, /* or by "(file.py)" */
+	PROFILE_SOURCES, /* any frame has the file and the line that are known, besides its name */
+};
+
+/* There is one for each name, kind and place. */
 struct profile_frame {
-	const char *name; /* printable UTF-8 */
+	const char *name, *file; /* printable UTF-8 */
+	u32 line;
 	enum profile_kind kind;
+	enum frame_kind language;
 	u64 number; /* counted from 0, as they were met */
 	s64 own, inclusive;
 	u64 last_path; /* so that recursion counts once */
@@ -35,7 +45,8 @@ struct profile {
 	u64 path_count;
 	struct profile_frame **frames;
 	u64 frame_count;
-	void *index;	  /* of the frames, for tsearch() */
+	void *index; /* of the frames, for tsearch() */
+	enum profile_detail detail;
 	unsigned escapes; /* enum escape_flag: what the form cannot have in a name */
 	s64 total;
 	bool failed; /* for want of memory */

@@ -3,6 +3,7 @@
 #include "core/bytes.h"
 #include "staprun/base/message.h"
 #include "staprun/output/output.h"
+#include "staprun/run/hold.h"
 #include "staprun/run/report.h"
 #include "staprun/symbols/unwind/snapshots.h"
 #include "user/context.h"
@@ -102,6 +103,13 @@ void events_cut(struct run *run)
 	merge_end(run);
 }
 
+void events_release_held(struct run *run, bool all)
+{
+	context_prepare(&run->context, NULL);
+	hold_release(run, all);
+	merge_end(run);
+}
+
 /* Drops the records that would only be formatted, up to the first that would do more. */
 static const struct tl_record *records_skip(struct run *run, const struct tl_record *record,
 					    const char *end)
@@ -111,6 +119,11 @@ static const struct tl_record *records_skip(struct run *run, const struct tl_rec
 		record = (const void *)((const char *)record + record->bytes);
 	}
 	return record;
+}
+
+static u64 stamp_time(void *link, u64 stamp)
+{
+	return link_time_of(link, stamp);
 }
 
 static void records_print(void *arg, u32 cpu, const struct tl_record *record, size_t bytes)
@@ -127,7 +140,7 @@ static void records_print(void *arg, u32 cpu, const struct tl_record *record, si
 	while ((const char *)record < end) {
 		if (tl_likely(record->tag < printer_count && record->bytes >= sizeof(*record))) {
 			printer_run(c, &printers[record->tag], record->words, &tl_output_text);
-		} else if (record->tag != TL_SNAPSHOT_TAG || !snapshots_take(record)) {
+		} else if (!snapshots_take(record, stamp_time, run->link)) {
 			data_reject(run, "record", cpu);
 			return;
 		}
@@ -205,9 +218,11 @@ bool events_finish(struct run *run)
 {
 	if (!run->ended_at_cut) {
 		events_cut(run);
+		events_release_held(run, true);
 		failure_check(run, ~0ULL);
 		return true;
 	}
+	events_release_held(run, true);
 	epoch_end(run, &(struct link_merger){ .merge = partials_drop });
 	link_pass_cut(run->link);
 	link_print(run->link, &(struct link_printer){ records_drop, text_drop, NULL });

@@ -12,6 +12,8 @@ void events_take_snapshots(struct run *run);
 void events_merge(struct run *run);
 /* Merges all that was folded up to now, or up to the step just taken, and prints as far. */
 void events_cut(struct run *run);
+/* Merges the partials that were waiting for a JIT's names and have them, or `all`. */
+void events_release_held(struct run *run, bool all);
 /* Formats all that was printed up to now. */
 void events_print(struct run *run);
 /* Likewise, after a moved report. It leaves that report's result and error alone. */

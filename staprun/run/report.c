@@ -91,6 +91,7 @@ static void report_collect(struct run *run, const struct tl_report *report)
 		events_print_queued(run);
 	report_conclude(run);
 	events_cut(run);
+	events_release_held(run, true);
 	if (resident_take(run, report->uses, TL_ROLE_COPIED) &&
 	    run_check(run, link_status(run->link, &status)) && status.stop)
 		run_exit(run);

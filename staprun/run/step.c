@@ -65,6 +65,8 @@ bool step_begin(struct run *run, const struct tl_report *report, struct tl_str v
 	    !step_take(run, request, report->uses))
 		return false;
 	events_cut(run);
+	if (report->sees_names)
+		events_release_held(run, true);
 	uses_each(use, report->uses, TL_ROLE_CLEARED)
 		tl_clear(&run->context, run->script->stores[use->id]);
 	/* The report would not come to the same end, since the limit is the kernel's own. */

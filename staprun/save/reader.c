@@ -111,7 +111,7 @@ static bool frames_take(struct reader *r, struct cursor *cursor)
 		struct tl_str text = cursor_string(cursor);
 		struct frame frame;
 
-		frame.kind = cursor_number(cursor, FRAME_INTERPRETED);
+		frame.kind = cursor_number(cursor, FRAME_KINDS - 1);
 		frame.realm = cursor_number(cursor, REALM_KERNEL);
 		frame.function = cursor_string(cursor);
 		frame.module = cursor_string(cursor);

@@ -169,6 +169,7 @@ static void round_run(struct run *run, unsigned kinds)
 	sweep_begin();
 	start = cpu_time();
 	whole = !run->link || step_inspect(run, global_needs_pulling, entry_keep, pending_take);
+	events_release_held(run, rounds.pressed);
 	for (u32 id = 0; id < script->store_count; id++)
 		if (!global_is_in_kernel(script->stores[id]->global) &&
 		    global_has_addresses(script->stores[id]->global))

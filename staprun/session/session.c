@@ -18,6 +18,7 @@
 #include "staprun/output/timeline.h"
 #include "staprun/run/accounts.h"
 #include "staprun/run/events.h"
+#include "staprun/run/hold.h"
 #include "staprun/run/postpone.h"
 #include "staprun/run/report.h"
 #include "staprun/run/resident.h"
@@ -27,6 +28,7 @@
 #include "staprun/script/settings.h"
 #include "staprun/session/loop.h"
 #include "staprun/session/vacancy.h"
+#include "staprun/symbols/advice.h"
 #include "staprun/symbols/binary/download.h"
 #include "staprun/symbols/kernel/kallsyms.h"
 #include "staprun/symbols/process/tracker.h"
@@ -76,6 +78,7 @@ static bool script_prepare(struct run *run, pid_t command)
 		.context = &run->context,
 		.stores = script->stores,
 		.store_count = script->store_count,
+		.hold = script->tokens & 1u << TL_TOKEN_USER_SYMBOL ? hold_offer : NULL,
 	};
 	return settings_apply(&run->context, script, run->options->settings);
 }
@@ -114,6 +117,24 @@ static bool filters_set(struct run *run)
 	return true;
 }
 
+static struct link *listener;
+
+static void interpreter_announce(const struct tl_interpreter *interpreter)
+{
+	if (link_add_interpreter(listener, interpreter))
+		quota_lose(SHORTAGE_RECORDS);
+}
+
+static void processes_follow(const struct run *run)
+{
+	listener = run->link;
+	if (run->script->tokens & (1u << TL_TOKEN_USER_SNAPSHOT | TL_NAMES_PYTHON))
+		spaces_announce = interpreter_announce;
+	if (run->script->tokens & TL_NAMES_PYTHON)
+		advice_watch_all();
+	tracker_start();
+}
+
 static bool probes_arm(struct run *run)
 {
 	int skipped;
@@ -124,7 +145,7 @@ static bool probes_arm(struct run *run)
 	if (!run->link)
 		return true;
 	if (run->script->tokens & 1u << TL_TOKEN_USER_SYMBOL)
-		tracker_start();
+		processes_follow(run);
 	vacancies_follow(run->script);
 	/* A flood of lines would fill the queue in the time that this takes. */
 	if (run->script->has_plain_printers && run->script->tokens & 1u << TL_TOKEN_KERNEL_SYMBOL)
@@ -183,6 +204,7 @@ static void script_run(struct session *s)
 	report_conclude(run);
 	timing_print(run);
 	output_flush();
+	advice_give_all();
 	tracker_stop();
 	if (!exports_write(&run->context, run->script))
 		run->failed = true;

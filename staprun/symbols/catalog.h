@@ -6,22 +6,17 @@
 #ifndef STAPRUN_SYMBOLS_CATALOG_H
 #define STAPRUN_SYMBOLS_CATALOG_H
 
-#include "abi/base.h"
+#include "staprun/symbols/language/language.h"
 
-/* Saved files have the numbers of these two. */
-enum frame_kind {
-	FRAME_NATIVE,
-	FRAME_INLINED,
-	FRAME_INTERPRETED,
-};
-
+/* Saved files have these numbers. */
 enum realm {
 	REALM_NONE, /* a frame with this has that of its stack */
 	REALM_USER,
 	REALM_KERNEL,
 };
 
-/* It has no more than its text shows, since equal text is one key. The rest is "" or 0. */
+/* But for its kind, it has no more than its text shows, since equal text is one key. The rest is ""
+ * or 0. */
 struct frame {
 	enum frame_kind kind;
 	enum realm realm;

@@ -1,9 +1,13 @@
 SYMBOLS_FILES = \
+	staprun/symbols/advice.c \
+	staprun/symbols/advice.h \
 	staprun/symbols/catalog.c \
 	staprun/symbols/catalog.h \
 	staprun/symbols/expand.c \
 	staprun/symbols/names.c \
 	staprun/symbols/names.h \
+	staprun/symbols/pending.c \
+	staprun/symbols/pending.h \
 	staprun/symbols/stack.c \
 	staprun/symbols/stack.h \
 	staprun/symbols/sweep.c \
@@ -15,6 +19,9 @@ SYMBOLS_FILES = \
 	staprun/symbols/binary/download.c \
 	staprun/symbols/binary/download.h \
 	staprun/symbols/binary/jit.c \
+	staprun/symbols/binary/jit.h \
+	staprun/symbols/binary/jit_files.c \
+	staprun/symbols/binary/jit_files.h \
 	staprun/symbols/binary/layout.c \
 	staprun/symbols/binary/layout.h \
 	staprun/symbols/binary/object.c \
@@ -38,6 +45,11 @@ SYMBOLS_FILES = \
 	staprun/symbols/kernel/tenancy.h \
 	staprun/symbols/kernel/tenants.c \
 	staprun/symbols/kernel/tenants.h \
+	staprun/symbols/language/java.c \
+	staprun/symbols/language/language.c \
+	staprun/symbols/language/language.h \
+	staprun/symbols/language/node.c \
+	staprun/symbols/language/python.c \
 	staprun/symbols/process/heap.c \
 	staprun/symbols/process/heap.h \
 	staprun/symbols/process/numbers.c \
@@ -48,6 +60,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/process/spaces_end.c \
 	staprun/symbols/process/tracker.c \
 	staprun/symbols/process/tracker.h \
+	staprun/symbols/unwind/codes.c \
+	staprun/symbols/unwind/codes.h \
 	staprun/symbols/unwind/go.c \
 	staprun/symbols/unwind/go.h \
 	staprun/symbols/unwind/snapshots.c \
@@ -55,6 +69,8 @@ SYMBOLS_FILES = \
 	staprun/symbols/unwind/spot.c \
 	staprun/symbols/unwind/spot.h \
 	staprun/symbols/unwind/unwind.c \
+	staprun/symbols/unwind/weave.c \
+	staprun/symbols/unwind/weave.h \
 	staprun/symbols/unwind/unwind.h
 staprun_staprun_SOURCES += $(SYMBOLS_FILES)
 staprun_staprun_LDADD += $(IBERTY_LIBS) $(ZYDIS_LIBS)

@@ -6,6 +6,7 @@
 #include "core/bytes.h"
 #include "core/frame.h"
 #include "staprun/base/buffer.h"
+#include "staprun/symbols/binary/jit.h"
 #include "staprun/symbols/catalog.h"
 #include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/kernel/lines.h"
@@ -17,19 +18,19 @@
 enum age token_age = AGE_PENDING;
 
 static bool labels_written;
-static u64 shortages; /* frames that were written with less than their names */
+static u64 unrepeatable; /* frames that lacked names, or whose names depended on the time */
 
 static void shortage_count(enum shortage shortage)
 {
 	quota_lose(shortage);
 	lexicon_limit(LIFETIME_NONE);
-	shortages++;
+	unrepeatable++;
 }
 
 static bool frame_list(struct tl_str text, const struct tl_frame *written, u8 flags,
 		       enum realm realm)
 {
-	struct frame frame = { .kind = written->inlined ? FRAME_INLINED : FRAME_NATIVE,
+	struct frame frame = { .kind = written->inlined ? FRAME_INLINED : written->kind,
 			       .realm = realm };
 	struct tl_text place = buffer_new();
 	bool listed;
@@ -128,12 +129,40 @@ static void inlined_calls_put(struct tl_text *t, const struct source *source,
 	frame->inlined = false;
 }
 
-static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 flags,
+static struct spot *spot_resolve(struct spot *spot, u64 time)
+{
+	bool is_sole = true;
+
+	if (!spot || spot->binary->kind != BINARY_JIT)
+		return spot;
+	spot = spot_at_time(spot, time, &is_sole);
+	unrepeatable += !is_sole;
+	return spot;
+}
+
+/* An interpreter's frame has its line where any other has its offset or its image. */
+static u8 language_apply(struct spot *spot, struct tl_frame *frame, u8 flags)
+{
+	struct binary *binary = spot->binary;
+
+	if (binary->kind == BINARY_JIT) {
+		frame->kind = binary->jit.language->kind;
+		binary->jit.lacks_names |= flags & TL_SYMBOL_NAME && !frame->name;
+		return flags;
+	}
+	frame->kind = binary->code.language->kind;
+	if (!(flags & TL_SYMBOL_NAME) || flags == TL_SYMBOL_NAME)
+		return flags;
+	return (flags | WANTS_SOURCE) & ~(TL_SYMBOL_OFFSET | TL_SYMBOL_SIZE);
+}
+
+/* The time tells which of a JIT's functions was at the address. */
+static void user_frame_put(struct tl_text *t, const struct user_frame *user, u64 time, u8 flags,
 			   enum position position)
 {
 	bool in_stack = position != POSITION_ALONE;
 	struct tl_frame frame = { .address = user->address };
-	struct spot *spot = user->spot;
+	struct spot *spot = spot_resolve(user->spot, time);
 
 	if (spot) {
 		frame.module = spot->binary->path;
@@ -143,9 +172,8 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 				spot->label + (position == POSITION_CALLER || user->returns);
 	}
 	if (spot && flags & (TL_SYMBOL_NAME | WANTS_SOURCE)) {
-		spot_name(spot, in_stack || flags & WANTS_SOURCE);
-		if (!spot->is_named)
-			lexicon_limit(LIFETIME_NONE);
+		spot_name(spot,
+			  in_stack || flags & WANTS_SOURCE || spot->binary->kind == BINARY_CODE);
 		frame_set_line(&frame, spot->source.at);
 		if (in_stack)
 			inlined_calls_put(t, &spot->source, &frame, flags);
@@ -156,6 +184,8 @@ static void user_frame_put(struct tl_text *t, const struct user_frame *user, u8 
 		if (!(flags & TL_SYMBOL_OFFSET) && spot->function.start)
 			frame.module_offset = spot->function.start;
 	}
+	if (spot && spot->binary->kind >= BINARY_JIT)
+		flags = language_apply(spot, &frame, flags);
 	if (spot && spot->shortage)
 		shortage_count(spot->shortage);
 	labels_written |= spot && (!flags || (flags == TL_SYMBOL_NAME && !frame.name));
@@ -168,14 +198,16 @@ bool labels_were_written(void)
 }
 
 /* What a result of ustack() stands for. */
-static struct user_frame frame_of_mark(u64 mark)
+static struct user_frame frame_of_mark(u64 mark, u64 *time)
 {
-	const struct user_stack *stack = snapshots_find(mark);
+	const struct snapshot *snapshot = snapshots_find(mark);
+	const struct user_stack *stack = snapshot ? snapshot->stack : NULL;
 	u8 depth = mark >> TL_SNAPSHOT_ID_BITS;
 
 	lexicon_limit(LIFETIME_NONE);
 	if (!stack || depth >= stack->count || stack->frames[depth].address == TL_STACK_CUT)
 		return (struct user_frame){ 0 };
+	*time = snapshot->time;
 	return stack->frames[depth];
 }
 
@@ -215,47 +247,53 @@ void user_address_put(struct tl_text *t, const struct tl_space *space, u64 addre
 		      enum position position)
 {
 	struct user_frame frame = { .address = address, .returns = position == POSITION_CALLER };
+	u64 time = JIT_NOW;
 
 	if (number_is_frame_mark(address))
-		frame = frame_of_mark(address);
+		frame = frame_of_mark(address, &time);
 	else if (address && address != TL_STACK_CUT)
 		frame.spot = space ? spot_find(*space, address - frame.returns)
 				   : spot_guess(address - frame.returns);
 	if (!frame.spot && position == POSITION_ALONE && address && !number_is_frame_mark(address))
 		user_data_put(t, space, address, NULL, flags);
 	else
-		user_frame_put(t, &frame, flags, position);
+		user_frame_put(t, &frame, time, flags, position);
 }
 
-static void stack_put(struct tl_text *t, const struct user_stack *stack, u32 most, u8 flags)
+static void stack_put(struct tl_text *t, const struct snapshot *snapshot, u32 most, u8 flags)
 {
+	const struct user_stack *stack = snapshot->stack;
+
 	for (size_t i = 0; i < stack->count && i < most; i++)
-		user_frame_put(t, &stack->frames[i], flags, i ? POSITION_CALLER : POSITION_FIRST);
+		user_frame_put(t, &stack->frames[i], snapshot->time, flags,
+			       i ? POSITION_CALLER : POSITION_FIRST);
 }
 
 /* Text that lacks names is not kept, so that each use of it is counted. */
-static void stack_put_keeping(struct tl_text *t, struct user_stack *stack,
+static void stack_put_keeping(struct tl_text *t, const struct snapshot *snapshot,
 			      const struct tl_snapshot_token *token)
 {
 	struct tl_text own = buffer_new();
-	u64 before = shortages;
+	u64 before = unrepeatable;
 	struct tl_str text;
 
-	stack_put(&own, stack, token->most, token->flags);
+	stack_put(&own, snapshot, token->most, token->flags);
 	text = buffer_string(&own);
 	if (own.cut)
-		stack_put(t, stack, token->most, token->flags);
+		stack_put(t, snapshot, token->most, token->flags);
 	else if (text.length)
 		tl_put_bytes(t, text.bytes, text.length);
-	if (!own.cut && shortages == before)
-		stack_set_text(stack, text);
+	if (!own.cut && unrepeatable == before)
+		stack_set_text(snapshot->stack, text);
 	buffer_free(&own);
 }
 
 void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token)
 {
-	struct user_stack *stack = snapshots_find(token->id);
-	u64 form = (u64)spots_edition << 40 | (u64)token->most << 8 | token->flags;
+	const struct snapshot *snapshot = snapshots_find(token->id);
+	struct user_stack *stack = snapshot ? snapshot->stack : NULL;
+	u64 edition = spots_edition + (stack && stack->jit ? jit_edition : 0);
+	u64 form = edition << 40 | (u64)token->most << 8 | token->flags;
 
 	if (!stack) {
 		user_address_put(t, &token->space, token->ip, token->flags, POSITION_FIRST);
@@ -266,11 +304,11 @@ void snapshot_put(struct tl_text *t, const struct tl_snapshot_token *token)
 	if (stack->form != form) {
 		stack_set_text(stack, TL_STR(""));
 		stack->form = form;
-		stack_put(t, stack, token->most, token->flags);
+		stack_put(t, snapshot, token->most, token->flags);
 	} else if (stack->text.length) {
 		tl_put_bytes(t, stack->text.bytes, stack->text.length);
 	} else {
-		stack_put_keeping(t, stack, token);
+		stack_put_keeping(t, snapshot, token);
 	}
 }
 

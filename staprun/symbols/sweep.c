@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "core/bytes.h"
+#include "staprun/symbols/advice.h"
 #include "staprun/symbols/binary/download.h"
+#include "staprun/symbols/binary/jit.h"
 #include "staprun/symbols/catalog.h"
 #include "staprun/symbols/common/lexicon.h"
+#include "staprun/symbols/pending.h"
 #include "staprun/symbols/process/heap.h"
 #include "staprun/symbols/process/numbers.h"
 #include "staprun/symbols/process/tracker.h"
+#include "staprun/symbols/unwind/codes.h"
 #include "staprun/symbols/unwind/snapshots.h"
 #include "user/clock.h"
 #include "user/task.h"
@@ -59,6 +63,7 @@ static void binary_sweep(struct binary *binary, bool pressed)
 {
 	bool unmapped = binary_is_unmapped(binary);
 
+	advice_give(binary);
 	if (unmapped || pressed || spots_have_doubled(binary))
 		spots_trim(binary);
 	if (pressed)
@@ -75,6 +80,7 @@ void sweep_finish(unsigned kinds)
 	struct binary *binary = kinds & SWEEP_BINARIES ? tracker_binaries() : NULL;
 
 	numbers_sort();
+	codes_sweep();
 	if (kinds & SWEEP_SNAPSHOTS)
 		snapshots_sweep();
 	if (kinds & SWEEP_MAPPINGS)
@@ -100,6 +106,8 @@ void sweep_refresh(void)
 	u64 now = clock_monotonic_ns();
 
 	downloads_tend();
+	pending_refresh();
+	advice_give_all();
 	for (struct binary *binary = tracker_binaries(); binary; binary = binary->next) {
 		if ((binary->download && !download_is_pending(binary->download)) ||
 		    (binary->shortage && binary->shortage != SHORTAGE_OVERWRITTEN &&

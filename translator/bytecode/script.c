@@ -98,6 +98,7 @@ static void report_write(struct writer *w, size_t at, int number)
 	report->trigger = probe->probe->site->trigger;
 	report->moved = plan->kind == HANDLER_MOVED;
 	report->cuts = plan->cuts;
+	report->sees_names = plan->sees_names;
 	report->prints = plan->deeds & DOES_PRINT;
 	report->step_walks = step_needs & NEED_LISTS;
 	report->step_scratch = step_needs & NEED_SCRATCH ? w->program->step_scratch : 0;

@@ -61,6 +61,14 @@ static const struct ir_routine *c_printer_lower(struct lowering *l)
 		&(struct value){ .ir = { .origin = IR_SLOT, .kind = TL_KIND_string } });
 }
 
+static bool script_calls(const struct unit *u, enum known known)
+{
+	list_each(function, &u->functions)
+		if (function_is(function, known))
+			return true;
+	return false;
+}
+
 /* A container's name is a user token too, but it needs nothing of processes. */
 static bool names_user_addresses(const struct unit *u)
 {
@@ -83,19 +91,13 @@ static unsigned token_kinds(const struct lowering *l)
 	}
 	if (traits & TRAIT_SYMBOL)
 		kinds |= 1u << TL_TOKEN_KERNEL_SYMBOL | 1u << TL_TOKEN_KERNEL_STACK;
-	if (traits & TRAIT_USER_SYMBOL && names_user_addresses(l->u))
+	if (script_calls(l->u, KNOWN_PYTHON_FUNCTION))
+		kinds |= TL_NAMES_PYTHON;
+	if (kinds & TL_NAMES_PYTHON || (traits & TRAIT_USER_SYMBOL && names_user_addresses(l->u)))
 		kinds |= 1u << TL_TOKEN_USER_SYMBOL | 1u << TL_TOKEN_USER_STACK;
 	if (traits & TRAIT_SNAPSHOT)
 		kinds |= 1u << TL_TOKEN_USER_SNAPSHOT;
 	return kinds;
-}
-
-static bool script_calls(const struct unit *u, enum known known)
-{
-	list_each(function, &u->functions)
-		if (function_is(function, known))
-			return true;
-	return false;
 }
 
 static void program_sum_up(struct lowering *l)

@@ -97,6 +97,7 @@ struct routine {
 
 	/* Reports. */
 	bool cuts;
+	bool sees_names;      /* abi/script.h */
 	struct routine *step; /* NULL if that has no code */
 	LIST(struct late_write) late_writes;
 	LIST(struct casting) roles; /* by the globals' numbers */

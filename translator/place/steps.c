@@ -266,6 +266,12 @@ static void report_build(struct unit *u, struct routine *report, struct endings 
 	report->cuts = report_meets_events(report);
 	if (!report->cuts)
 		return;
+	list_each(use, &report->globals) {
+		const struct variable *global = use->at->variable;
+
+		report->sees_names |= global_place(global) == TL_FLUSHED &&
+				      global->plan->key_tokens & TRAIT_USER_SYMBOL;
+	}
 	list_each(late, &report->late_writes)
 		if (late_write_overwrites(late->use))
 			late_write_refuse(u, late);

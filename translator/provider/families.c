@@ -57,7 +57,7 @@ const char *point_refusal(const struct point *point)
 		return "Tapline has no Java probes; the virtual machine's markers are in "
 		       "process(\"libjvm.so\").mark(\"*\")";
 	if (g_str_has_prefix(first, "python"))
-		return "Tapline has no Python probes; the interpreter's markers are in "
-		       "process(\"python3\").mark(\"*\")";
+		return "Tapline has no Python probes; at any other probe, python_function() and "
+		       "ubacktrace() tell what Python is running";
 	return NULL;
 }

@@ -33,6 +33,7 @@
 	X(PRETTY_STRING, "__pretty_string")           \
 	X(PRETTY_WIDE, "__pretty_wide")               \
 	X(PTREGS, "__ptregs")                         \
+	X(PYTHON_FUNCTION, "python_function")         \
 	X(READABLE, "__readable")                     \
 	X(REGISTER_ARGUMENT, "__register_argument")   \
 	X(RESULT_NARROW, "__result_narrow")           \

@@ -65,6 +65,7 @@ static void lane_destroy(struct tl_lane *lane)
 {
 	tl_ring_destroy(lane);
 	tl_buffers_destroy(lane);
+	tl_memory_free(lane->known_code, TL_KNOWN_CODE_BYTES);
 	tl_memory_free(lane->context.scratch, lane_workspace_bytes());
 }
 

@@ -43,6 +43,7 @@ struct tl_sighting {
 };
 
 #define TL_SIGHTINGS 16
+#define TL_KNOWN_CODE_BYTES 8192
 
 /* A context, with what only the runtime knows about it. */
 struct tl_lane {
@@ -66,7 +67,9 @@ struct tl_lane {
 
 	struct tl_sighting sightings[TL_SIGHTINGS];
 	u64 snapshots, snapshot_stamp;
-	bool has_exited; /* its handler has called exit(), and goes on to its end */
+	u32 take_backs;	  /* how often records were made that staprun never got */
+	void *known_code; /* in a CPU's first context, for all of them: kernel/stack/python.c */
+	bool has_exited;  /* its handler has called exit(), and goes on to its end */
 } ____cacheline_aligned;
 
 enum tl_need {
@@ -179,6 +182,13 @@ int tl_ring_take(struct tl_lane *lane, const struct tl_take *take);
 u64 tl_ring_take_back(struct tl_context *c);
 /* Gives the running handler a new stamp, and so the records that it has made. */
 void tl_ring_restamp(struct tl_context *c);
+
+/* How many bytes of records would fit now. */
+static __always_inline u64 tl_ring_room(struct tl_context *c)
+{
+	/* Pairs with tl_ring_take(). */
+	return smp_load_acquire(&tl_lane_of(c)->ring_tail) + c->ring_mask + 1 - c->ring_next;
+}
 
 /* stamp.c */
 void tl_stamps_start(void);

@@ -89,6 +89,7 @@ u64 tl_ring_take_back(struct tl_context *c)
 	for (u64 at = *c->ring_head; at < c->ring_next; count++)
 		at += ring_record(c, at)->bytes;
 	c->ring_next = *c->ring_head;
+	tl_lane_of(c)->take_backs++;
 	return count;
 }
 

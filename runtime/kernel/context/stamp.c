@@ -11,15 +11,13 @@
 
 #include "kernel/arch.h"
 
-#define STAMP_OF_CLOCK BIT_ULL(63)
-
 bool tl_stamp_is_cycles __read_mostly;
 
 /* The clock may be coarse, and a CPU's stores may be merged in any order, so no two are equal. */
 TL_ASIDE u64 tl_stamp_slow(void)
 {
 	static DEFINE_PER_CPU(u64, latest);
-	u64 stamp = max(STAMP_OF_CLOCK | ktime_get_mono_fast_ns(), this_cpu_read(latest) + 1);
+	u64 stamp = max(TL_STAMP_OF_CLOCK | ktime_get_mono_fast_ns(), this_cpu_read(latest) + 1);
 
 	this_cpu_write(latest, stamp);
 	return stamp;

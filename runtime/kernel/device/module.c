@@ -18,6 +18,7 @@
 #include "kernel/probe/probes.h"
 #include "kernel/probe/selection.h"
 #include "kernel/probe/subject.h"
+#include "kernel/stack/interpreter.h"
 #include "kernel/stack/space.h"
 #include "kernel/store/tray.h"
 
@@ -175,13 +176,16 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 	if (command != TL_IOC_START && !session_started())
 		return -ENXIO;
 
-	/* Draining, stopping and filtering never wait behind other work. */
+	/* Draining, stopping, filtering and telling of a new process never wait behind other work.
+	 */
 	switch (command) {
 	case TL_IOC_STOP:
 		tl_stop(TL_STOP_ASKED);
 		return 0;
 	case TL_IOC_FILTER:
 		return tl_filter_control((void __user *)argument);
+	case TL_IOC_INTERPRETER:
+		return tl_interpreter_add((void __user *)argument);
 	case TL_IOC_WAIT:
 		return tl_cpu_wait(argument);
 	case TL_IOC_TAKE:
@@ -237,6 +241,7 @@ static void session_destroy(struct work_struct *unused)
 	tl_procfs_destroy();
 	tl_probes_destroy();
 	tl_lineage_destroy();
+	tl_interpreters_destroy();
 	tl_timing_destroy();
 	tl_cpus_destroy();
 	tl_standbys_destroy();

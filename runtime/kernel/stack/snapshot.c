@@ -11,6 +11,7 @@
 #include "core/token.h"
 #include "kernel/base/visit.h"
 #include "kernel/stack/go.h"
+#include "kernel/stack/interpreter.h"
 #include "kernel/stack/space.h"
 #include "kernel/stack/trampoline.h"
 
@@ -64,10 +65,9 @@ static __always_inline u64 snapshot_copy(u8 *to, u64 sp, u64 bytes)
 static __always_inline struct tl_snapshot *snapshot_begin(struct tl_context *c,
 							  struct pt_regs *regs, u64 id, u64 bytes)
 {
-	u64 room = READ_ONCE(tl_lane_of(c)->ring_tail) + c->ring_mask + 1 - c->ring_next;
 	struct tl_snapshot *s;
 
-	if (sizeof(struct tl_record) + sizeof(*s) + bytes > room) {
+	if (sizeof(struct tl_record) + sizeof(*s) + bytes > tl_ring_room(c)) {
 		tl_lose(c, TL_LOST_STACKS, 1);
 		return NULL;
 	}
@@ -184,6 +184,8 @@ static u64 snapshot_id(struct tl_context *c, struct pt_regs *other)
 	lane->snapshots += fresh;
 	id = channel << TL_SNAPSHOT_COUNT_BITS | lane->snapshots % BIT_ULL(TL_SNAPSHOT_COUNT_BITS);
 	if (fresh) {
+		if (tl_may_interpret(current->mm) && !other)
+			tl_python_send(c, id);
 		snapshot_send(c, other ?: tl_task_regs(), id);
 		lane->snapshot_stamp = other ? 0 : c->stamp;
 	}

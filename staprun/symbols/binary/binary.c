@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <search.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@
 #include <zlib.h>
 
 #include "core/bytes.h"
+#include "staprun/symbols/binary/jit_files.h"
 #include "user/clock.h"
 #include "user/proc.h"
 
@@ -36,7 +38,9 @@
 static struct binary *binaries;
 static struct binary *uncopied, **uncopied_end = &uncopied;
 static void *files; /* a tree, with the latest for each inode */
+static void *codes; /* another */
 static _Atomic off_t copied_bytes;
+static atomic_size_t jit_count;
 
 static struct binary *binary_create(enum binary_kind kind, const char *path, size_t length)
 {
@@ -46,12 +50,24 @@ static struct binary *binary_create(enum binary_kind kind, const char *path, siz
 		*binary = (struct binary){ .kind = kind,
 					   .path = memcpy(binary + 1, path, length),
 					   .held = -1,
-					   .copy = -1 };
+					   .copy = -1,
+					   .jit.dump = -1 };
 	return binary;
+}
+
+/* Its names and its lines follow each other. */
+static size_t code_bytes(const struct code *code)
+{
+	return code->lines.bytes + code->lines.length - code->name;
 }
 
 void binary_destroy(struct binary *binary)
 {
+	jit_count -= binary->kind == BINARY_JIT;
+	if (binary->code.name)
+		quota_free((char *)binary->code.name, code_bytes(&binary->code));
+	if (binary->jit.dump >= 0)
+		close(binary->jit.dump);
 	if (binary->held >= 0)
 		close(binary->held);
 	if (binary->copy >= 0) {
@@ -236,6 +252,7 @@ static void binary_read_head(struct binary *binary, int held)
 	if (length > 0) {
 		binary->head_checksum = crc32(0, (const u8 *)head, length);
 		binary->layout = layout_read(fd, head, length);
+		binary->engine = engine_recognize(binary->path, fd, binary->layout.code_bytes);
 	}
 	if (fd >= 0)
 		close(fd);
@@ -331,10 +348,47 @@ static int binary_compare(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
+static int code_compare(const void *left, const void *right)
+{
+	const struct code *a = &((const struct binary *)left)->code;
+	const struct code *b = &((const struct binary *)right)->code;
+
+	if (a->first_line != b->first_line)
+		return a->first_line < b->first_line ? -1 : 1;
+	if (code_bytes(a) != code_bytes(b))
+		return code_bytes(a) < code_bytes(b) ? -1 : 1;
+	return (int)a->form - (int)b->form ?: memcmp(a->name, b->name, code_bytes(a));
+}
+
+struct binary *binary_of_code(const struct code *code)
+{
+	struct binary **known = tfind(&(struct binary){ .code = *code }, &codes, code_compare);
+	struct binary *binary;
+	char *copy;
+
+	if (known)
+		return *known;
+	binary = binary_create(BINARY_CODE, code->language->name, strlen(code->language->name));
+	copy = binary ? quota_alloc(code_bytes(code)) : NULL;
+	if (copy) {
+		binary->code = *code;
+		binary->code.name = memcpy(copy, code->name, code_bytes(code));
+		binary->code.file = copy + (code->file - code->name);
+		binary->code.lines.bytes = copy + (code->lines.bytes - code->name);
+		if (tsearch(binary, &codes, code_compare))
+			return binary_list(binary);
+	}
+	if (binary)
+		binary_destroy(binary);
+	return NULL;
+}
+
 void binary_remove(struct binary *binary)
 {
 	struct binary **known = (struct binary **)tfind(binary, &files, binary_compare);
 
+	if (binary->kind == BINARY_CODE)
+		tdelete(binary, &codes, code_compare);
 	if (known && *known == binary)
 		tdelete(binary, &files, binary_compare);
 	*(binary->previous ? &binary->previous->next : &binaries) = binary->next;
@@ -462,38 +516,47 @@ bool region_is_jit(const struct region *region)
 	       text_starts(path, "/anon_hugepage");
 }
 
-/* The last number of the line NSpid is that in the innermost namespace. */
-static u32 process_own_pid(u32 pid)
+bool region_is_dump(const struct region *region)
 {
-	char path[PROC_PATH_BYTES], *line = NULL;
-	size_t room = 0;
-	FILE *status;
+	return !fnmatch("jit-*.dump*", basename(region->path), 0);
+}
 
-	snprintf(path, sizeof(path), "/proc/%u/status", pid);
-	status = fopen(path, "re");
-	if (!status)
-		return pid;
-	while (getline(&line, &room, status) > 0)
-		if (text_starts(line, "NSpid:\t"))
-			pid = strtoul(strrchr(line, '\t'), NULL, 10);
-	free(line);
-	fclose(status);
-	return pid;
+void binary_take_dump(struct binary *binary, const struct region *region)
+{
+	struct stat status;
+	int held;
+
+	if (binary->jit.dump >= 0)
+		return;
+	held = file_find_mapped(region, &status);
+	if (held < 0)
+		held = file_find_named(region, &status);
+	if (held < 0)
+		return;
+	binary->jit.dump = quota_admit(descriptor_reopen(held), KEEPING_HOLD);
+	close(held);
+}
+
+bool binaries_have_jit(void)
+{
+	return jit_count;
 }
 
 struct binary *binary_of_jit(u32 pid)
 {
 	struct binary *binary = binary_create(BINARY_JIT, "jit", strlen("jit"));
 	char path[PROC_PATH_BYTES];
-	struct stat ours;
+	struct stat ours, its;
 
 	if (!binary)
 		return NULL;
-	binary->own_pid = process_own_pid(pid);
+	jit_count++;
+	binary->first.pid = pid;
+	binary->jit.language = &language_other_jit;
 	snprintf(path, sizeof(path), "/proc/%d/root/tmp", proc_living_thread((int)pid));
-	if (!stat(path, &binary->status) && !stat("/tmp", &ours) &&
-	    (ours.st_dev != binary->status.st_dev || ours.st_ino != binary->status.st_ino))
+	if (!stat(path, &its) && !stat("/tmp", &ours) &&
+	    (ours.st_dev != its.st_dev || ours.st_ino != its.st_ino))
 		binary_hold(binary, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
-	binary->status = (struct stat){ 0 };
+	jit_process_read(&binary->jit, pid);
 	return binary_list(binary);
 }

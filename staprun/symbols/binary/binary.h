@@ -10,6 +10,7 @@
 
 #include "staprun/symbols/binary/layout.h"
 #include "staprun/symbols/common/quota.h"
+#include "staprun/symbols/language/language.h"
 
 /* Some executable memory, as the kernel describes it. */
 struct region {
@@ -23,7 +24,21 @@ struct region {
 enum binary_kind {
 	BINARY_FILE,
 	BINARY_VDSO,
-	BINARY_JIT, /* all of one process's anonymous code; an offset in it is an address */
+	BINARY_JIT,  /* all of one process's anonymous code; an offset in it is an address */
+	BINARY_CODE, /* an interpreter's function; an offset in it is one in its bytecode */
+};
+
+struct jit_process {
+	u32 own_pid; /* what it takes its number to be */
+	u64 start;   /* on CLOCK_BOOTTIME */
+	char name[16];
+	const struct language *_Atomic language;
+	atomic_int dump; /* its jitdump file, or -1 */
+
+	/* Only the main thread touches these. */
+	struct jit *names;
+	bool has_ended;
+	bool lacks_names; /* a frame has been written without one */
 };
 
 struct binary {
@@ -40,11 +55,12 @@ struct binary {
 	bool was_there;
 	struct layout layout;
 	u32 head_checksum;
-	u32 own_pid; /* of BINARY_JIT: what the process takes its number to be */
+	struct engine engine;	/* of BINARY_FILE */
+	struct jit_process jit; /* of BINARY_JIT */
+	struct code code;	/* of BINARY_CODE */
 
 	/* Once it is listed, only the main thread touches these. */
 	struct object *object;
-	struct symtab *jit_symbols;
 	bool is_unreadable;
 	enum shortage shortage; /* that kept some of it from being read */
 	u64 shortage_time;
@@ -55,12 +71,17 @@ struct binary {
 };
 
 /*
- * These two need the tracker's lock, and return NULL if memory is short. A region `was_there` if it
- * was not seen to be mapped.
+ * These three need the tracker's lock, and return NULL if memory is short. A region `was_there` if
+ * it was not seen to be mapped.
  */
 struct binary *binary_of_jit(u32 pid);
 struct binary *binary_of_region(const struct region *region, bool was_there);
+struct binary *binary_of_code(const struct code *code);
 bool region_is_jit(const struct region *region);
+/* A JIT maps its jitdump file only so that a profiler hears of it. */
+bool region_is_dump(const struct region *region);
+void binary_take_dump(struct binary *binary, const struct region *region);
+bool binaries_have_jit(void);
 
 /*
  * Copies one new file, if that is called for. Copying is slow, so it comes after taking hold of

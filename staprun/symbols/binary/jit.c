@@ -1,138 +1,287 @@
-/* /tmp/perf-PID.map, to which a JIT appends a line "START SIZE NAME" for each function. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Code may be written where other code was, so every function that a JIT has told of is kept. */
+#include "staprun/symbols/binary/jit.h"
+
 #include <string.h>
-#include <unistd.h>
 
-#include "staprun/symbols/binary/symtab.h"
+#include "staprun/base/array.h"
+#include "staprun/symbols/binary/jit_files.h"
+#include "user/clock.h"
+#include "user/proc.h"
 
-#define SETTLE_LINES 4096
+#define BATCH_LINES 4096
+#define NOW_LASTS_NS (10 * NS_PER_MS)
+
+struct entry {
+	u64 start, end;
+	u64 reach; /* the greatest end up to here */
+	u64 time;
+	char *name;
+	u32 serial;
+	bool is_stale;
+};
+
+struct jit {
+	struct jit_reader reader;
+	struct entry *entries; /* by start, and then by serial */
+	size_t count;
+	struct entry *batch; /* that have yet to join those */
+	size_t batch_count;
+	u32 serial;
+	u32 issued; /* no version that has been chosen depends on a later serial */
+};
+
+u32 jit_edition;
 
 static size_t name_weight(const char *name)
 {
-	return 2 * sizeof(struct function) + strlen(name) + 1;
+	return 2 * sizeof(struct entry) + strlen(name) + 1;
 }
 
-static void name_free(const char *name)
+static void name_free(char *name)
 {
 	quota_return(name_weight(name));
-	free((char *)name);
-}
-
-/* Code may be written where other code was, so a later line outranks an earlier one. */
-static void line_add(struct binary *binary, char *line)
-{
-	u64 start = strtoull(line, &line, 16), size = strtoull(line, &line, 16);
-	struct symtab *table = binary->jit_symbols;
-	char *name;
-
-	line += strspn(line, " \t");
-	line[strcspn(line, "\r\n")] = '\0';
-	if (!size || !*line)
-		return;
-	if (!quota_take_spare(name_weight(line))) {
-		binary_set_shortage(binary, SHORTAGE_MEMORY);
-		return;
-	}
-	name = strdup(line);
-	if (name && symtab_add(table, start, size, name, table->count))
-		return;
-	quota_return(name_weight(line));
 	free(name);
 }
 
-/* Leaves one line for each address, which any that are added will outrank. */
-static void lines_settle(struct symtab *table)
+#define entries_each_at(e, jit, address)                                                        \
+	for (struct entry *e =                                                                  \
+		     (jit)->entries + array_rank((jit)->entries, (jit)->count, start, address); \
+	     e > (jit)->entries && (--e)->reach > (address);)                                   \
+		if (e->end > (address))
+
+static struct entry *entry_latest(const struct jit *jit, u64 address)
+{
+	struct entry *latest = NULL;
+
+	entries_each_at(e, jit, address) if (!latest || e->serial > latest->serial) latest = e;
+	return latest;
+}
+
+static int entry_compare(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return a->serial < b->serial ? -1 : 1;
+}
+
+/* Of those that start together, one that was replaced before any event can have seen it goes. */
+static bool entry_is_hidden(const struct jit *jit, const struct entry *e, const struct entry *next)
+{
+	return e->serial > jit->issued && e->start == next->start &&
+	       (next->time <= e->time || next->time < jit_run_start);
+}
+
+static void entries_tidy(struct jit *jit)
 {
 	size_t kept = 0;
+	u64 reach = 0;
 
-	symtab_sort(table);
-	for (size_t i = 0; i < table->count; i++) {
-		struct function *f = &table->functions[i];
-
-		f->rank = 0;
-		if (i + 1 < table->count && f[1].start == f->start)
-			name_free(f->name);
-		else
-			table->functions[kept++] = *f;
-	}
-	table->count = kept;
-}
-
-/* The binary's st_size is how far the whole lines that have been read go. */
-static void lines_read(struct binary *binary, FILE *file)
-{
-	char *line = NULL;
-	size_t room = 0, settled = binary->jit_symbols->count;
-	ssize_t length;
-
-	fseeko(file, binary->status.st_size, SEEK_SET);
-	while ((length = getline(&line, &room, file)) > 0) {
-		if (line[length - 1] == '\n')
-			binary->status.st_size += length;
-		line_add(binary, line);
-		if (binary->jit_symbols->count > 2 * settled + SETTLE_LINES) {
-			lines_settle(binary->jit_symbols);
-			settled = binary->jit_symbols->count;
+	for (struct entry *e = jit->entries, *end = e + jit->count; e < end; e++) {
+		if (e + 1 < end && entry_is_hidden(jit, e, e + 1)) {
+			name_free(e->name);
+			continue;
 		}
+		e->reach = reach = reach > e->end ? reach : e->end;
+		jit->entries[kept++] = *e;
 	}
-	free(line);
-	lines_settle(binary->jit_symbols);
+	jit->count = kept;
 }
 
-/* Anybody can write in that folder, so only a plain file will do. */
-static void map_read(struct binary *binary)
+static bool batch_join(struct jit *jit)
 {
-	struct stat status;
-	FILE *file = NULL;
-	char path[32];
-	int fd;
+	size_t old = jit->count, new = jit->batch_count;
+	struct entry *all;
 
-	if (binary->lacks_descriptor) {
-		binary_set_shortage(binary, SHORTAGE_DESCRIPTORS);
-		return;
+	if (!new)
+		return true;
+	jit->batch_count = 0;
+	all = reallocarray(jit->entries, old + new, sizeof(*all));
+	if (!all) {
+		while (new)
+			name_free(jit->batch[--new].name);
+		return false;
 	}
-	snprintf(path, sizeof(path), "%sperf-%u.map", binary->held < 0 ? "/tmp/" : "",
-		 binary->own_pid);
-	fd = openat(binary->held, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	if (fd < 0)
-		return;
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    status.st_size > binary->status.st_size)
-		file = fdopen(fd, "r");
-	if (!file) {
-		close(fd);
-		return;
-	}
-	lines_read(binary, file);
-	fclose(file);
+	jit->entries = all;
+	jit->count += new;
+	qsort(jit->batch, new, sizeof(*all), entry_compare);
+	for (struct entry *to = all + jit->count; new;)
+		*--to = old && all[old - 1].start > jit->batch[new - 1].start ? all[--old]
+									      : jit->batch[--new];
+	entries_tidy(jit);
+	jit_edition++;
+	return true;
 }
 
-bool jit_function(struct binary *binary, u64 address, struct function *function)
+/* A map that is written again says much the same. */
+static bool line_is_known(const struct jit *jit, const struct jit_line *line)
 {
-	const struct function *nearest;
+	struct entry *known = entry_latest(jit, line->start);
 
-	if (!binary->jit_symbols)
-		binary->jit_symbols = calloc(1, sizeof(*binary->jit_symbols));
-	if (!binary->jit_symbols)
+	if (!known || known->start != line->start || known->end != line->start + line->size ||
+	    strcmp(known->name, line->name) != 0)
 		return false;
-	map_read(binary);
-	nearest = symtab_nearest(binary->jit_symbols, address);
-	if (!nearest || address - nearest->start >= nearest->size)
+	jit_edition += known->is_stale && !line->is_stale;
+	known->is_stale &= line->is_stale;
+	return true;
+}
+
+static bool line_keep(struct jit *jit, const struct jit_line *line, const char *name)
+{
+	char *copy;
+
+	if (!quota_take_spare(name_weight(name)))
 		return false;
-	*function = *nearest;
-	function->name = strdup(nearest->name);
+	copy = array_grow(jit->batch, jit->batch_count) ? strdup(name) : NULL;
+	if (!copy) {
+		quota_return(name_weight(name));
+		return false;
+	}
+	jit->batch[jit->batch_count++] = (struct entry){ .start = line->start,
+							 .end = line->start + line->size,
+							 .time = line->time,
+							 .name = copy,
+							 .serial = ++jit->serial,
+							 .is_stale = line->is_stale };
+	return jit->batch_count < BATCH_LINES + jit->count || batch_join(jit);
+}
+
+/* The latest word on an address may not have joined the others yet. */
+static const char *name_at(const struct jit *jit, u64 start)
+{
+	const struct entry *known;
+
+	for (size_t i = jit->batch_count; i--;)
+		if (jit->batch[i].start == start)
+			return jit->batch[i].name;
+	known = entry_latest(jit, start);
+	return known ? known->name : NULL;
+}
+
+static void line_take(void *arg, const struct jit_line *line)
+{
+	struct binary *binary = arg;
+	struct jit *jit = binary->jit.names;
+	const char *name = line->name ?: line->size ? name_at(jit, line->moved_from) : NULL;
+
+	if (!name || line->start + line->size <= line->start ||
+	    (binary->jit.language->rewrites_map && line->name && line_is_known(jit, line)))
+		return;
+	if (!line_keep(jit, line, name))
+		binary_set_shortage(binary, SHORTAGE_MEMORY);
+}
+
+/* Once the process has gone, the file is read one last time: another may get its number. */
+void jit_update(struct binary *binary, u64 time)
+{
+	struct jit_process *process = &binary->jit;
+	struct jit *jit = process->names;
+
+	if (time == JIT_NOW)
+		time = clock_monotonic_ns() - NOW_LASTS_NS;
+	if (jit && (process->has_ended || time < jit->reader.read_time))
+		return;
+	jit = process->names = jit ?: calloc(1, sizeof(*jit));
+	if (!jit)
+		return;
+	process->has_ended = process->has_ended || proc_is_gone((int)binary->first.pid);
+	jit_edition += process->has_ended;
+	jit_files_read(binary, &jit->reader, line_take, binary);
+	if (!batch_join(jit))
+		binary_set_shortage(binary, SHORTAGE_MEMORY);
+	jit->issued = jit->serial;
+	free(jit->batch);
+	jit->batch = NULL;
+}
+
+static u32 entry_version(const struct jit *jit, u64 address, const struct entry *entry)
+{
+	u32 version = 0;
+
+	entries_each_at(e, jit, address) version += e->serial <= entry->serial;
+	return version;
+}
+
+/*
+ * The latest from before the time, or failing that the first from after it. A map that is written
+ * on request is only true at that moment, so there one from during the run beats one from before.
+ */
+struct jit_choice jit_choose(struct binary *binary, u64 address, u64 time)
+{
+	const struct entry *before = NULL, *after = NULL, *chosen;
+	const struct jit *jit;
+	bool is_doubted;
+	u32 count = 0;
+
+	jit_update(binary, time);
+	jit = binary->jit.names;
+	if (!jit)
+		return (struct jit_choice){ 0 };
+	entries_each_at(e, jit, address)
+	{
+		count++;
+		if (e->time <= time && (!before || e->serial > before->serial))
+			before = e;
+		if (e->time > time && (!after || e->time < after->time ||
+				       (e->time == after->time && e->serial > after->serial)))
+			after = e;
+	}
+	is_doubted = !before || (before->is_stale && binary->jit.language->rewrites_map);
+	chosen = is_doubted && after ? after : before;
+	return (struct jit_choice){
+		.version = count > 1 ? entry_version(jit, address, chosen) : count,
+		.is_sole = count <= 1,
+		.may_improve = is_doubted && !after && !binary->jit.has_ended,
+	};
+}
+
+bool jit_is_behind(const struct binary *binary, u64 time)
+{
+	const struct jit *jit = binary->jit.names;
+
+	return binary->jit.dump >= 0 && !binary->jit.has_ended && jit && jit->reader.latest < time;
+}
+
+static int serial_compare(const void *left, const void *right)
+{
+	const struct entry *a = *(const void *const *)left, *b = *(const void *const *)right;
+
+	return a->serial < b->serial ? -1 : 1;
+}
+
+bool jit_function(struct binary *binary, u64 address, u32 version, struct function *function)
+{
+	const struct entry **found = NULL;
+	size_t count = 0;
+	bool whole = true;
+
+	jit_update(binary, 0);
+	if (!binary->jit.names)
+		return false;
+	entries_each_at(e, binary->jit.names,
+			address) if ((whole = whole && array_grow(found, count))) found[count++] =
+		e;
+	if (whole && version && version <= count) {
+		qsort((void *)found, count, sizeof(*found), serial_compare);
+		*function = (struct function){ .start = found[version - 1]->start,
+					       .size = found[version - 1]->end -
+						       found[version - 1]->start,
+					       .name = strdup(found[version - 1]->name) };
+	}
+	free((void *)found);
 	return function->name;
 }
 
 void jit_unload(struct binary *binary)
 {
-	if (!binary->jit_symbols)
+	struct jit *jit = binary->jit.names;
+
+	if (!jit)
 		return;
-	for (size_t i = 0; i < binary->jit_symbols->count; i++)
-		name_free(binary->jit_symbols->functions[i].name);
-	symtab_destroy(binary->jit_symbols);
-	binary->jit_symbols = NULL;
-	binary->status.st_size = 0;
+	for (size_t i = 0; i < jit->count; i++)
+		name_free(jit->entries[i].name);
+	free(jit->entries);
+	free(jit);
+	binary->jit.names = NULL;
 }

@@ -16,6 +16,7 @@ static struct layout layout_of(Elf *elf)
 		if (!layout.high)
 			layout.low = segment.p_vaddr & ~within_page;
 		layout.high = segment.p_vaddr + segment.p_memsz;
+		layout.code_bytes += segment.p_flags & PF_X ? segment.p_filesz : 0;
 		if (layout.code_end || !(segment.p_flags & PF_X))
 			continue;
 		layout.code_offset = segment.p_offset & ~within_page;

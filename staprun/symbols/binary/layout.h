@@ -9,6 +9,7 @@ struct layout {
 	u64 low, high;		   /* of all of its segments */
 	u64 code_offset, code_end; /* the pages in the file of the first one that has code */
 	u64 code_address;	   /* of the first of those */
+	u64 code_bytes;		   /* in all segments */
 };
 
 /* The first bytes nearly always tell, and a short-lived process does not wait for more reading. */

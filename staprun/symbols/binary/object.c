@@ -213,7 +213,7 @@ struct object *object_get(struct binary *binary)
 		object_unlist(object);
 		object_list(object);
 	}
-	if (object || binary->is_unreadable || binary->kind == BINARY_JIT)
+	if (object || binary->is_unreadable || binary->kind >= BINARY_JIT)
 		return object;
 	object = binary->object = malloc(sizeof(*object));
 	if (!object)

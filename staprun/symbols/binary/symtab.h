@@ -27,9 +27,6 @@ char *name_make_readable(const char *name);
 /* Those with an address are false if the address has no name. Otherwise the caller frees that. */
 bool object_function(struct object *object, u64 address, struct function *function);
 bool object_variable(struct object *object, u64 address, struct function *variable);
-/* jit.c */
-bool jit_function(struct binary *binary, u64 address, struct function *function);
-void jit_unload(struct binary *binary);
 /* plt.c */
 bool plt_function(const struct object *object, u64 address, struct function *function);
 

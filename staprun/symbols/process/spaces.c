@@ -5,6 +5,7 @@
 #include "staprun/base/array.h"
 #include "staprun/symbols/process/process.h"
 #include "user/clock.h"
+#include "user/proc.h"
 
 #define RESCAN_NS NS_PER_SECOND
 /* Some kernels tell of an exit before the memory has gone. */
@@ -301,6 +302,24 @@ static struct binary *life_jit(struct life *life, u32 pid)
 	return life->jit;
 }
 
+void (*spaces_announce)(const struct tl_interpreter *interpreter);
+
+/* Only the first mapping of a file's code tells where the file is. */
+static void engine_note(struct life *life, u32 pid, const struct code_mapping *code)
+{
+	const struct engine *engine = &code->binary->engine;
+	struct tl_interpreter interpreter = engine->interpreter;
+
+	if (engine->language->advise && life_jit(life, pid))
+		life->jit->jit.language = engine->language;
+	if (!interpreter.runtime || !spaces_announce ||
+	    code->offset != code->binary->layout.code_offset)
+		return;
+	interpreter.runtime += mapping_bias(code);
+	interpreter.pid = proc_living_thread((int)pid);
+	spaces_announce(&interpreter);
+}
+
 void spaces_add_region(const struct region *region, bool may_be_known)
 {
 	struct code_mapping code = { region->time, region->start, region->end, region->offset,
@@ -311,6 +330,11 @@ void spaces_add_region(const struct region *region, bool may_be_known)
 
 	if (!life)
 		return;
+	if (region_is_dump(region)) {
+		if (life_jit(life, region->pid))
+			binary_take_dump(life->jit, region);
+		return;
+	}
 	if (region_is_jit(region)) {
 		code.offset = code.start;
 		code.binary = life_jit(life, region->pid);
@@ -326,6 +350,8 @@ void spaces_add_region(const struct region *region, bool may_be_known)
 		quota_lose(SHORTAGE_RECORDS);
 		return;
 	}
+	if (code.binary->engine.language)
+		engine_note(life, region->pid, &code);
 	mapping_trim(&code);
 	known = may_be_known ? life_search_back(life, code.time, code.start) : NULL;
 	if (known && !known->is_unmapped && mappings_agree(&known->code, &code) &&

@@ -47,6 +47,8 @@ struct tl_bounds mapping_reach(const struct code_mapping *mapping);
 void spaces_add_birth(u32 pid, u64 time, u32 parent);
 /* One that may be known already is added only if it is not. */
 void spaces_add_region(const struct region *region, bool may_be_known);
+/* Is told of each interpreter that a process maps, unless it is NULL. */
+extern void (*spaces_announce)(const struct tl_interpreter *interpreter);
 /* One of its threads has exited. */
 void spaces_add_exit(u32 pid);
 

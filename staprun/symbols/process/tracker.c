@@ -14,6 +14,7 @@
 
 #include "staprun/base/array.h"
 #include "staprun/base/message.h"
+#include "staprun/symbols/binary/jit_files.h"
 #include "staprun/symbols/common/sideband.h"
 #include "staprun/symbols/process/heap.h"
 #include "user/clock.h"
@@ -238,6 +239,7 @@ void tracker_start(void)
 {
 	int error;
 
+	jit_run_start = clock_monotonic_ns();
 	quota_raise_descriptors();
 	heap_prepare();
 	error = rings_open();
@@ -392,6 +394,16 @@ bool tracker_remove(struct binary *binary)
 		binary_remove(binary);
 	pthread_mutex_unlock(&tracker.lock);
 	return unmapped;
+}
+
+struct binary *tracker_adopt(const struct code *code)
+{
+	struct binary *binary;
+
+	pthread_mutex_lock(&tracker.lock);
+	binary = binary_of_code(code);
+	pthread_mutex_unlock(&tracker.lock);
+	return binary;
 }
 
 u32 tracker_take_exits(void)

@@ -18,6 +18,9 @@ bool tracker_find(struct tl_space space, u64 address, enum sought sought,
 /* For code or data that has come without its process: in the target, or else in any. */
 bool tracker_guess(u64 address, struct code_mapping *mapping);
 
+/* The binary for an interpreter's code, or NULL. It has a copy of that. */
+struct binary *tracker_adopt(const struct code *code);
+
 /* The processes that have exited since this was last called. */
 u32 tracker_take_exits(void);
 

@@ -5,19 +5,15 @@
 
 #include "abi/table.h"
 #include "staprun/base/array.h"
+#include "staprun/symbols/binary/jit.h"
 #include "staprun/symbols/process/spaces.h"
+#include "staprun/symbols/unwind/weave.h"
 #include "user/clock.h"
 
 #define CHANNELS (1 << (TL_SNAPSHOT_ID_BITS - TL_SNAPSHOT_COUNT_BITS))
 #define COUNT_MASK ((1ULL << TL_SNAPSHOT_COUNT_BITS) - 1)
 #define FEW_SNAPSHOTS 1024		 /* take less memory than a sweep is worth */
 #define SWEEP_GAP_NS (4 * NS_PER_SECOND) /* but even those go in the end */
-
-struct snapshot {
-	u64 serial; /* the count in its id, had that not wrapped */
-	struct user_stack *stack;
-	u32 needed;
-};
 
 /* They are charged for in batches. An array has up to twice the room that it uses. */
 #define BATCH 64
@@ -77,6 +73,9 @@ static struct user_stack *stack_get(struct user_frame *frames, size_t count)
 	stack->frames = memcpy(stack + 1, frames, bytes);
 	tsearch(stack, &stack_tree, stack_compare);
 	stack_count_spots(stack, 1);
+	for (size_t i = 0; i < count && !stack->jit; i++)
+		if (frames[i].spot && frames[i].spot->binary->kind == BINARY_JIT)
+			stack->jit = frames[i].spot->binary;
 	return stack;
 }
 
@@ -117,34 +116,40 @@ static struct user_stack *channel_get_stack(const struct channel *channel,
 	return stack_get(frames, count);
 }
 
-static bool channel_add(struct channel *channel, struct user_frame *frames, size_t count)
+static struct snapshot *channel_add(struct channel *channel, struct user_frame *frames,
+				    size_t count)
 {
 	size_t bytes = channel->count % BATCH ? 0 : BATCH_BYTES;
 	struct user_stack *stack;
 
 	if (bytes && !quota_take(bytes))
-		return false;
+		return NULL;
 	stack = array_grow(channel->snapshots, channel->count)
 			? channel_get_stack(channel, frames, count)
 			: NULL;
 	if (!stack) {
 		quota_return(bytes);
-		return false;
+		return NULL;
 	}
 	stack->users++;
-	channel->snapshots[channel->count++] =
-		(struct snapshot){ channel->last_serial, stack, sweep_round };
-	return true;
+	channel->snapshots[channel->count] =
+		(struct snapshot){ channel->last_serial, stack, 0, sweep_round };
+	return &channel->snapshots[channel->count++];
 }
 
-bool snapshots_take(const struct tl_record *record)
+bool snapshots_take(const struct tl_record *record, stamp_time_fn *time_of, void *arg)
 {
-	static struct user_frame frames[UNWIND_MOST_FRAMES];
+	static struct user_frame woven[WEAVE_MOST_FRAMES];
+	static struct unwound native;
 	const struct tl_snapshot *snapshot = (const void *)record->words;
 	const size_t head = sizeof(*record) + sizeof(*snapshot);
 	struct channel *channel;
+	struct snapshot *added;
 
-	if (record->bytes < head || snapshot->id >> TL_SNAPSHOT_ID_BITS)
+	if (record->tag == TL_FRAMES_TAG)
+		return weave_take(record);
+	if (record->tag != TL_SNAPSHOT_TAG || record->bytes < head ||
+	    snapshot->id >> TL_SNAPSHOT_ID_BITS)
 		return false;
 	while (channel_count <= id_channel(snapshot->id) && array_grow(channels, channel_count))
 		channels[channel_count++] = (struct channel){ 0 };
@@ -154,8 +159,15 @@ bool snapshots_take(const struct tl_record *record)
 	}
 	channel = &channels[id_channel(snapshot->id)];
 	channel->last_serial += (snapshot->id - channel->last_serial) & COUNT_MASK;
-	if (!channel_add(channel, frames, snapshot_unwind(snapshot, record->bytes - head, frames)))
+	snapshot_unwind(snapshot, record->bytes - head, &native);
+	added = weave_awaits(snapshot->id) ? channel_add(channel, woven, weave(&native, woven))
+					   : channel_add(channel, native.frames, native.count);
+	if (!added) {
 		quota_lose(SHORTAGE_RECORDS);
+	} else if (added->stack->jit) {
+		added->time = time_of(arg, record->stamp);
+		jit_update(added->stack->jit, added->time);
+	}
 	return true;
 }
 
@@ -185,11 +197,9 @@ static struct snapshot *snapshot_find(u64 id)
 	return found;
 }
 
-struct user_stack *snapshots_find(u64 id)
+const struct snapshot *snapshots_find(u64 id)
 {
-	const struct snapshot *snapshot = snapshot_find(id);
-
-	return snapshot ? snapshot->stack : NULL;
+	return snapshot_find(id);
 }
 
 static size_t snapshots_count(void)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "staprun/symbols/binary/jit.h"
 #include "staprun/symbols/common/lexicon.h"
 #include "staprun/symbols/process/numbers.h"
 #include "staprun/symbols/process/tracker.h"
@@ -15,6 +16,11 @@
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 /* Above any address that a process has. */
 #define FIRST_SPARE_LABEL (1ULL << 57)
+/* A spot that has no address of its own takes its label from a range of this many. */
+#define APART_BYTES (1ULL << 24)
+/* In a JIT's binary, an offset has the version of the code above the address. */
+#define VERSION_SHIFT 48
+#define ADDRESS_MASK ((1ULL << VERSION_SHIFT) - 1)
 
 /* A range of labels, and the part of a binary that has them. */
 struct claim {
@@ -52,7 +58,7 @@ static struct claim *claim_create(const struct code_mapping *mapping)
 	if (!claim)
 		return NULL;
 	*claim = (struct claim){ *mapping, mapping->binary->claims, NULL, sweep_round };
-	if (tfind(claim, &claims, claim_compare)) {
+	if (!mapping->start || tfind(claim, &claims, claim_compare)) {
 		claim->mapping.start = spare_label;
 		claim->mapping.end = spare_label += mapping->end - mapping->start;
 	}
@@ -135,6 +141,36 @@ struct spot *spot_guess(u64 address)
 		       : NULL;
 }
 
+static struct spot *spot_get_apart(struct binary *binary, u64 offset)
+{
+	const struct code_mapping mapping = { .end = APART_BYTES,
+					      .offset = offset & -APART_BYTES,
+					      .binary = binary };
+
+	return spot_get(&mapping, offset % APART_BYTES);
+}
+
+/* The spot at 0 is for no instruction. */
+struct spot *spot_of_code(struct binary *binary, s64 offset)
+{
+	return spot_get_apart(binary, (u64)offset < APART_BYTES - 1 ? offset + 1 : 0);
+}
+
+struct spot *spot_at_time(struct spot *spot, u64 time, bool *is_sole)
+{
+	struct jit_choice choice;
+
+	if (spot->binary->kind != BINARY_JIT || spot->offset > ADDRESS_MASK)
+		return spot;
+	lexicon_limit(LIFETIME_NONE);
+	choice = jit_choose(spot->binary, spot->offset, time);
+	*is_sole &= choice.is_sole;
+	if (!choice.version || choice.version >> (64 - VERSION_SHIFT))
+		return spot;
+	return spot_get_apart(spot->binary, (u64)choice.version << VERSION_SHIFT | spot->offset)
+		       ?: spot;
+}
+
 static void spot_drop_names(struct spot *spot)
 {
 	lexicon_clear();
@@ -161,18 +197,32 @@ static void spot_charge(struct spot *spot, size_t bytes)
 	}
 }
 
-/* A JIT may name its code only later, so it is asked until it has. */
 static void spot_name_jit(struct spot *spot)
 {
-	spot->is_named = jit_function(spot->binary, spot->offset, &spot->function);
-	spot->address = spot->is_named ? spot->offset : 0;
+	u64 address = spot->offset & ADDRESS_MASK;
+
+	if (jit_function(spot->binary, address, spot->offset >> VERSION_SHIFT, &spot->function))
+		spot->address = address;
+}
+
+static void spot_name_code(struct spot *spot)
+{
+	const struct code *code = &spot->binary->code;
+
+	spot->function.name = *code->name ? strdup(code->name) : NULL;
+}
+
+static struct source source_of_code(const struct code *code, u64 offset)
+{
+	u32 line = offset ? code->language->line_find(code, offset - 1) : code->first_line;
+
+	return (struct source){ .at = { *code->file ? strdup(code->file) : NULL, line } };
 }
 
 static void spot_name_file(struct spot *spot)
 {
 	struct object *object = object_get(spot->binary);
 
-	spot->is_named = true;
 	spot->address = spot->offset;
 	if (object && object_address(object, spot->offset, &spot->address) &&
 	    !object_function(object, spot->address, &spot->function))
@@ -188,8 +238,11 @@ static void spot_name_file(struct spot *spot)
 
 static void spot_find_function(struct spot *spot)
 {
+	spot->is_named = true;
 	if (spot->binary->kind == BINARY_JIT)
 		spot_name_jit(spot);
+	else if (spot->binary->kind == BINARY_CODE)
+		spot_name_code(spot);
 	else
 		spot_name_file(spot);
 	if (spot->function.name)
@@ -205,6 +258,8 @@ static void spot_find_source(struct spot *spot)
 	spot->has_source = true;
 	if (object)
 		spot->source = source_find(object, spot->address);
+	else if (spot->binary->kind == BINARY_CODE)
+		spot->source = source_of_code(&spot->binary->code, spot->offset);
 	if (!spot->source.at.file && spot->binary->kind != BINARY_JIT)
 		spot->shortage = spot->shortage ?: spot->binary->shortage;
 	spot_charge(spot, source_weigh(&spot->source));
@@ -236,6 +291,7 @@ static void spot_forget(struct spot *spot)
 	rule_destroy(spot->rule);
 	spot->rule = NULL;
 	spot->is_named = spot->has_source = false;
+	spot->address = 0;
 	spot->shortage = SHORTAGE_NONE;
 }
 

@@ -38,6 +38,14 @@ struct spot *spot_find(struct tl_space space, u64 address);
 /* For a number from a script: a label, or failing that a real address. */
 struct spot *spot_guess(u64 address);
 
+/* In an interpreter's code. A negative offset is one where it has yet to start. */
+struct spot *spot_of_code(struct binary *binary, s64 offset);
+/*
+ * A spot that was found by a JIT's address has no name. This gives the one for the function that
+ * was there at that time, if any, and else the same. It clears `is_sole` if the time mattered.
+ */
+struct spot *spot_at_time(struct spot *spot, u64 time, bool *is_sole);
+
 void spot_name(struct spot *spot, bool with_source);
 /* There was no memory for something of it. It is tried again later. */
 void spot_set_shortage(struct spot *spot);

@@ -230,9 +230,9 @@ static enum step step_take(struct machine *m, struct spot *spot, bool returns)
 						: step_by_other(m, spot->rule, returns);
 }
 
-size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
-		       struct user_frame *frames)
+void snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes, struct unwound *out)
 {
+	struct user_frame *frames = out->frames;
 	struct machine m;
 	size_t count = 0;
 	u64 returns = 0;
@@ -243,6 +243,7 @@ size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 		struct spot *spot = spot_find(snapshot->space, address - returns);
 		enum step step;
 
+		out->bottoms[count] = m.registers[m.sp];
 		/* A return address that is in no code is a wrong guess. */
 		if (spot || !count)
 			frames[count++] = (struct user_frame){ address, spot, returns };
@@ -255,12 +256,13 @@ size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
 			returns = 0;
 			count--;
 		} else if (step == STEP_OUTERMOST && spot->rule->kind != RULE_GUESS) {
-			return count;
+			out->count = count;
+			return;
 		} else {
 			/* Where the file could not be read, a frame pointer of 0 proves nothing. */
 			break;
 		}
 	}
-	frames[count++] = (struct user_frame){ .address = TL_STACK_CUT };
-	return count;
+	frames[count] = (struct user_frame){ .address = TL_STACK_CUT };
+	out->count = count + 1;
 }

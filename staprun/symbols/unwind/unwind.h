@@ -13,9 +13,13 @@ struct user_frame {
 	u64 returns;	   /* 1 for a return address */
 };
 
-/* Fills in at most UNWIND_MOST_FRAMES, and returns how many. */
-size_t snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes,
-		       struct user_frame *frames);
+struct unwound {
+	struct user_frame frames[UNWIND_MOST_FRAMES];
+	u64 bottoms[UNWIND_MOST_FRAMES]; /* the stack pointer of each */
+	size_t count;			 /* never 0 */
+};
+
+void snapshot_unwind(const struct tl_snapshot *snapshot, size_t stack_bytes, struct unwound *out);
 /* Whether it has to go before its binary's object does. */
 bool rule_needs_object(const struct rule *rule);
 /* Whether its spot is where a signal's handler returns to. */

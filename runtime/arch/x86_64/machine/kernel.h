@@ -36,6 +36,12 @@ TL_INLINE unsigned long tl_user_copy(void *to, const void __user *from, unsigned
 	return copy_from_user_nmi(to, from, bytes);
 }
 
+TL_INLINE u64 tl_address_clamp(u64 address, const u64 *limit)
+{
+	asm("cmp %1, %0; cmova %1, %0" : "+r"(address) : "m"(*limit) : "cc");
+	return address;
+}
+
 TL_INLINE u64 tl_mm_identity(const struct mm_struct *mm)
 {
 	return mm->context.ctx_id;
