@@ -63,6 +63,9 @@ BEGIN {
 	row("percputop", "`percputop`: its per-CPU version")
 	row("malloc-run", "`malloc`: a user stack as the key")
 	row("malloc-task", "... of which in the traced task")
+	row("pystack-run", "`pystack`: one with 20 Python frames")
+	row("pystack-task", "... of which in the traced task")
+	row("pyfunction", "`pyfunction`: the innermost as the key")
 	row("sample-run", "`sample`: kernel and user stacks")
 	row("sample-task", "... of which in the traced task")
 	unit = "Share of a CPU"

@@ -133,8 +133,9 @@ struct tl_context {
 	u32 error;    /* enum tl_error */
 	u32 position; /* where in the script, counted from 1; 0 until known */
 	struct tl_str message;
-	bool in_company; /* in staprun: other threads are allocating, adding rows or naming too */
-	bool for_table;	 /* what is being expanded is an aggregation's key */
+	bool in_company;  /* in staprun: other threads are allocating, adding rows or naming too */
+	bool merges_held; /* in staprun: partials that were kept from their epoch */
+	bool for_table;	  /* what is being expanded is an aggregation's key */
 
 	/* Set only for handlers that use them. */
 	const struct tl_probe *probe;

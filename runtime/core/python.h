@@ -17,6 +17,7 @@
 #define PYTHON_FEW_FRAMES 4
 #define PYTHON_MOST_NAME_BYTES 2040 /* so that all of it is within a page of its string */
 #define PYTHON_MOST_LINES_BYTES (32 << 10)
+#define PYTHON_STATE_BYTES 280 /* in 3.10 */
 #define PYTHON_OWNED_BY_C 3
 #define PYTHON_POINTER_TAGS 3ULL
 #define PYTHON_THREAD_WORDS 288 /* of the C library's block for a thread, which has its keys */
@@ -33,7 +34,7 @@ struct python_known {
 
 struct python_walk {
 	const struct tl_python *py;
-	u64 frame, cframe;
+	u64 state, frame, cframe;
 	u64 code_type; /* has been checked */
 };
 
@@ -52,6 +53,7 @@ TL_INLINE bool python_thread_enter(struct python_walk *w, u64 state, u64 self)
 	state = TL_USER_OBJECT(state);
 	if (PYTHON_WORD(state + py->thread_id) != self)
 		return false;
+	w->state = state;
 	if (py->thread_cframe)
 		w->cframe = PYTHON_OBJECT(state + py->thread_cframe);
 	w->frame = PYTHON_WORD(py->thread_frame ? state + py->thread_frame
@@ -289,8 +291,9 @@ TL_INLINE bool python_cframe_leave(struct python_walk *w, struct tl_item **to, u
 	const struct tl_python *py = w->py;
 	u64 previous = PYTHON_WORD(w->cframe + py->cframe_previous);
 
-	/* The last is in the thread's state, and no call of the loop has it. */
-	if (!previous)
+	/* The last is in the thread's state, and no call of the loop has it. 3.10 leaves it unset.
+	 */
+	if (!previous || w->cframe - w->state < PYTHON_STATE_BYTES)
 		return true;
 	*(*to)++ = (struct tl_item){ TL_ITEM_ANCHOR, (s64)w->cframe };
 	w->cframe = TL_USER_OBJECT(previous);

@@ -153,14 +153,15 @@ struct store_order {
 
 /*
  * Epochs are merged in order, and a handler of a later one is later whatever its stamp. If their
- * low bits are equal and they are not, they are far enough apart for the stamps to tell.
+ * low bits are equal and they are not, they are far enough apart for the stamps to tell. A store
+ * that was held is out of that order, and has only its stamp.
  */
-static bool store_is_older(u64 stamp, struct store_order order, const u64 *value)
+static bool store_is_older(u64 stamp, struct store_order order, const u64 *value, bool was_held)
 {
 	struct store_order other;
 
 	memcpy(&other, &value[2], sizeof(other));
-	if (!value[1] || order.epoch != other.epoch)
+	if (!value[1] || (order.epoch != other.epoch && !was_held))
 		return false;
 	if (stamp != value[1])
 		return stamp < value[1];
@@ -176,7 +177,7 @@ static void store_merge(struct tl_context *c, const struct update *u, u64 *value
 
 	if (g->fields & TL_TALLY_TURN)
 		order.turn = u->tally[TL_TALLY_AT(g->fields, TL_TALLY_TURN)];
-	if (store_is_older(stamp, order, value))
+	if (store_is_older(stamp, order, value, c->merges_held))
 		return;
 	if (g->type == TL_STRING) {
 		struct tl_str s = tl_string_receive(c, g, &rest, g->name_columns & TL_VALUE_COLUMN);
@@ -332,7 +333,7 @@ static const u64 *batch_merge(struct tl_merge *m, struct form *forms, const u64 
 		if (!partial->tally[0] || tl_unlikely(form->is_left))
 			continue;
 		if (tl_unlikely(form->may_hold) &&
-		    m->hold(m->context, form->store->global, partial)) {
+		    m->hold(m->context, form->store->global, partial, cpu)) {
 			*(u64 *)partial->tally = 0;
 			continue;
 		}

@@ -14,7 +14,7 @@ struct tl_merge {
 	/* Or NULL. It may take a partial that has tokens, to be merged later; its count becomes 0.
 	 */
 	bool (*hold)(struct tl_context *c, const struct tl_global *g,
-		     const struct tl_partial *partial);
+		     const struct tl_partial *partial, u32 cpu);
 	u64 records;			  /* partials that said something */
 	u64 updates;			  /* what those that were merged stood for */
 	u64 lost;			  /* updates whose row or value got no memory */

@@ -16,6 +16,7 @@
 struct held {
 	struct held *next;
 	const struct tl_global *global;
+	u32 cpu;
 	u64 words[]; /* a partial */
 };
 
@@ -64,6 +65,8 @@ static bool strings_visit(struct tl_context *c, const struct tl_global *g,
 		else
 			any |= visit(c, tl_unpack_string(&key));
 	}
+	if (g->type == TL_STRING && !(g->name_columns & TL_VALUE_COLUMN))
+		any |= visit(c, tl_unpack_string(&key));
 	return any;
 }
 
@@ -73,13 +76,32 @@ static void held_free(struct held *h)
 	free(h);
 }
 
-/* The order of plain stores matters, and so does that of rows where only so many fit. */
-bool hold_offer(struct tl_context *c, const struct tl_global *g, const struct tl_partial *partial)
+static void held_add(struct held *h, const struct held *other)
+{
+	const u8 fields = h->global->fields;
+	const u64 *more = held_partial(other)->tally;
+	u64 *tally = held_partial(h)->tally, count = tally[0] + more[0];
+
+	if (!(fields & TL_TALLY_STAMP)) {
+		tl_tally_merge(fields, tally, more);
+		return;
+	}
+	if (more[TL_TALLY_AT(fields, TL_TALLY_STAMP)] >=
+	    tally[TL_TALLY_AT(fields, TL_TALLY_STAMP)]) {
+		memcpy(tally, more, TL_TALLY_WORDS(fields) * sizeof(u64));
+		h->cpu = other->cpu;
+	}
+	tally[0] = count;
+}
+
+/* An array that wraps keeps the rows that were merged last, so its partials cannot wait. */
+bool hold_offer(struct tl_context *c, const struct tl_global *g, const struct tl_partial *partial,
+		u32 cpu)
 {
 	const size_t bytes = held_bytes(partial->words);
 	struct held *h, **known;
 
-	if (!pending_is_possible() || g->fields & TL_TALLY_STAMP || g->flags & TL_GLOBAL_WRAPS ||
+	if (!pending_is_possible() || g->flags & TL_GLOBAL_WRAPS ||
 	    !strings_visit(c, g, partial, pending_in) || !quota_take_spare(bytes + NODE_BYTES))
 		return false;
 	h = malloc(bytes);
@@ -87,7 +109,7 @@ bool hold_offer(struct tl_context *c, const struct tl_global *g, const struct tl
 		quota_return(bytes + NODE_BYTES);
 		return false;
 	}
-	*h = (struct held){ all_held, g };
+	*h = (struct held){ all_held, g, cpu };
 	memcpy(h->words, partial, partial->words * sizeof(u64));
 	strings_visit(c, g, held_partial(h), pending_unify);
 	known = tsearch(h, &tree, held_compare);
@@ -96,7 +118,7 @@ bool hold_offer(struct tl_context *c, const struct tl_global *g, const struct tl
 		return true;
 	}
 	if (known)
-		tl_tally_merge(g->fields, held_partial(*known)->tally, partial->tally);
+		held_add(*known, h);
 	held_free(h);
 	return known;
 }
@@ -116,6 +138,7 @@ void hold_release(struct run *run, bool all)
 		return;
 	pending_refresh();
 	run->merge.hold = NULL;
+	c->merges_held = true;
 	for (struct held **link = &all_held, *h; (h = *link);) {
 		const struct tl_partial *partial = held_partial(h);
 
@@ -127,10 +150,11 @@ void hold_release(struct run *run, bool all)
 		*link = h->next;
 		tdelete(h, &tree, held_compare);
 		memory_set_collecting(true);
-		tl_merge_partials(&run->merge, h->words, partial->words, 0);
-		save_partials(&run->save, h->words, partial->words, 0);
+		tl_merge_partials(&run->merge, h->words, partial->words, h->cpu);
+		save_partials(&run->save, h->words, partial->words, h->cpu);
 		memory_set_collecting(false);
 		held_free(h);
 	}
+	c->merges_held = false;
 	run->merge.hold = hold;
 }

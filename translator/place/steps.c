@@ -269,8 +269,9 @@ static void report_build(struct unit *u, struct routine *report, struct endings 
 	list_each(use, &report->globals) {
 		const struct variable *global = use->at->variable;
 
-		report->sees_names |= global_place(global) == TL_FLUSHED &&
-				      global->plan->key_tokens & TRAIT_USER_SYMBOL;
+		report->sees_names |=
+			global_place(global) == TL_FLUSHED &&
+			(global->plan->tokens | global->plan->key_tokens) & TRAIT_USER_SYMBOL;
 	}
 	list_each(late, &report->late_writes)
 		if (late_write_overwrites(late->use))

@@ -1,0 +1,22 @@
+"""usage: load.py EVENTS
+
+As load.c, with each event under 20 frames of Python's. Every other one is in another file.
+"""
+import os
+import sys
+import time
+from typing import Any
+
+FRAMES = 20
+SEEKS = 'for _ in range(count): os.lseek(file, 7, 0)'
+
+call: Any = None
+for depth in range(FRAMES - 1):
+    space: dict[str, Any] = {'os': os, 'file': os.open('/dev/null', os.O_RDONLY), 'inner': call}
+    exec(compile(f'class Service:\n def handle_{depth}(count):\n  {"inner(count)" if depth else SEEKS}',
+                 f'/srv/shop/venv/lib/python3/site-packages/layer_{depth // 2}/handlers.py', 'exec'), space)
+    call = getattr(space['Service'], f'handle_{depth}')
+
+start, own = time.monotonic_ns(), time.process_time_ns()
+call(int(sys.argv[1]))
+print(f'load: {time.monotonic_ns() - start} ns, {time.process_time_ns() - own} its own', file=sys.stderr)
