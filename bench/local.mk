@@ -17,6 +17,6 @@ bench_merge_LDADD = libcore.a
 bench_lookup_SOURCES = bench/lookup.c $(bench_host)
 bench_lookup_LDADD = libcore.a $(GLIB_LIBS)
 
-EXTRA_DIST += bench/ebpf bench/floor bench/load.c bench/measure bench/reports \
+EXTRA_DIST += bench/ebpf bench/floor bench/load.c bench/load.py bench/measure bench/reports \
 	bench/run bench/saved.py \
 	bench/table.awk bench/tables bench/workloads

@@ -17,17 +17,20 @@
 #define PYTHON_FEW_FRAMES 4
 #define PYTHON_MOST_NAME_BYTES 2040 /* so that all of it is within a page of its string */
 #define PYTHON_MOST_LINES_BYTES (32 << 10)
-#define PYTHON_STATE_BYTES 280 /* in 3.10 */
+#define PYTHON_STATE_BYTES 280	   /* in 3.10 */
+#define PYTHON_COMPACT (1ULL << 3) /* these two follow a string's width */
+#define PYTHON_ASCII (1ULL << 4)
 #define PYTHON_OWNED_BY_C 3
 #define PYTHON_POINTER_TAGS 3ULL
 #define PYTHON_THREAD_WORDS 288 /* of the C library's block for a thread, which has its keys */
+#define PYTHON_NO_CODE (~0ULL)
 #define PYTHON_NO_SLOT 1
 #define PYTHON_KNOWN_SETS 512
 
 #define PYTHON_WORD(address) TL_USER_LOAD(u64, address, fault)
 #define PYTHON_OBJECT(address) TL_USER_OBJECT(PYTHON_WORD(address))
 
-/* The numbers of the code that has been sent, with `salt` added. */
+/* The numbers of the code that has been sent. */
 struct python_known {
 	u64 sets[PYTHON_KNOWN_SETS][2];
 };
@@ -35,7 +38,6 @@ struct python_known {
 struct python_walk {
 	const struct tl_python *py;
 	u64 state, frame, cframe;
-	u64 code_type; /* has been checked */
 };
 
 /* A string, or a table of lines. */
@@ -117,26 +119,30 @@ fault:
 	return false;
 }
 
-/* The frame's code; or 1 if it is no frame of the program's, and 0 if it is no frame at all. */
-TL_INLINE u64 python_frame_code(struct python_walk *w, u64 frame)
+TL_INLINE bool python_frame_is_mark(const struct tl_python *py, enum tl_python_form form, u64 frame)
 {
-	const struct tl_python *py = w->py;
-	u64 code, type;
+	return form == TL_PYTHON_MARKED &&
+	       TL_USER_LOAD(u8, frame + py->frame_owner, fault) >= PYTHON_OWNED_BY_C;
+fault:
+	return false;
+}
 
-	if (py->frame_owner &&
-	    TL_USER_LOAD(u8, frame + py->frame_owner, fault) >= PYTHON_OWNED_BY_C)
-		return 1;
-	code = TL_USER_OBJECT(PYTHON_WORD(frame + py->frame_code) & ~PYTHON_POINTER_TAGS);
-	type = PYTHON_WORD(code + py->object_type);
-	if (tl_likely(type == w->code_type))
-		return code;
-	/* A type's size comes after its name. */
-	if (PYTHON_WORD(TL_USER_OBJECT(type) + py->object_size + 2 * sizeof(u64)) != py->code_bytes)
-		return 0;
-	w->code_type = type;
-	return code;
+TL_INLINE u64 python_frame_code(const struct tl_python *py, enum tl_python_form form, u64 frame)
+{
+	const u64 tags = form == TL_PYTHON_MARKED ? PYTHON_POINTER_TAGS : 0;
+
+	return TL_USER_OBJECT(PYTHON_WORD(frame + py->frame_code) & ~tags);
 fault:
 	return 0;
+}
+
+/* A type's size comes after its name. */
+TL_INLINE bool python_is_code(const struct tl_python *py, u64 object)
+{
+	return PYTHON_WORD(PYTHON_OBJECT(object + py->object_type) + py->object_size +
+			   2 * sizeof(u64)) == py->code_bytes;
+fault:
+	return false;
 }
 
 /* It has no bytes if it cannot be read, or is of a subclass, which keeps them elsewhere. */
@@ -144,13 +150,13 @@ TL_INLINE struct python_text python_string(const struct tl_python *py, u64 strin
 {
 	const u64 head = TL_USER_OBJECT(string) + py->object_size;
 	u64 bits = PYTHON_WORD(head + 2 * sizeof(u64)) >> py->text_kind_shift, bytes;
-	const u32 width = bits & 7, compact = 1 << 3, ascii = 1 << 4;
+	const u32 width = bits & 7;
 
-	if (!(bits & compact))
+	if (!(bits & PYTHON_COMPACT))
 		goto fault;
 	bytes = PYTHON_WORD(head) * width;
 	return (struct python_text){
-		head - py->object_size + (bits & ascii ? py->ascii_bytes : py->text_bytes),
+		head - py->object_size + (bits & PYTHON_ASCII ? py->ascii_bytes : py->text_bytes),
 		{ bytes < PYTHON_MOST_NAME_BYTES ? bytes : PYTHON_MOST_NAME_BYTES, width },
 	};
 fault:
@@ -171,21 +177,34 @@ fault:
 
 TL_INLINE u64 python_mix(u64 hash, u64 word)
 {
-	return (hash + word) * 0x9e3779b97f4a7c15ULL;
+	return (hash + word) * 0x5bd1e995;
 }
 
-/* Python's own hash if it has made one, or else one of all the characters. */
+/*
+ * Python's own hash if it has made one, or else one of all the characters. It takes them by the 16
+ * bytes that Python allocates in, and what else those have does not change.
+ */
 TL_INLINE u64 python_string_hash(const struct tl_python *py, u64 string)
 {
-	u64 hash = PYTHON_WORD(TL_USER_OBJECT(string) + py->object_size + sizeof(u64));
-	struct python_text text;
+	const u64 object = TL_USER_OBJECT(string), head = object + py->object_size;
+	u64 hash = PYTHON_WORD(head + sizeof(u64)), at = object + (py->ascii_bytes & -16), end;
 
 	if (hash != ~0ULL)
 		return hash;
-	text = python_string(py, string);
-	hash = text.part.bytes;
-	for (u64 at = text.start; at < text.start + text.part.bytes; at += sizeof(u64))
+	hash = PYTHON_WORD(head);
+	end = object + py->ascii_bytes + hash;
+	if (tl_unlikely(
+		    !(PYTHON_WORD(head + 2 * sizeof(u64)) & PYTHON_ASCII << py->text_kind_shift) ||
+		    hash > PYTHON_MOST_NAME_BYTES)) {
+		const struct python_text text = python_string(py, string);
+
+		at = text.start & -16ULL;
+		end = text.start + text.part.bytes;
+	}
+	do {
 		hash = python_mix(hash, PYTHON_WORD(at));
+		hash = python_mix(hash, PYTHON_WORD(at + sizeof(u64)));
+	} while ((at += 2 * sizeof(u64)) < end);
 	return hash;
 fault:
 	return 0;
@@ -193,11 +212,9 @@ fault:
 
 TL_INLINE u64 python_lines_hash(const struct tl_python *py, u64 lines)
 {
-	const u64 head = TL_USER_OBJECT(lines) + py->object_size, bytes = PYTHON_WORD(head);
-	const u64 start = head + 2 * sizeof(u64);
+	const u64 head = TL_USER_OBJECT(lines) + py->object_size;
 
-	return python_mix(python_mix(python_mix(lines, bytes), PYTHON_WORD(start)),
-			  PYTHON_WORD(TL_USER_OBJECT(start + (bytes & -sizeof(u64)))));
+	return python_mix(head, PYTHON_WORD(head) << 48) + PYTHON_WORD(head + 2 * sizeof(u64));
 fault:
 	return 0;
 }
@@ -242,42 +259,41 @@ fault:
 	return NULL;
 }
 
-/* Neighbouring frames often have the same file, or the same code. */
-struct python_last {
-	u64 code, number;
-	u64 file, file_hash;
+/* Neighbouring frames often have the same file. */
+struct python_file {
+	u64 string, hash;
 };
 
 /*
  * Code is freed, and other code made at its address, with its strings at theirs. So its number
- * comes from what those say. It is 0 for the shim that calls __init__, which Python hides too.
+ * comes from what those say. It is 0 if the code cannot be read.
  */
-TL_INLINE bool python_code_number(const struct tl_python *py, u64 code, struct python_last *last)
+TL_INLINE u64 python_code_number(const struct tl_python *py, u64 code, struct python_file *last,
+				 const u64 *salt)
 {
-	const u64 name = PYTHON_WORD(code + py->code_name),
-		  file = PYTHON_WORD(code + py->code_file);
-	const u64 line = TL_USER_LOAD(u32, code + py->code_first_line, fault);
-	u64 hash = python_lines_hash(py, PYTHON_WORD(code + py->code_lines)) + line;
+	const u64 file = PYTHON_WORD(code + py->code_file);
+	u64 hash;
 
-	if (file != last->file) {
-		last->file = file;
-		last->file_hash = python_string_hash(py, file);
-	}
-	hash = python_mix(python_mix(hash, last->file_hash), python_string_hash(py, name));
-	last->code = code;
-	last->number = tl_unlikely(!line && name == file) ? 0 : hash | TL_CODE_MARK;
-	return true;
+	if (file != last->string)
+		*last = (struct python_file){ file,
+					      python_mix(*salt, python_string_hash(py, file)) };
+	hash = python_mix(last->hash, python_lines_hash(py, PYTHON_WORD(code + py->code_lines)));
+	hash = python_mix(hash, TL_USER_LOAD(u32, code + py->code_first_line, fault));
+	return python_mix(hash, python_string_hash(py, PYTHON_WORD(code + py->code_name))) |
+	       TL_CODE_MARK;
 fault:
-	return false;
+	return 0;
 }
 
-TL_INLINE s64 python_frame_offset(const struct tl_python *py, u64 frame, u64 code)
+TL_INLINE s64 python_frame_offset(const struct tl_python *py, enum tl_python_form form, u64 frame,
+				  u64 code)
 {
 	u64 start = code + py->code_bytes, copy;
 
-	if (py->form == TL_PYTHON_PAIRED)
-		return 2 * (s64)(s32)TL_USER_LOAD(u32, frame + py->frame_place, fault);
-	if (py->frame_copy && (copy = TL_USER_LOAD(u32, frame + py->frame_copy, fault)))
+	if (form == TL_PYTHON_PAIRED)
+		return 2 * (s64)TL_USER_LOAD(s32, frame + py->frame_place, fault);
+	if (form == TL_PYTHON_MARKED && tl_unlikely(py->frame_copy) &&
+	    (copy = TL_USER_LOAD(u32, frame + py->frame_copy, fault)))
 		start = PYTHON_WORD(TL_USER_OBJECT(PYTHON_WORD(code + py->code_copies) +
 						   (1 + copy) * sizeof(u64)));
 	return (s64)(PYTHON_WORD(frame + py->frame_place) - start);
@@ -286,7 +302,8 @@ fault:
 }
 
 /* Moves on to the next C frame. `outer` is the first frame beyond those that it runs. */
-TL_INLINE bool python_cframe_leave(struct python_walk *w, struct tl_item **to, u64 *outer)
+TL_INLINE bool python_cframe_leave(struct python_walk *w, enum tl_python_form form,
+				   struct tl_item **to, u64 *outer)
 {
 	const struct tl_python *py = w->py;
 	u64 previous = PYTHON_WORD(w->cframe + py->cframe_previous);
@@ -297,7 +314,7 @@ TL_INLINE bool python_cframe_leave(struct python_walk *w, struct tl_item **to, u
 		return true;
 	*(*to)++ = (struct tl_item){ TL_ITEM_ANCHOR, (s64)w->cframe };
 	w->cframe = TL_USER_OBJECT(previous);
-	if (py->form == TL_PYTHON_GROUPED) {
+	if (form == TL_PYTHON_GROUPED) {
 		previous = PYTHON_WORD(w->cframe + py->cframe_previous);
 		*outer = previous ? PYTHON_WORD(TL_USER_OBJECT(previous) + py->cframe_frame) : 0;
 	}
@@ -309,75 +326,124 @@ fault:
 /* A turn of the walk makes up to this many items, besides code, and then there may be a cut. */
 #define PYTHON_SPARE_ITEMS 8
 
-/* Puts the items before `end`, and returns where they stop. `full` is set if room was short. */
-TL_INLINE struct tl_item *python_walk_put(struct python_walk *w, struct python_known *known,
-					  u64 salt, struct tl_item *to, const struct tl_item *end,
-					  bool *full)
+struct python_output {
+	struct tl_item *next;
+	const struct tl_item *end;
+	const struct tl_item *last; /* that the number of items allows, if room does */
+	struct python_known *known;
+	u64 salt;
+	bool is_full;
+};
+
+TL_INLINE void python_output_limit(struct python_output *out, const void *last)
 {
-	const struct tl_python *py = w->py;
-	struct python_last last = { 0 };
-	u64 outer = 0;
+	out->last = last < (const void *)out->end ? last : out->end;
+}
 
-	end -= PYTHON_SPARE_ITEMS;
-	if (py->form == TL_PYTHON_GROUPED && (outer = PYTHON_WORD(w->cframe + py->cframe_previous)))
+/* Puts the code, and returns where its frame goes. NULL if it is no code, or does not fit. */
+TL_INLINE struct tl_item *python_code_tell(struct python_walk *w, u64 code, u64 number, u64 *set,
+					   struct tl_item *to, struct python_output *out)
+{
+	struct tl_item *next;
+
+	if (!number || !python_is_code(w->py, code))
+		return NULL;
+	next = python_code_put(w->py, code, to, out->end);
+	out->is_full = !next;
+	if (!next)
+		return NULL;
+	python_output_limit(out, (const char *)out->last + ((char *)next - (char *)to));
+	set[1] = set[0];
+	set[0] = number;
+	return next;
+}
+
+/* The form is a constant. False if the frames go on beyond those that it has put. */
+TL_INLINE bool python_frames_put(struct python_walk *w, enum tl_python_form form,
+				 struct python_output *out)
+{
+	const struct tl_python *py = form == TL_PYTHON_MARKED ? w->py : &tl_python_fixed[form];
+	u64 outer = 0, frame = w->frame, known_code = PYTHON_NO_CODE, number = 0;
+	struct python_file file = { .string = PYTHON_NO_CODE };
+	struct tl_item *to = out->next, *told;
+	bool is_whole = false;
+
+	if (form == TL_PYTHON_GROUPED && (outer = PYTHON_WORD(w->cframe + py->cframe_previous)))
 		outer = PYTHON_WORD(TL_USER_OBJECT(outer) + py->cframe_frame);
-	for (u32 left = TL_MOST_FRAMES; w->frame; left--) {
-		const u64 frame = TL_USER_OBJECT(w->frame), code = python_frame_code(w, frame);
+	/* Each turn puts an item. */
+	while (tl_likely(to <= out->last)) {
+		u64 code;
 
-		if (tl_unlikely(to > end))
-			goto short_of_room;
-		if (tl_unlikely(!code || !left))
-			goto fault;
-		if (code == 1) {
+		frame = TL_USER_OBJECT(frame);
+		if (python_frame_is_mark(py, form, frame)) {
 			*to++ = (struct tl_item){ TL_ITEM_ANCHOR, (s64)frame };
-		} else if (code != last.code) {
+			goto next;
+		}
+		code = python_frame_code(py, form, frame);
+		if (tl_likely(code != known_code)) {
 			u64 *set;
 
-			if (!python_code_number(py, code, &last))
-				goto fault;
-			set = known->sets[last.number >> 54 & (PYTHON_KNOWN_SETS - 1)];
-			if (tl_unlikely(set[0] != last.number + salt) &&
-			    set[1] != last.number + salt && last.number) {
-				struct tl_item *next = python_code_put(py, code, to, end);
-
-				if (!next)
-					goto short_of_room;
-				to = next;
-				set[1] = set[0];
-				set[0] = last.number + salt;
+			known_code = code;
+			number = python_code_number(py, code, &file, &out->salt);
+			set = out->known->sets[(number >> 32) % PYTHON_KNOWN_SETS];
+			if (tl_unlikely(!number || (set[0] != number && set[1] != number))) {
+				told = python_code_tell(w, code, number, set, to, out);
+				if (!told)
+					goto fault;
+				to = told;
 			}
 		}
-		if (code != 1 && last.number)
-			*to++ = (struct tl_item){ last.number,
-						  python_frame_offset(py, frame, code) };
-		w->frame = PYTHON_WORD(frame + py->frame_previous);
-		if ((py->form == TL_PYTHON_PAIRED ||
-		     (py->form == TL_PYTHON_GROUPED && w->frame == outer)) &&
-		    !python_cframe_leave(w, &to, &outer))
+		*to++ = (struct tl_item){ number, python_frame_offset(py, form, frame, code) };
+	next:
+		frame = PYTHON_WORD(frame + py->frame_previous);
+		if ((form == TL_PYTHON_PAIRED || (form == TL_PYTHON_GROUPED && frame == outer)) &&
+		    !python_cframe_leave(w, form, &to, &outer))
 			goto fault;
+		if (tl_unlikely(!frame)) {
+			/* A call of the loop that is just beginning has no frame yet. */
+			is_whole = form != TL_PYTHON_PAIRED ||
+				   python_cframe_leave(w, form, &to, &outer);
+			break;
+		}
 	}
-	/* A call of the loop that is just beginning has no frame yet. */
-	if (py->form != TL_PYTHON_PAIRED || python_cframe_leave(w, &to, &outer))
-		return to;
-	goto fault;
-short_of_room:
-	*full = true;
+	out->is_full = !is_whole && to > out->end;
 fault:
-	*to++ = (struct tl_item){ .what = TL_ITEM_CUT };
-	return to;
+	out->next = to;
+	return is_whole;
+}
+
+/* The output's `end` is PYTHON_SPARE_ITEMS before that of its room. */
+TL_INLINE void python_walk_put(struct python_walk *w, struct python_output *out)
+{
+	bool is_whole;
+
+	python_output_limit(out, out->next + TL_MOST_ITEMS - PYTHON_SPARE_ITEMS);
+	if (w->py->form == TL_PYTHON_PAIRED)
+		is_whole = python_frames_put(w, TL_PYTHON_PAIRED, out);
+	else if (w->py->form == TL_PYTHON_GROUPED)
+		is_whole = python_frames_put(w, TL_PYTHON_GROUPED, out);
+	else
+		is_whole = python_frames_put(w, TL_PYTHON_MARKED, out);
+	if (!is_whole)
+		*out->next++ = (struct tl_item){ .what = TL_ITEM_CUT };
 }
 
 /* The name of the innermost function. */
 TL_INLINE struct python_text python_walk_name(struct python_walk *w)
 {
-	for (u32 left = PYTHON_FEW_FRAMES; w->frame && left; left--) {
-		const u64 frame = TL_USER_OBJECT(w->frame), code = python_frame_code(w, frame);
+	const struct tl_python *py = w->py;
 
-		if (!code)
-			break;
-		if (code != 1)
-			return python_string(w->py, PYTHON_WORD(code + w->py->code_name));
-		w->frame = PYTHON_WORD(frame + w->py->frame_previous);
+	for (u32 left = PYTHON_FEW_FRAMES; w->frame && left; left--) {
+		const u64 frame = TL_USER_OBJECT(w->frame);
+
+		if (!python_frame_is_mark(py, py->form, frame)) {
+			const u64 code = python_frame_code(py, py->form, frame);
+
+			if (!python_is_code(py, code))
+				break;
+			return python_string(py, PYTHON_WORD(code + py->code_name));
+		}
+		w->frame = PYTHON_WORD(frame + py->frame_previous);
 	}
 fault:
 	return (struct python_text){ 0 };

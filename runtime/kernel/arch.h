@@ -28,6 +28,7 @@ unsigned long tl_kernel_frame(unsigned long address);
 TL_INLINE bool tl_is_module_address(u64 address);
 /* Is safe in any context, and brings no page in. Returns how many bytes it did not copy. */
 TL_INLINE unsigned long tl_user_copy(void *to, const void __user *from, unsigned long bytes);
+/* TL_TRY_LOAD_USER is TL_TRY_LOAD for user memory that is open, at an address that was checked. */
 /* The lesser of the two, with no branch that speculation could pass. */
 TL_INLINE u64 tl_address_clamp(u64 address, const u64 *limit);
 /* A number that no other address space has had, and a count of its unmappings or more. */

@@ -30,6 +30,27 @@ struct tl_python {
 	u16 text_kind_shift;
 };
 
+#define TL_PYTHON_SHARED .thread_next = 8, .object_type = 8, .object_size = 16, .text_kind_shift = 2
+
+/* 3.10 to 3.12, which do not publish theirs. Only the first two have their forms. */
+static const struct tl_python tl_python_fixed[] = {
+	{ TL_PYTHON_SHARED, .form = TL_PYTHON_PAIRED, .runtime_interpreters = 32,
+	  .interpreter_threads = 8, .thread_id = 176, .thread_frame = 24, .thread_cframe = 48,
+	  .cframe_previous = 8, .frame_previous = 24, .frame_code = 32, .frame_place = 96,
+	  .code_name = 112, .code_file = 104, .code_lines = 120, .code_first_line = 40,
+	  .code_bytes = 176, .ascii_bytes = 48, .text_bytes = 72 },
+	{ TL_PYTHON_SHARED, .form = TL_PYTHON_GROUPED, .runtime_interpreters = 40,
+	  .interpreter_threads = 16, .thread_id = 152, .thread_cframe = 56, .cframe_frame = 8,
+	  .cframe_previous = 16, .frame_previous = 48, .frame_code = 32, .frame_place = 56,
+	  .code_name = 128, .code_file = 112, .code_lines = 136, .code_first_line = 72,
+	  .code_bytes = 184, .ascii_bytes = 48, .text_bytes = 72 },
+	{ TL_PYTHON_SHARED, .form = TL_PYTHON_MARKED, .runtime_interpreters = 40,
+	  .interpreter_threads = 72, .thread_id = 136, .thread_cframe = 56, .frame_previous = 8,
+	  .frame_place = 56, .frame_owner = 70, .code_name = 128, .code_file = 112,
+	  .code_lines = 136, .code_first_line = 68, .code_bytes = 192, .ascii_bytes = 40,
+	  .text_bytes = 56 },
+};
+
 /* It holds for the process, and for those that it forks, until they execute something else. */
 struct tl_interpreter {
 	u64 runtime; /* the address of _PyRuntime */
@@ -38,7 +59,7 @@ struct tl_interpreter {
 };
 
 #define TL_FRAMES_TAG 0xfffffffeu
-#define TL_MOST_FRAMES 1000
+#define TL_MOST_ITEMS 2048 /* besides those of code */
 
 /* What an item is, unless it is a frame. Then it is its code's number, which is none of these. */
 enum tl_item_kind {
@@ -57,8 +78,8 @@ struct tl_item {
 };
 
 /*
- * The words of a record with TL_FRAMES_TAG, which comes just before its snapshot. A context sends
- * the code that a number stands for at least once in each era in which it uses that number.
+ * The words of a record with TL_FRAMES_TAG, which comes just before its snapshot. A number is
+ * used for one era, and each context first sends the code that it stands for.
  */
 struct tl_frames {
 	u64 snapshot; /* its id */

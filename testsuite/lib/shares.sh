@@ -3,11 +3,6 @@
 # shellcheck source=testsuite/lib/checks.sh
 . "$SRCDIR/lib/checks.sh"
 
-# waits_fold FILE: puts each of offcputime's stacks on a line, with its time last.
-waits_fold() {
-	awk -v RS= '$2 == "ms" { gsub(/\n/, ";"); print $0, $1 }' "$1"
-}
-
 # share FOLDED PATTERN OTHER: prints the percentage that the first has of the two.
 share() {
 	awk -v a="$2" -v b="$3" 'index($0, a) { x += $NF } index($0, b) { y += $NF }

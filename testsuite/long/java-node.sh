@@ -32,8 +32,9 @@ runs 0 "$STAP" -r "$release" -p4 -m waiting --example offcputime
 
 # profile NAME MODULE COMMAND
 profile() {
-	"$GUEST" -r "$release" -c 1 -i -m 2048 "$STAPRUN" --format=folded --flamegraph "$1.svg" -c "$3" "$2.ko" \
-		> "$1" 2> "$1.err" || fail "$1: the run failed: $(< "$1.err")"
+	"$GUEST" -r "$release" -c 1 -i -m 2048 "$STAPRUN" --save "$1.saved" -c "$3" "$2.ko" \
+		> /dev/null 2> "$1.err" || fail "$1: the run failed: $(< "$1.err")"
+	"$STAPRUN" --merge --format=folded --flamegraph "$1.svg" "$1.saved" > "$1" || fail "$1: no merge"
 }
 
 # whole NAME PATTERN: nearly all stacks that have `spin` match.
@@ -52,8 +53,8 @@ for name in java-exit java-jcmd; do
 done
 holds java-exit.svg 'data-name="[^"]*Split.most.*hsl\(1[345].,'
 profile java-waits waiting "$java $at_exit Split"
-near 'Java off the CPU' "$(share <(waits_fold java-waits) Split.most Split.least)" 75 5
-holds <(waits_fold java-waits) 'JVM_Sleep .*Split\.most.*JavaCalls::call_helper'
+near 'Java off the CPU' "$(share java-waits Split.most Split.least)" 75 5
+holds java-waits 'JavaCalls::call_helper;.*Split\.most.*;JVM_Sleep'
 profile java-bare busy 'java Split'
 holds java-bare.err "\(java\) has frames with no name.* 'jcmd [0-9]+ Compiler.perfmap'"
 
@@ -66,7 +67,7 @@ for name in node-map node-dump; do
 done
 holds node-map.svg 'data-name="[^"]*most .*hsl\([56].,'
 profile node-waits waiting "$node --perf-basic-prof split.js"
-near 'Node off the CPU' "$(share <(waits_fold node-waits) 'most ' 'least ')" 75 5
-holds <(waits_fold node-waits) 'pthread_cond.*most .*node::Start'
+near 'Node off the CPU' "$(share node-waits 'most ' 'least ')" 75 5
+holds node-waits 'node::Start.*most .*pthread_cond'
 profile node-bare busy 'node split.js'
 holds node-bare.err '\(node\) has frames with no name.* --perf-basic-prof'

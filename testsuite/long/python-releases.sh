@@ -34,14 +34,14 @@ fib(23)
 sorted([0], key=lambda _: wait())
 END
 builds both 'probe timer.profile.freq.hz(9973) { if (pid() == target() && python_function() == "fib") @[ubacktrace()] = @count() }
-	probe syscall.clock_nanosleep, syscall.pselect6, syscall.select { if (pid() == target()) print(sprint_ubacktrace()) }' \
+	probe syscall.clock_nanosleep, syscall.pselect6 { if (pid() == target()) print(sprint_ubacktrace()) }' \
 	-r "$release" -s 16
 cat > job << END
 rm -f ready
 "$STAPRUN" --format=folded -c "\$1 calls.py" both.ko > ours &
 until [ -e ready ]; do sleep 0.2; done
 sleep 0.5
-"$top/3.9/bin/py-spy" dump -p "\$(pgrep -n -f '^[^ ]*python3 calls.py')" > theirs
+"$top/3.9/bin/py-spy" dump --nonblocking -p "\$(pgrep -n -f '^[^ ]*python3 calls.py')" > theirs
 wait
 END
 for version in 3.10 3.11 3.12 3.13; do

@@ -26,7 +26,7 @@ cat > job << END
 set -e
 command='/usr/bin/python3 split.py 10'
 "$STAPRUN" --format=folded --flamegraph busy.svg --pprof busy.pb.gz --save busy.saved -c "\$command" busy.ko > busy
-"$STAPRUN" -c "\$command" waiting.ko > waiting
+"$STAPRUN" --save waiting.saved -c "\$command" waiting.ko > waiting
 "$STAPRUN" --format=folded -c "\$command" named.ko > named
 "$STAPRUN" --format=folded -c 'sh -c "./future; exec ./future"' busy.ko > future.out 2> future.err
 END
@@ -34,7 +34,9 @@ END
 same 'the messages' "$(grep -v 'lost . timer samples' log)" ''
 
 near 'on the CPU' "$(share busy 'most (split.py:12);' 'least (split.py:17);')" 75 5
-near 'off the CPU' "$(share <(waits_fold waiting) 'split.py:13 [python]' 'split.py:18 [python]')" 75 3
+holds waiting "^most at $PWD/split.py:13 \[python\]\$"
+runs 0 "$STAPRUN" --merge --format=folded waiting.saved
+near 'off the CPU' "$(share out 'most (split.py:13);' 'least (split.py:18);')" 75 3
 holds busy ';<module> \(split.py:22\);most \(split.py:12\);spin \(split.py:[78]\);_PyEval_EvalFrameDefault [0-9]+$'
 holds named '^spin [0-9]{3,}$'
 

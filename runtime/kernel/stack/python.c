@@ -1,6 +1,7 @@
 /* The module's use of core/python.h: for user stacks, and python_function(). */
 #include "kernel/stack/interpreter.h"
 
+#include "abi/cpu.h"
 #include "abi/primitives.h"
 #include "core/unicode.h"
 #include "kernel/arch.h"
@@ -8,12 +9,11 @@
 
 /* The page at the limit is never mapped. */
 #define TL_USER_OBJECT(address) tl_address_clamp(address, &tl_user_limit)
-#define TL_USER_LOAD(type, address, label)                                 \
-	({                                                                 \
-		const type __user *from_ = (const type __user *)(address); \
-		type value_;                                               \
-		unsafe_get_user(value_, from_, label);                     \
-		value_;                                                    \
+#define TL_USER_LOAD(type, address, label)                      \
+	({                                                      \
+		u64 value_;                                     \
+		TL_TRY_LOAD_USER(type, value_, address, label); \
+		value_;                                         \
 	})
 
 #include "core/python.h"
@@ -35,7 +35,7 @@ static __always_inline bool walk_open(struct python_walk *w, struct tl_family *f
 
 	if (tl_user_copy(&interpreter, head, sizeof(interpreter)) || !interpreter)
 		return false;
-	*w = (struct python_walk){ .py = &in->python, .code_type = ~0ULL };
+	*w = (struct python_walk){ .py = &in->python };
 	pagefault_disable();
 	if (user_read_access_begin(head, sizeof(interpreter))) {
 		if (python_walk_begin(w, interpreter, self, &family->slot))
@@ -53,36 +53,42 @@ static __always_inline void walk_close(void)
 }
 
 /* The items are written where the record will be, before its length is known. */
-void tl_python_send(struct tl_context *c, u64 snapshot)
+static noinline bool frames_send(struct tl_context *c, struct tl_family *family, u64 snapshot)
 {
-	struct tl_lane *lane = tl_lane_of(c);
-	struct python_known *known = READ_ONCE(tl_cpus[c->cpu]->lanes->known_code);
+	struct tl_lane *lane = tl_lane_of(c), *first = tl_cpus[c->cpu]->lanes;
 	struct tl_record *record = (void *)(c->ring + (c->ring_next & c->ring_mask));
 	struct tl_frames *frames = (void *)record->words;
-	const u64 room = tl_ring_room(c) / FRAMES_RING_SHARE;
 	const u32 era = jiffies >> ERA_SHIFT;
-	/* What another context has sent may come later, and what was taken back never does. */
-	const u64 salt = python_mix(era + ((u64)lane->take_backs << 32), (u64)lane);
-	struct tl_item *end;
+	struct python_output out = {
+		.next = frames->items,
+		.end = (struct tl_item *)((char *)record + tl_ring_room(c) / FRAMES_RING_SHARE) -
+		       PYTHON_SPARE_ITEMS,
+		.known = READ_ONCE(first->known_code),
+		/* What another context has sent may come later, and what was taken back never does.
+		 */
+		.salt = python_mix(python_mix(era, (u64)lane->take_backs << 32), lane - first),
+	};
 	struct python_walk w;
-	bool full = false;
 
-	for (struct tl_family *f = NULL; known && (f = tl_family_next(current->mm, f));) {
-		if (!walk_open(&w, f))
-			continue;
-		full = room < 2 * PYTHON_SPARE_ITEMS * sizeof(*end);
-		end = full ? NULL
-			   : python_walk_put(&w, known, salt, frames->items, (void *)record + room,
-					     &full);
-		walk_close();
-		if (end) {
-			*frames = (struct tl_frames){ snapshot, era, w.py->form };
-			tl_record(c, TL_FRAMES_TAG, (u64 *)end - record->words);
-		}
-		if (full)
-			tl_lose(c, TL_LOST_STACKS, 1);
-		return;
-	}
+	/* The snapshot will find no room either, and count the loss. */
+	if (out.end < out.next || !out.known || !walk_open(&w, family))
+		return false;
+	python_walk_put(&w, &out);
+	walk_close();
+	*frames = (struct tl_frames){ snapshot, era, w.py->form };
+	tl_record(c, TL_FRAMES_TAG, (u64 *)out.next - record->words);
+	if (out.is_full)
+		tl_lose(c, TL_LOST_STACKS, 1);
+	return true;
+}
+
+void tl_python_send(struct tl_context *c, u64 snapshot)
+{
+	struct tl_family *family = NULL;
+
+	do
+		family = tl_family_next(current->mm, family);
+	while (family && !frames_send(c, family, snapshot));
 }
 
 static struct tl_str name_read(struct tl_context *c, struct python_text name)

@@ -44,6 +44,7 @@ struct language {
 	/* An interpreter has these. The first is how the names of its native loop begin. */
 	const char *loop;
 	u32 (*line_find)(const struct code *code, u64 offset);
+	bool (*hides)(const struct code *code);
 	/* Says why the frames of this file's interpreter cannot be read. */
 	void (*refuse)(const struct engine *engine, const char *path);
 

@@ -18,27 +18,6 @@
 #define SMALL_RUNTIME_BYTES 4096
 #define PUBLISHED_WORDS 96
 
-#define SHARED_UNTIL_3_12 \
-	.thread_next = 8, .object_type = 8, .object_size = 16, .text_kind_shift = 2
-
-static const struct tl_python fixed[] = {
-	{ SHARED_UNTIL_3_12, .form = TL_PYTHON_PAIRED, .runtime_interpreters = 32,
-	  .interpreter_threads = 8, .thread_id = 176, .thread_frame = 24, .thread_cframe = 48,
-	  .cframe_previous = 8, .frame_previous = 24, .frame_code = 32, .frame_place = 96,
-	  .code_name = 112, .code_file = 104, .code_lines = 120, .code_first_line = 40,
-	  .code_bytes = 176, .ascii_bytes = 48, .text_bytes = 72 },
-	{ SHARED_UNTIL_3_12, .form = TL_PYTHON_GROUPED, .runtime_interpreters = 40,
-	  .interpreter_threads = 16, .thread_id = 152, .thread_cframe = 56, .cframe_frame = 8,
-	  .cframe_previous = 16, .frame_previous = 48, .frame_code = 32, .frame_place = 56,
-	  .code_name = 128, .code_file = 112, .code_lines = 136, .code_first_line = 72,
-	  .code_bytes = 184, .ascii_bytes = 48, .text_bytes = 72 },
-	{ SHARED_UNTIL_3_12, .form = TL_PYTHON_MARKED, .runtime_interpreters = 40,
-	  .interpreter_threads = 72, .thread_id = 136, .thread_cframe = 56, .frame_previous = 8,
-	  .frame_place = 56, .frame_owner = 70, .code_name = 128, .code_file = 112,
-	  .code_lines = 136, .code_first_line = 68, .code_bytes = 192, .ascii_bytes = 40,
-	  .text_bytes = 56 },
-};
-
 /* Which word of _Py_DebugOffsets has each offset, from 3.13 on. */
 static const struct tl_python published[] = {
 	{ .runtime_interpreters = 5,
@@ -163,9 +142,9 @@ static bool layout_find(Elf *elf, Elf_Scn *runtime, const GElf_Shdr *header, str
 	}
 	engine->version = version_find(elf, header->sh_size);
 	index = VERSION_MINOR(engine->version) - FIRST_MINOR;
-	if (index >= TL_COUNT_OF(fixed) || !VERSION_IS_FINAL(engine->version))
+	if (index >= TL_COUNT_OF(tl_python_fixed) || !VERSION_IS_FINAL(engine->version))
 		return false;
-	engine->interpreter.python = fixed[index];
+	engine->interpreter.python = tl_python_fixed[index];
 	return true;
 }
 
@@ -261,11 +240,18 @@ static u32 python_line_find(const struct code *code, u64 offset)
 	return (code->form == TL_PYTHON_PAIRED ? line_in_pairs : line_in_entries)(code, offset);
 }
 
+/* From 3.13 a shim calls __init__, and Python's own tracebacks leave that out. */
+static bool python_hides(const struct code *code)
+{
+	return !code->first_line && !strcmp(code->file, "__init__");
+}
+
 const struct language language_python = {
 	.name = "python",
 	.kind = FRAME_PYTHON,
 	.recognize = python_recognize,
 	.loop = "_PyEval_EvalFrameDefault",
 	.line_find = python_line_find,
+	.hides = python_hides,
 	.refuse = python_refuse,
 };

@@ -92,10 +92,8 @@ bool codes_define(u64 number, const struct tl_frames *frames, const struct tl_co
 
 	if (!numbers || (s32)(frames->era - latest_era) > 0)
 		latest_era = frames->era;
-	if (known) {
-		(*known)->era = latest_era;
+	if (known)
 		return true;
-	}
 	is_sound = bytes >= sizeof(*code) && contents_put(&contents, code, bytes);
 	if (is_sound && !contents.cut) {
 		struct code wanted =

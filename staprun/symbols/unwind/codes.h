@@ -4,12 +4,12 @@
 
 #include "staprun/symbols/binary/binary.h"
 
-/* The number stands for this code, in this era at least. False if it is malformed. */
+/* The number stands for this code until its era is over. False if it is malformed. */
 bool codes_define(u64 number, const struct tl_frames *frames, const struct tl_code *code,
 		  u64 bytes);
 /* NULL if there was no memory for it. */
 struct binary *codes_find(u64 number);
-/* Drops the numbers that will be sent again before they are used. */
+/* Drops the numbers whose era is over. */
 void codes_sweep(void);
 
 #endif

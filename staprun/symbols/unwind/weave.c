@@ -4,17 +4,15 @@
 
 #include "staprun/symbols/unwind/codes.h"
 
-#define MOST_ANCHORS (TL_MOST_FRAMES + 2)
-
 static struct {
 	u64 snapshot;
 	bool is_kept, is_cut;
-	struct user_frame frames[TL_MOST_FRAMES];
+	struct user_frame frames[TL_MOST_ITEMS];
 	size_t count;
 	struct anchor {
 		u64 address;
 		size_t end; /* of the frames that are its own or further in */
-	} anchors[MOST_ANCHORS];
+	} anchors[TL_MOST_ITEMS];
 	size_t anchor_count;
 } kept;
 
@@ -22,8 +20,11 @@ static struct {
 static void frame_keep(const struct tl_item *item)
 {
 	struct binary *binary = codes_find(item->what);
-	struct spot *spot = binary ? spot_of_code(binary, item->detail) : NULL;
+	struct spot *spot;
 
+	if (binary && binary->code.language->hides(&binary->code))
+		return;
+	spot = binary ? spot_of_code(binary, item->detail) : NULL;
 	if (!spot) {
 		quota_lose(SHORTAGE_RECORDS);
 		kept.is_cut = true;
@@ -61,11 +62,11 @@ bool weave_take(const struct tl_record *record)
 			item = next - 1;
 		} else if (item->what == TL_ITEM_CUT) {
 			kept.is_cut = true;
-		} else if (kept.count == TL_MOST_FRAMES && item->what != TL_ITEM_ANCHOR) {
+		} else if (kept.count == TL_MOST_ITEMS && item->what != TL_ITEM_ANCHOR) {
 			return false;
 		} else if (item->what != TL_ITEM_ANCHOR) {
 			frame_keep(item);
-		} else if (!kept.is_cut && kept.anchor_count < MOST_ANCHORS) {
+		} else if (!kept.is_cut && kept.anchor_count < TL_MOST_ITEMS) {
 			kept.anchors[kept.anchor_count++] =
 				(struct anchor){ item->detail, kept.count };
 		}

@@ -5,7 +5,7 @@
 #include "abi/script.h"
 #include "staprun/symbols/unwind/unwind.h"
 
-#define WEAVE_MOST_FRAMES (UNWIND_MOST_FRAMES + TL_MOST_FRAMES + 1)
+#define WEAVE_MOST_FRAMES (UNWIND_MOST_FRAMES + TL_MOST_ITEMS + 1)
 
 /* Keeps a record with TL_FRAMES_TAG for the snapshot that follows it. False if it is malformed. */
 bool weave_take(const struct tl_record *record);

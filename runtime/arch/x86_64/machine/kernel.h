@@ -9,6 +9,7 @@
 #define TL_FTRACE_SAVES_ARGUMENTS IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS)
 #define TL_SWITCH_FUNCTION "__switch_to"
 #define TL_LANDING_PAD_BYTES ENDBR_INSN_SIZE
+#define TL_TRY_LOAD_USER TL_TRY_LOAD
 
 /* The call of ftrace is a no-op of five bytes until some tracer makes it a call or a jump. */
 TL_INLINE bool tl_is_ftrace_call(const u8 *code)
