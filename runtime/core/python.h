@@ -46,8 +46,7 @@ struct python_text {
 	struct tl_part part;
 };
 
-/* False unless the state is that of this thread. Then the walk starts at its frame, if it has one.
- */
+/* False unless the state is this thread's. Then the walk starts at its frame, if it has one. */
 TL_INLINE bool python_thread_enter(struct python_walk *w, u64 state, u64 self)
 {
 	const struct tl_python *py = w->py;
@@ -66,11 +65,11 @@ fault:
 }
 
 /* Returns the state that it has entered and that has a frame, or 0. */
-TL_INLINE u64 python_threads_search(struct python_walk *w, u64 interpreter, u64 self, u32 most)
+TL_INLINE u64 python_threads_search(struct python_walk *w, u64 interpreter, u64 self, u32 *left)
 {
 	u64 state = PYTHON_WORD(TL_USER_OBJECT(interpreter + w->py->interpreter_threads));
 
-	for (; state && most; most--) {
+	for (; state && *left; --*left) {
 		if (python_thread_enter(w, state, self) && w->frame)
 			return state;
 		state = PYTHON_WORD(TL_USER_OBJECT(state) + w->py->thread_next);
@@ -96,7 +95,7 @@ fault:
 TL_INLINE bool python_walk_begin(struct python_walk *w, u64 interpreter, u64 self, u32 *slot)
 {
 	const u32 known = tl_once(*slot);
-	u32 most = PYTHON_MOST_THREADS;
+	u32 left = PYTHON_MOST_THREADS;
 	u64 next, state;
 
 	for (u32 i = 0; interpreter && i < PYTHON_MOST_INTERPRETERS; i++, interpreter = next) {
@@ -106,14 +105,13 @@ TL_INLINE bool python_walk_begin(struct python_walk *w, u64 interpreter, u64 sel
 			if (state && python_thread_enter(w, state, self))
 				return w->frame;
 			/* It is no thread of Python's, unless the key has changed. */
-			most = PYTHON_FEW_THREADS;
+			left = PYTHON_FEW_THREADS;
 		}
-		state = python_threads_search(w, interpreter, self, most);
+		state = python_threads_search(w, interpreter, self, &left);
 		if (state && !i && !next && known != PYTHON_NO_SLOT)
 			tl_once(*slot) = python_slot_find(self, state);
 		if (state)
 			return true;
-		most = most / 2 ?: 1;
 	}
 fault:
 	return false;

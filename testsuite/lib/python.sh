@@ -22,5 +22,5 @@ marks_check() {
 	rm -f "$2.claims"
 	"$GUEST" -r "$1" -c 2 "$STAPRUN" -c "$3 marks.py $2.claims" marks.ko > "$2.out" 2> "$2.err" ||
 		fail "$2: the run failed: $(< "$2.err")"
-	stacks_judge "$2" '16 kinds, 7 native'
+	stacks_judge "$2" '18 kinds, 7 native'
 }

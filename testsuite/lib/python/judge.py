@@ -34,7 +34,7 @@ def judge(label, claimed, function, lines):
             return 'it is not cut short'
     elif got != claimed or '!' in outline:
         return 'Python saw:\n' + '\n'.join(claimed)
-    if label != 'too-deep' and not re.fullmatch(r'(\.*C?\.+LP+)+\.*C?\.+', outline):
+    if label not in ('too-deep', 'inner') and not re.fullmatch(r'(\.*C?\.+LP+)+\.*C?\.+', outline):
         return f'its frames are out of place: {outline}'
     if label == 'through-c':
         runs = [len(python_frames(lines[:i])) for i, kind in enumerate(outline) if kind == 'C']

@@ -1,6 +1,7 @@
 """Makes numbered events in every kind of frame, and writes down the stack that Python sees at each."""
 import asyncio
 import ctypes
+import importlib
 import os
 import sys
 import threading
@@ -102,6 +103,20 @@ def odd_code():
         exec(compile('x = 0\n' * 2000 + 'mark("odd")\n' + 'x = 1\n' * 10, file, 'exec'))
 
 
+def interpreters_run():
+    """The thread has a state in each, and the main one is the last to be searched."""
+    module = importlib.import_module('_interpreters' if sys.version_info >= (3, 13) else '_xxsubinterpreters')
+    others, number = [module.create() for _ in range(2)], os.getpid() << 20 | next(numbers)
+    module.run_string(others[0], f'''import os, sys
+os.write({claims}, b"{number}\\tinner\\t<module> at %s:3\\n" % sys._getframe().f_code.co_filename.encode())
+try: os.lseek(-1, {number}, 0)
+except OSError: pass''')
+    mark('outer')
+    threads_run()
+    for other in others:
+        module.destroy(other)
+
+
 def forked():
     child = os.fork()
     if not child:
@@ -127,6 +142,7 @@ def main():
     forked()
     threads_run()
     native.planted_threads(ctypes.CFUNCTYPE(None)(lambda: mark('c-thread')))
+    interpreters_run()
     code_churn()
     odd_code()
 
