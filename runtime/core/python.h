@@ -23,9 +23,14 @@
 #define PYTHON_OWNED_BY_C 3
 #define PYTHON_POINTER_TAGS 3ULL
 #define PYTHON_THREAD_WORDS 288 /* of the C library's block for a thread, which has its keys */
+#define PYTHON_MARK 1
 #define PYTHON_NO_CODE (~0ULL)
 #define PYTHON_NO_SLOT 1
 #define PYTHON_KNOWN_SETS 512
+/* Faults and long names count against the items of a walk, so that no heap makes it take long. */
+#define PYTHON_FAULT_ITEMS 64
+#define PYTHON_ITEM_BYTES 64
+#define PYTHON_SHORT_NAME_BYTES 256
 
 #define PYTHON_WORD(address) TL_USER_LOAD(u64, address, fault)
 #define PYTHON_OBJECT(address) TL_USER_OBJECT(PYTHON_WORD(address))
@@ -38,6 +43,15 @@ struct python_known {
 struct python_walk {
 	const struct tl_python *py;
 	u64 state, frame, cframe;
+};
+
+struct python_output {
+	struct tl_item *next;
+	const struct tl_item *end;
+	const struct tl_item *last; /* that the number of items allows, if room does */
+	struct python_known *known;
+	u64 salt;
+	bool is_full;
 };
 
 /* A string, or a table of lines. */
@@ -70,11 +84,18 @@ TL_INLINE u64 python_threads_search(struct python_walk *w, u64 interpreter, u64 
 	u64 state = PYTHON_WORD(TL_USER_OBJECT(interpreter + w->py->interpreter_threads));
 
 	for (; state && *left; --*left) {
-		if (python_thread_enter(w, state, self) && w->frame)
-			return state;
-		state = PYTHON_WORD(TL_USER_OBJECT(state) + w->py->thread_next);
+		state = TL_USER_OBJECT(state);
+		if (PYTHON_WORD(state + w->py->thread_id) == self) {
+			if (!python_thread_enter(w, state, self))
+				goto fault;
+			if (w->frame)
+				return state;
+		}
+		state = PYTHON_WORD(state + w->py->thread_next);
 	}
+	return 0;
 fault:
+	*left = 0;
 	return 0;
 }
 
@@ -98,7 +119,8 @@ TL_INLINE bool python_walk_begin(struct python_walk *w, u64 interpreter, u64 sel
 	u32 left = PYTHON_MOST_THREADS;
 	u64 next, state;
 
-	for (u32 i = 0; interpreter && i < PYTHON_MOST_INTERPRETERS; i++, interpreter = next) {
+	for (u32 i = 0; interpreter && left && i < PYTHON_MOST_INTERPRETERS;
+	     i++, interpreter = next) {
 		next = PYTHON_WORD(TL_USER_OBJECT(interpreter + w->py->interpreter_next));
 		if (!i && !next && known > PYTHON_NO_SLOT) {
 			state = PYTHON_WORD(TL_USER_OBJECT(self) + known);
@@ -117,19 +139,14 @@ fault:
 	return false;
 }
 
-TL_INLINE bool python_frame_is_mark(const struct tl_python *py, enum tl_python_form form, u64 frame)
-{
-	return form == TL_PYTHON_MARKED &&
-	       TL_USER_LOAD(u8, frame + py->frame_owner, fault) >= PYTHON_OWNED_BY_C;
-fault:
-	return false;
-}
-
+/* PYTHON_MARK for a frame that the loop has put on the C stack, and 0 if it cannot be read. */
 TL_INLINE u64 python_frame_code(const struct tl_python *py, enum tl_python_form form, u64 frame)
 {
-	const u64 tags = form == TL_PYTHON_MARKED ? PYTHON_POINTER_TAGS : 0;
-
-	return TL_USER_OBJECT(PYTHON_WORD(frame + py->frame_code) & ~tags);
+	if (form != TL_PYTHON_MARKED)
+		return PYTHON_OBJECT(frame + py->frame_code);
+	if (TL_USER_LOAD(u8, frame + py->frame_owner, fault) >= PYTHON_OWNED_BY_C)
+		return PYTHON_MARK;
+	return TL_USER_OBJECT(PYTHON_WORD(frame + py->frame_code) & ~PYTHON_POINTER_TAGS);
 fault:
 	return 0;
 }
@@ -182,7 +199,7 @@ TL_INLINE u64 python_mix(u64 hash, u64 word)
  * Python's own hash if it has made one, or else one of all the characters. It takes them by the 16
  * bytes that Python allocates in, and what else those have does not change.
  */
-TL_INLINE u64 python_string_hash(const struct tl_python *py, u64 string)
+TL_INLINE u64 python_string_hash(const struct tl_python *py, u64 string, struct python_output *out)
 {
 	const u64 object = TL_USER_OBJECT(string), head = object + py->object_size;
 	u64 hash = PYTHON_WORD(head + sizeof(u64)), at = object + (py->ascii_bytes & -16), end;
@@ -193,11 +210,12 @@ TL_INLINE u64 python_string_hash(const struct tl_python *py, u64 string)
 	end = object + py->ascii_bytes + hash;
 	if (tl_unlikely(
 		    !(PYTHON_WORD(head + 2 * sizeof(u64)) & PYTHON_ASCII << py->text_kind_shift) ||
-		    hash > PYTHON_MOST_NAME_BYTES)) {
+		    hash > PYTHON_SHORT_NAME_BYTES)) {
 		const struct python_text text = python_string(py, string);
 
 		at = text.start & -16ULL;
 		end = text.start + text.part.bytes;
+		out->last -= text.part.bytes / PYTHON_ITEM_BYTES;
 	}
 	do {
 		hash = python_mix(hash, PYTHON_WORD(at));
@@ -205,20 +223,23 @@ TL_INLINE u64 python_string_hash(const struct tl_python *py, u64 string)
 	} while ((at += 2 * sizeof(u64)) < end);
 	return hash;
 fault:
+	out->last -= PYTHON_FAULT_ITEMS;
 	return 0;
 }
 
-TL_INLINE u64 python_lines_hash(const struct tl_python *py, u64 lines)
+TL_INLINE u64 python_lines_hash(const struct tl_python *py, u64 lines, struct python_output *out)
 {
 	const u64 head = TL_USER_OBJECT(lines) + py->object_size;
 
 	return python_mix(head, PYTHON_WORD(head) << 48) + PYTHON_WORD(head + 2 * sizeof(u64));
 fault:
+	out->last -= PYTHON_FAULT_ITEMS;
 	return 0;
 }
 
 /* Returns the end of the copy. */
-TL_INLINE u64 *python_text_copy(u64 *to, struct tl_part *part, struct python_text text)
+TL_INLINE u64 *python_text_copy(u64 *to, struct tl_part *part, struct python_text text,
+				struct python_output *out)
 {
 	u64 *next = to;
 
@@ -228,12 +249,13 @@ TL_INLINE u64 *python_text_copy(u64 *to, struct tl_part *part, struct python_tex
 	*part = text.part;
 	return next;
 fault:
+	out->last -= PYTHON_FAULT_ITEMS;
 	return to;
 }
 
 /* Returns where the next item goes, or NULL if there is no room. */
 TL_INLINE struct tl_item *python_code_put(const struct tl_python *py, u64 object,
-					  struct tl_item *item, const struct tl_item *end)
+					  struct tl_item *item, struct python_output *out)
 {
 	struct tl_code *code = (struct tl_code *)(item + 1);
 	u64 *to = code->data;
@@ -245,9 +267,9 @@ TL_INLINE struct tl_item *python_code_put(const struct tl_python *py, u64 object
 
 #pragma GCC unroll 3
 	for (u32 i = 0; i < TL_CODE_PARTS; i++) {
-		if ((char *)(to + 1) + texts[i].part.bytes > (const char *)end)
+		if ((char *)(to + 1) + texts[i].part.bytes > (const char *)out->end)
 			return NULL;
-		to = python_text_copy(to, &code->parts[i], texts[i]);
+		to = python_text_copy(to, &code->parts[i], texts[i], out);
 	}
 	code->first_line = TL_USER_LOAD(u32, object + py->code_first_line, fault);
 	code->unused = 0;
@@ -267,24 +289,25 @@ struct python_file {
  * comes from what those say. It is 0 if the code cannot be read.
  */
 TL_INLINE u64 python_code_number(const struct tl_python *py, u64 code, struct python_file *last,
-				 const u64 *salt)
+				 struct python_output *out)
 {
 	const u64 file = PYTHON_WORD(code + py->code_file);
 	u64 hash;
 
 	if (file != last->string)
-		*last = (struct python_file){ file,
-					      python_mix(*salt, python_string_hash(py, file)) };
-	hash = python_mix(last->hash, python_lines_hash(py, PYTHON_WORD(code + py->code_lines)));
+		*last = (struct python_file){ file, python_mix(out->salt,
+							       python_string_hash(py, file, out)) };
+	hash = python_mix(last->hash,
+			  python_lines_hash(py, PYTHON_WORD(code + py->code_lines), out));
 	hash = python_mix(hash, TL_USER_LOAD(u32, code + py->code_first_line, fault));
-	return python_mix(hash, python_string_hash(py, PYTHON_WORD(code + py->code_name))) |
+	return python_mix(hash, python_string_hash(py, PYTHON_WORD(code + py->code_name), out)) |
 	       TL_CODE_MARK;
 fault:
 	return 0;
 }
 
 TL_INLINE s64 python_frame_offset(const struct tl_python *py, enum tl_python_form form, u64 frame,
-				  u64 code)
+				  u64 code, struct python_output *out)
 {
 	u64 start = code + py->code_bytes, copy;
 
@@ -296,6 +319,7 @@ TL_INLINE s64 python_frame_offset(const struct tl_python *py, enum tl_python_for
 						   (1 + copy) * sizeof(u64)));
 	return (s64)(PYTHON_WORD(frame + py->frame_place) - start);
 fault:
+	out->last -= PYTHON_FAULT_ITEMS;
 	return -1;
 }
 
@@ -306,8 +330,7 @@ TL_INLINE bool python_cframe_leave(struct python_walk *w, enum tl_python_form fo
 	const struct tl_python *py = w->py;
 	u64 previous = PYTHON_WORD(w->cframe + py->cframe_previous);
 
-	/* The last is in the thread's state, and no call of the loop has it. 3.10 leaves it unset.
-	 */
+	/* The last is in the thread's state, where 3.10 leaves its link unset. */
 	if (!previous || w->cframe - w->state < PYTHON_STATE_BYTES)
 		return true;
 	*(*to)++ = (struct tl_item){ TL_ITEM_ANCHOR, (s64)w->cframe };
@@ -324,15 +347,6 @@ fault:
 /* A turn of the walk makes up to this many items, besides code, and then there may be a cut. */
 #define PYTHON_SPARE_ITEMS 8
 
-struct python_output {
-	struct tl_item *next;
-	const struct tl_item *end;
-	const struct tl_item *last; /* that the number of items allows, if room does */
-	struct python_known *known;
-	u64 salt;
-	bool is_full;
-};
-
 TL_INLINE void python_output_limit(struct python_output *out, const void *last)
 {
 	out->last = last < (const void *)out->end ? last : out->end;
@@ -346,7 +360,7 @@ TL_INLINE struct tl_item *python_code_tell(struct python_walk *w, u64 code, u64 
 
 	if (!number || !python_is_code(w->py, code))
 		return NULL;
-	next = python_code_put(w->py, code, to, out->end);
+	next = python_code_put(w->py, code, to, out);
 	out->is_full = !next;
 	if (!next)
 		return NULL;
@@ -373,16 +387,16 @@ TL_INLINE bool python_frames_put(struct python_walk *w, enum tl_python_form form
 		u64 code;
 
 		frame = TL_USER_OBJECT(frame);
-		if (python_frame_is_mark(py, form, frame)) {
+		code = python_frame_code(py, form, frame);
+		if (form == TL_PYTHON_MARKED && code == PYTHON_MARK) {
 			*to++ = (struct tl_item){ TL_ITEM_ANCHOR, (s64)frame };
 			goto next;
 		}
-		code = python_frame_code(py, form, frame);
 		if (tl_likely(code != known_code)) {
 			u64 *set;
 
 			known_code = code;
-			number = python_code_number(py, code, &file, &out->salt);
+			number = python_code_number(py, code, &file, out);
 			set = out->known->sets[(number >> 32) % PYTHON_KNOWN_SETS];
 			if (tl_unlikely(!number || (set[0] != number && set[1] != number))) {
 				told = python_code_tell(w, code, number, set, to, out);
@@ -391,7 +405,7 @@ TL_INLINE bool python_frames_put(struct python_walk *w, enum tl_python_form form
 				to = told;
 			}
 		}
-		*to++ = (struct tl_item){ number, python_frame_offset(py, form, frame, code) };
+		*to++ = (struct tl_item){ number, python_frame_offset(py, form, frame, code, out) };
 	next:
 		frame = PYTHON_WORD(frame + py->frame_previous);
 		if ((form == TL_PYTHON_PAIRED || (form == TL_PYTHON_GROUPED && frame == outer)) &&
@@ -432,15 +446,13 @@ TL_INLINE struct python_text python_walk_name(struct python_walk *w)
 	const struct tl_python *py = w->py;
 
 	for (u32 left = PYTHON_FEW_FRAMES; w->frame && left; left--) {
-		const u64 frame = TL_USER_OBJECT(w->frame);
+		const u64 frame = TL_USER_OBJECT(w->frame),
+			  code = python_frame_code(py, py->form, frame);
 
-		if (!python_frame_is_mark(py, py->form, frame)) {
-			const u64 code = python_frame_code(py, py->form, frame);
-
-			if (!python_is_code(py, code))
-				break;
+		if (code != PYTHON_MARK && !python_is_code(py, code))
+			break;
+		if (code != PYTHON_MARK)
 			return python_string(py, PYTHON_WORD(code + py->code_name));
-		}
 		w->frame = PYTHON_WORD(frame + py->frame_previous);
 	}
 fault:

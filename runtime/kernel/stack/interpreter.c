@@ -3,7 +3,8 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#define FEW_FAMILIES 64 /* are not worth a look at every process */
+#define MOST_INTERPRETERS 8 /* for one exec, since a handler tries each */
+#define FEW_FAMILIES 64	    /* are not worth a look at every process */
 
 struct tl_family *tl_families[TL_FAMILY_BUCKETS];
 u64 tl_user_limit __read_mostly;
@@ -28,8 +29,18 @@ static void process_mark(struct task_struct *process)
 	}
 }
 
-/* Drops those that are not marked. Handlers run with preemption off, and so hold off their freeing.
- */
+/* Handlers run with preemption off, and so hold off its freeing. */
+static void family_drop(struct tl_family **link)
+{
+	struct tl_family *family = *link;
+
+	WRITE_ONCE(*link, family->next);
+	kfree_rcu(family, rcu);
+	tl_memory_refund(sizeof(*family));
+	family_count--;
+}
+
+/* Drops those that are not marked. */
 static void families_sweep(void)
 {
 	for (u32 i = 0; i < TL_FAMILY_BUCKETS; i++) {
@@ -39,10 +50,7 @@ static void families_sweep(void)
 				link = &f->next;
 				continue;
 			}
-			WRITE_ONCE(*link, f->next);
-			kfree_rcu(f, rcu);
-			tl_memory_refund(sizeof(*f));
-			family_count--;
+			family_drop(link);
 		}
 	}
 	kept_count = family_count;
@@ -81,13 +89,20 @@ static int lanes_prepare(void)
 /* Under the task's lock. False if it is not needed. */
 static bool family_link(struct tl_family *family, const struct mm_struct *mm)
 {
+	struct tl_family *oldest = NULL, **link;
+	u32 count = 0;
+
 	if (!mm)
 		return false;
-	for (struct tl_family *f = NULL; (f = tl_family_next(mm, f));)
+	for (struct tl_family *f = NULL; (f = tl_family_next(mm, f)); oldest = f, count++)
 		if (f->interpreter.runtime == family->interpreter.runtime &&
 		    !memcmp(&f->interpreter.python, &family->interpreter.python,
 			    sizeof(struct tl_python)))
 			return false;
+	for (link = tl_family_bucket(mm); *link != oldest;)
+		link = &(*link)->next;
+	if (count == MOST_INTERPRETERS)
+		family_drop(link);
 	family->program = rcu_access_pointer(mm->exe_file);
 	family->mapping_base = mm->mmap_base;
 	family->next = *tl_family_bucket(mm);

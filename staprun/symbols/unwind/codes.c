@@ -3,7 +3,6 @@
 #include <search.h>
 #include <string.h>
 
-#include "core/bytes.h"
 #include "core/unicode.h"
 #include "staprun/base/buffer.h"
 #include "staprun/symbols/process/tracker.h"
@@ -57,7 +56,7 @@ static bool contents_put(struct tl_text *t, const struct tl_code *code, u64 byte
 
 static struct code code_of(struct tl_str contents, u32 first_line, u32 form)
 {
-	const char *file = strchr(contents.bytes, '\0') + 1;
+	const char *file = strchr(contents.bytes, '\0') + 1, *lines = strchr(file, '\0') + 1;
 
 	return (struct code){
 		.language = &language_python,
@@ -65,7 +64,7 @@ static struct code code_of(struct tl_str contents, u32 first_line, u32 form)
 		.file = file,
 		.first_line = first_line,
 		.form = form,
-		.lines = tl_str_from(contents, strchr(file, '\0') + 1 - contents.bytes),
+		.lines = { lines, contents.bytes + contents.length - lines },
 	};
 }
 
