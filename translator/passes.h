@@ -38,7 +38,8 @@ struct generated {
 	const char *kernel;	   /* its C, or NULL when the script needs no module */
 	bool needs_kernel_headers; /* it holds embedded C */
 	bool has_long_routine;	   /* too long for the compiler to optimise in full */
-	const char **providers;	   /* the names of the runtime providers in use, ending in NULL */
+	bool takes_user_stacks;
+	const char **providers; /* the names of the runtime providers in use, ending in NULL */
 };
 
 /* The back ends, which cannot fail. Each fills in its own half. */

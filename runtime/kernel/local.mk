@@ -98,12 +98,12 @@ nobase_dist_pkgdata_DATA += \
 	runtime/kernel/stack/interpreter.c \
 	runtime/kernel/stack/interpreter.h \
 	runtime/kernel/stack/kernel_stack.c \
-	runtime/kernel/stack/python.c \
-	runtime/kernel/stack/snapshot.c \
 	runtime/kernel/stack/space.c \
 	runtime/kernel/stack/space.h \
 	runtime/kernel/stack/symbol.c \
 	runtime/kernel/stack/symbol.h \
+	runtime/kernel/stack/user/python.c \
+	runtime/kernel/stack/user/snapshot.c \
 	runtime/kernel/stack/trampoline.h \
 	runtime/kernel/store/call.c \
 	runtime/kernel/store/commit.c \

@@ -191,6 +191,11 @@ struct tl_filter_request {
 /* A stamp with this is a time on CLOCK_MONOTONIC, and any other a count of cycles. */
 #define TL_STAMP_OF_CLOCK (1ULL << 63)
 
+struct tl_moment {
+	u64 stamp;
+	u64 time; /* on CLOCK_MONOTONIC */
+};
+
 #define TL_IOC_START _IOWR(TL_IOC_TYPE, 0, struct tl_start)
 #define TL_IOC_ARM _IOWR(TL_IOC_TYPE, 1, struct tl_arm)
 #define TL_IOC_STOP _IO(TL_IOC_TYPE, 2)
@@ -201,7 +206,7 @@ struct tl_filter_request {
 #define TL_IOC_WAIT _IO(TL_IOC_TYPE, 5)
 #define TL_IOC_TAKE _IOW(TL_IOC_TYPE, 6, struct tl_take)
 #define TL_IOC_CUT _IOWR(TL_IOC_TYPE, 7, struct tl_cut)
-#define TL_IOC_STAMP _IOR(TL_IOC_TYPE, 8, u64)
+#define TL_IOC_STAMP _IOR(TL_IOC_TYPE, 8, struct tl_moment)
 #define TL_IOC_PULL _IOWR(TL_IOC_TYPE, 9, struct tl_pull)
 #define TL_IOC_PUSH _IOWR(TL_IOC_TYPE, 10, struct tl_push)
 #define TL_IOC_CALL _IOWR(TL_IOC_TYPE, 11, struct tl_run)

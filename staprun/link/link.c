@@ -15,7 +15,6 @@
 
 #include "staprun/arch/arch.h"
 #include "user/task.h"
-#include "user/clock.h"
 
 #define MORE_MEMORY "more kernel memory than it may have, or than is free; raise -DMAXMEMORY"
 
@@ -229,23 +228,15 @@ int link_add_interpreter(struct link *link, const struct tl_interpreter *interpr
 	return link_control(link, TL_IOC_INTERPRETER, (void *)interpreter, NULL);
 }
 
-static struct moment moment_read(struct link *link)
-{
-	struct moment now = { .time = clock_monotonic_ns() };
-
-	link_control(link, TL_IOC_STAMP, &now.stamp, NULL);
-	return now;
-}
-
 /* The rate of the counter is that of the whole run so far. */
 u64 link_time_of(struct link *link, u64 stamp)
 {
-	const struct moment *first = &link->first_moment, *last = &link->last_moment;
+	const struct tl_moment *first = &link->first_moment, *last = &link->last_moment;
 
 	if (stamp & TL_STAMP_OF_CLOCK)
 		return stamp & ~TL_STAMP_OF_CLOCK;
 	if (stamp > last->stamp)
-		link->last_moment = moment_read(link);
+		link_control(link, TL_IOC_STAMP, &link->last_moment, NULL);
 	if (stamp > last->stamp || stamp <= first->stamp || last->stamp & TL_STAMP_OF_CLOCK)
 		return last->time;
 	return last->time -
@@ -260,7 +251,7 @@ int link_arm(struct link *link, const sigset_t *stop_signals)
 
 	for (int number = 1; number < SIGRTMIN; number++)
 		arm.stop_signals |= (u64)sigismember(stop_signals, number) << (number - 1);
-	link->first_moment = moment_read(link);
+	link_control(link, TL_IOC_STAMP, &link->first_moment, NULL);
 	err = link_control(link, TL_IOC_ARM, &arm, NULL);
 	if (err)
 		return arm_fail(link, &arm, -err);

@@ -78,7 +78,7 @@ static void stream_gather(struct press *press, struct stream *stream)
 static bool round_begin(struct link *link, bool urgent)
 {
 	struct press *press = &link->press;
-	u64 now = ~0ULL;
+	struct tl_moment now = { .stamp = ~0ULL };
 
 	/* Even if it gives up, what it has gathered is no part of the last round. */
 	press->round++;
@@ -96,7 +96,7 @@ static bool round_begin(struct link *link, bool urgent)
 		if (!all && !urgent)
 			return false;
 	}
-	press->until = now;
+	press->until = now.stamp;
 	return true;
 }
 

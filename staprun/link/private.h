@@ -140,9 +140,7 @@ struct link {
 	atomic_bool disarmed;
 	bool lingers; /* the module was still removing probes then */
 	u64 epoch;
-	struct moment {
-		u64 stamp, time;
-	} first_moment, last_moment;
+	struct tl_moment first_moment, last_moment;
 
 	size_t slice_words;
 	struct link_words note;

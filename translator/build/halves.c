@@ -42,7 +42,7 @@ static bool kbuild_choose(struct unit *u, struct kernel_half *half, const char *
 		diag_verbose(u, 1, "using kbuild, which is slower, for kernel %s: %s",
 			     u->kernel->release, reason);
 	half->parts.raw = false;
-	return parts_get(u, &half->parts, half->code->providers);
+	return parts_get(u, &half->parts, half->code);
 }
 
 static bool kernel_is_supported(struct unit *u)
@@ -75,7 +75,7 @@ bool kernel_half_prepare(struct unit *u, struct kernel_half *half, const struct 
 	if (reason)
 		return kbuild_choose(u, half, reason);
 	half->parts.raw = true;
-	return parts_get(u, &half->parts, code->providers);
+	return parts_get(u, &half->parts, code);
 }
 
 static bool compile_report(struct unit *u, const struct kernel_half *half, const char *output)

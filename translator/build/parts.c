@@ -7,12 +7,15 @@
 #include "translator/kernel/kbuild.h"
 #include "translator/kernel/kernel.h"
 #include "translator/os/files.h"
+#include "translator/passes.h"
 #include "translator/tree/unit.h"
 
 #include <string.h>
 
 #define DIGEST_FILE "digest"
 #define PROVIDERS "kernel/provider"
+/* The exception table refers to these, so the linker would keep them in every module. */
+#define USER_STACKS "kernel/stack/user"
 #define FACTS_SOURCE "kernel/facts.c"
 #define FACTS_SECTION ".tapline.facts"
 /* Others are tried too, since distributions backport much. */
@@ -124,7 +127,7 @@ static void provider_add(struct unit *u, struct parts *parts, GChecksum *common,
 
 static bool source_is_apart(const char *path)
 {
-	return g_str_has_prefix(path, PROVIDERS "/") ||
+	return g_str_has_prefix(path, PROVIDERS "/") || g_str_has_prefix(path, USER_STACKS "/") ||
 	       strstr(path, "/" TRIAL_FEATURE_FOLDER "/") || !strcmp(path, FACTS_SOURCE);
 }
 
@@ -132,10 +135,11 @@ static bool source_is_apart(const char *path)
  * Reading the kernel's headers takes longer than any of our files, and the linker has a high cost
  * for each object, so many files share one. Those may not have the same name for two things.
  */
-static void parts_find(struct unit *u, struct parts *parts, const char **providers)
+static void parts_find(struct unit *u, struct parts *parts, const struct generated *code)
 {
 	g_autoptr(GChecksum) common = common_key_new(u, parts);
 	g_autoptr(GPtrArray) kernel = g_ptr_array_new();
+	g_autoptr(GPtrArray) stacks = g_ptr_array_new();
 	g_autoptr(GPtrArray) core = g_ptr_array_new();
 
 	sources_add(u, kernel, "kernel", ".c");
@@ -148,8 +152,12 @@ static void parts_find(struct unit *u, struct parts *parts, const char **provide
 	parts->linked.count = 0;
 	list_add(u->arena, &parts->linked,
 		 part_find(u, common, "kernel", kernel->pdata, kernel->len));
-	for (const char **name = providers; name && *name; name++)
+	for (const char **name = code->providers; name && *name; name++)
 		provider_add(u, parts, common, *name);
+	sources_add(u, stacks, USER_STACKS, ".c");
+	if (code->takes_user_stacks)
+		list_add(u->arena, &parts->linked,
+			 part_find(u, common, "user_stacks", stacks->pdata, stacks->len));
 	list_add(u->arena, &parts->linked, part_find(u, common, "core", core->pdata, core->len));
 }
 
@@ -281,18 +289,18 @@ static bool parts_make(struct unit *u, struct parts *parts)
 	return ok;
 }
 
-bool parts_get(struct unit *u, struct parts *parts, const char **providers)
+bool parts_get(struct unit *u, struct parts *parts, const struct generated *code)
 {
 	int lock;
 	bool ok;
 
-	parts_find(u, parts, providers);
+	parts_find(u, parts, code);
 	if (parts_are_built(parts))
 		return true;
 
 	/* Runs that start together would otherwise each compile the same files. */
 	lock = cache_lock(u, parts->facts.entry);
-	parts_find(u, parts, providers);
+	parts_find(u, parts, code);
 	ok = parts_are_built(parts) || parts_make(u, parts);
 	cache_unlock(lock);
 	return ok;

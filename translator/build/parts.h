@@ -24,7 +24,9 @@ struct parts {
 
 #define PART_OBJECT "part.o"
 
-/* Fills in all but the first two members, or reports an error. `providers` ends in NULL. */
-bool parts_get(struct unit *u, struct parts *parts, const char **providers);
+struct generated;
+
+/* Fills in all but the first two members, or reports an error. */
+bool parts_get(struct unit *u, struct parts *parts, const struct generated *code);
 
 #endif

@@ -2,6 +2,7 @@
 #include "translator/emit/emit.h"
 #include "translator/passes.h"
 #include "translator/place/plan.h"
+#include "translator/tree/known.h"
 
 enum {
 	LARGE_SCRIPT_SIZE = 3000, /* instructions */
@@ -59,6 +60,15 @@ static bool has_long_routine(const struct ir_program *program)
 	return false;
 }
 
+static bool takes_user_stacks(const struct unit *u)
+{
+	list_each(function, &u->functions)
+		if (function->traits & TRAIT_SNAPSHOT ||
+		    function_is(function, KNOWN_PYTHON_FUNCTION))
+			return true;
+	return false;
+}
+
 void emit_program(struct unit *u, const struct ir_program *program, struct generated *out)
 {
 	g_autoptr(GString) text =
@@ -69,6 +79,7 @@ void emit_program(struct unit *u, const struct ir_program *program, struct gener
 		return;
 	out->providers = providers_list(p);
 	out->needs_kernel_headers = program->c_printer;
+	out->takes_user_stacks = takes_user_stacks(u);
 	out->has_long_routine = has_long_routine(program);
 	emit_choices(p);
 	put(p, "#include \"abi/generated.h\"\n\n");

@@ -68,7 +68,8 @@ struct tl_lane {
 	struct tl_sighting sightings[TL_SIGHTINGS];
 	u64 snapshots, snapshot_stamp;
 	u32 take_backs;	  /* how often records were made that staprun never got */
-	void *known_code; /* in a CPU's first context, for all of them: kernel/stack/python.c */
+	void *known_code; /* in a CPU's first context, for all of them: kernel/stack/user/python.c
+			   */
 	bool has_exited;  /* its handler has called exit(), and goes on to its end */
 } ____cacheline_aligned;
 
@@ -194,7 +195,7 @@ static __always_inline u64 tl_ring_room(struct tl_context *c)
 void tl_stamps_start(void);
 void tl_stamps_stop(void);
 /* For staprun, which asks often enough to notice that the counter has become unfit. */
-u64 tl_stamp_checked(void);
+struct tl_moment tl_moment_take(void);
 
 /* overload.c */
 void tl_overload_start(void);

@@ -11,6 +11,9 @@
 
 #include "kernel/arch.h"
 
+#define MOMENT_NS 5000
+#define MOMENT_TRIES 3
+
 bool tl_stamp_is_cycles __read_mostly;
 
 /* The clock may be coarse, and a CPU's stores may be merged in any order, so no two are equal. */
@@ -76,16 +79,21 @@ static void stamp_outlast(u64 stamp)
  * A handler that is still running may have an older stamp than lines which are ready. That only
  * shows if it also stores, since it would be printed after them while its stores lost to theirs.
  */
-u64 tl_stamp_checked(void)
+struct tl_moment tl_moment_take(void)
 {
-	u64 stamp;
+	struct tl_moment now;
+	int tries = MOMENT_TRIES;
 
 	if (!tl_cycles_are_stable())
 		WRITE_ONCE(tl_stamp_is_cycles, false);
 	preempt_disable();
-	stamp = tl_stamp();
+	/* An interrupt or the hypervisor may come between the two. */
+	do {
+		now.time = ktime_get_mono_fast_ns();
+		now.stamp = tl_stamp();
+	} while (ktime_get_mono_fast_ns() - now.time > MOMENT_NS && --tries);
 	preempt_enable();
 	if (tl_module.prints && stores_share_stamps())
-		stamp_outlast(stamp);
-	return stamp;
+		stamp_outlast(now.stamp);
+	return now;
 }

@@ -40,7 +40,7 @@ union control_argument {
 	struct tl_procfs_file file;
 	struct tl_procfs_message message;
 	struct tl_timing timing;
-	u64 stamp;
+	struct tl_moment moment;
 };
 
 static void pool_top_up(void)
@@ -119,7 +119,7 @@ static int session_control(unsigned int command, union control_argument *argumen
 	case TL_IOC_CUT:
 		return tl_cut(&argument->cut);
 	case TL_IOC_STAMP:
-		argument->stamp = tl_stamp_checked();
+		argument->moment = tl_moment_take();
 		return 0;
 	case TL_IOC_STEP:
 		return tl_step(&argument->step);

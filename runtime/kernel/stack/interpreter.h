@@ -53,7 +53,7 @@ static __always_inline struct tl_family *tl_family_next(const struct mm_struct *
 int tl_interpreter_add(const void __user *from);
 void tl_interpreters_destroy(void);
 
-/* python.c. Sends the running thread's frames, if it has any, ahead of that snapshot. */
+/* user/python.c. Sends the running thread's frames, if it has any, ahead of that snapshot. */
 void tl_python_send(struct tl_context *c, u64 snapshot);
 
 #endif
