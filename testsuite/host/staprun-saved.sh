@@ -122,7 +122,7 @@ listed = record(6, 0, b"".join(pack(text, 2, 1, name, b"kernel", b"a [b].py", 7)
 stacks = start + record(2, 0, pack(b"@s", 2, 1, 0, 1, 1, 1, 0))
 open("frames", "wb").write(stacks + listed + rows(1, pack(b"\n".join(texts) + b"\n"), pack(5)) + end)
 folded = subprocess.check_output([os.environ["STAPRUN"], "--merge", "--format=folded", "frames"])
-assert folded == b"two\\x0alines;run at [x]+0x1 5\n", folded
+assert folded == b"two\\x0alines (a [b].py:7);run at [x]+0x1 (a [b].py:7) 5\n", folded
 
 for contents, message in [
     ([stacks + record(6, 0, pack(b"text", 0, 1, b"function"))], "malformed record"),

@@ -31,7 +31,7 @@ command='/usr/bin/python3 split.py 10'
 "$STAPRUN" --format=folded -c 'sh -c "./future; exec ./future"' busy.ko > future.out 2> future.err
 END
 "$GUEST" -r "$release" -c 1 -i bash job > log 2>&1 || fail "the guest failed: $(< log)"
-same 'the messages' "$(grep -v 'lost . timer samples' log)" ''
+same 'the messages' "$(grep -v 'lost [0-9]* timer samples' log)" ''
 
 near 'on the CPU' "$(share busy 'most (split.py:12);' 'least (split.py:17);')" 75 5
 holds waiting "^most at $PWD/split.py:13 \[python\]\$"
