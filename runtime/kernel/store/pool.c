@@ -10,6 +10,7 @@
 #include <linux/sizes.h>
 #include <linux/smp.h>
 
+#define POOL_SCARCE_BYTES 8192
 #define POOL_BATCH_BYTES SZ_4K
 #define POOL_NMI_POP_TRIES 256
 #define POOL_RESERVE (POOL_CLASSES - 1)
@@ -150,6 +151,7 @@ void tl_pool_offer(char *start, size_t bytes)
 
 static noinline bool pool_stretch_take(struct tl_context *c, struct tl_cache *cache, u32 class)
 {
+	const size_t share = max_t(size_t, pool_class_bytes(class), POOL_SCARCE_BYTES);
 	struct pool_stretch *stretch = NULL;
 
 	for (; class < POOL_CLASSES && !stretch; class ++)
@@ -164,6 +166,12 @@ static noinline bool pool_stretch_take(struct tl_context *c, struct tl_cache *ca
 	tl_pool_offer(cache->next, cache->end - cache->next);
 	cache->next = (char *)stretch;
 	cache->end = cache->next + stretch->bytes;
+	/* Or under a small budget one CPU would sit on what the others need. */
+	if (stretch->bytes > share &&
+	    tl_pool_reserve_bytes() < num_online_cpus() * stretch->bytes) {
+		tl_pool_offer(cache->next + share, stretch->bytes - share);
+		cache->end = cache->next + share;
+	}
 	return true;
 }
 
