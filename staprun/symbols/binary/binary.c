@@ -542,20 +542,36 @@ bool binaries_have_jit(void)
 	return jit_count;
 }
 
+/* Whether a file in the process's directory of /proc is another than in ours. */
+static bool proc_file_differs(u32 pid, const char *name, char path[PROC_PATH_BYTES])
+{
+	struct stat ours, its;
+
+	snprintf(path, PROC_PATH_BYTES, "/proc/self/%s", name);
+	if (stat(path, &ours))
+		return false;
+	snprintf(path, PROC_PATH_BYTES, "/proc/%d/%s", proc_living_thread((int)pid), name);
+	return !stat(path, &its) && (ours.st_dev != its.st_dev || ours.st_ino != its.st_ino);
+}
+
+bool process_is_contained(u32 pid)
+{
+	char path[PROC_PATH_BYTES];
+
+	return proc_file_differs(pid, "ns/pid", path) || proc_file_differs(pid, "root/tmp", path);
+}
+
 struct binary *binary_of_jit(u32 pid)
 {
 	struct binary *binary = binary_create(BINARY_JIT, "jit", strlen("jit"));
 	char path[PROC_PATH_BYTES];
-	struct stat ours, its;
 
 	if (!binary)
 		return NULL;
 	jit_count++;
 	binary->first.pid = pid;
 	binary->jit.language = &language_other_jit;
-	snprintf(path, sizeof(path), "/proc/%d/root/tmp", proc_living_thread((int)pid));
-	if (!stat(path, &its) && !stat("/tmp", &ours) &&
-	    (ours.st_dev != its.st_dev || ours.st_ino != its.st_ino))
+	if (proc_file_differs(pid, "root/tmp", path))
 		binary_hold(binary, open(path, O_PATH | O_DIRECTORY | O_CLOEXEC));
 	jit_process_read(&binary->jit, pid);
 	return binary_list(binary);

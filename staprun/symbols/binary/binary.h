@@ -81,6 +81,8 @@ bool region_is_jit(const struct region *region);
 /* A JIT maps its jitdump file only so that a profiler hears of it. */
 bool region_is_dump(const struct region *region);
 void binary_take_dump(struct binary *binary, const struct region *region);
+/* It has another number or another /tmp in its own eyes than in ours. */
+bool process_is_contained(u32 pid);
 bool binaries_have_jit(void);
 
 /*

@@ -140,6 +140,13 @@ static void life_split(struct life *earlier, struct life *later, u64 time)
 	earlier->end = time;
 }
 
+static struct binary *life_jit(struct life *life, u32 pid)
+{
+	if (!life->jit && (life->jit = binary_of_jit(pid)))
+		life->jit->users++;
+	return life->jit;
+}
+
 void spaces_add_birth(u32 pid, u64 time, u32 parent)
 {
 	struct process *process = process_get(pid);
@@ -156,6 +163,9 @@ void spaces_add_birth(u32 pid, u64 time, u32 parent)
 		return;
 	life->parent = parent;
 	life->is_exec = !parent;
+	/* By the time that it has made any code, it may be too late to ask where its map is. */
+	if (life->is_exec && process_is_contained(pid))
+		life_jit(life, pid);
 }
 
 void spaces_add_exit(u32 pid)
@@ -293,13 +303,6 @@ void life_inherit(struct life *life)
 		}
 	}
 	life->parent = 0;
-}
-
-static struct binary *life_jit(struct life *life, u32 pid)
-{
-	if (!life->jit && (life->jit = binary_of_jit(pid)))
-		life->jit->users++;
-	return life->jit;
 }
 
 void (*spaces_announce)(const struct tl_interpreter *interpreter);

@@ -74,7 +74,6 @@ int main(void)
 {
 	pthread_t thread;
 
-	compile_and_run();
 	plugin_run("./plugin", "opened");
 	plugin_run("./successor", "reopened");
 	pthread_create(&thread, NULL, in_thread, "thread");
@@ -83,6 +82,7 @@ int main(void)
 	raise(SIGUSR1);
 	descend("deep", 12);
 	descend("too-deep", 24);
+	compile_and_run();
 	if (fork())
 		return wait(NULL) < 0;
 	leaf("forked");
