@@ -15,6 +15,15 @@ bool tl_has_tokens(struct tl_str s);
  */
 struct tl_str tl_tokens_expand(struct tl_context *c, struct tl_str s, tl_namer_fn *namer);
 
+/* Only shows it each token, and keeps no text. */
+TL_INLINE void tl_tokens_visit(struct tl_context *c, struct tl_str s, tl_namer_fn *visit)
+{
+	char *top = c->top;
+
+	tl_tokens_expand(c, s, visit);
+	c->top = top;
+}
+
 /* Puts a token's header, and returns where its payload goes, or NULL if it would not all fit. */
 char *tl_put_token(struct tl_text *t, enum tl_token_kind kind, u64 payload_bytes);
 

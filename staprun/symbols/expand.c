@@ -115,10 +115,7 @@ static void token_keep(struct tl_text *t, enum tl_token_kind kind, struct tl_str
 
 void sweep_keep_tokens(struct tl_context *c, struct tl_str s)
 {
-	char *top = c->top;
-
-	tl_tokens_expand(c, s, token_keep);
-	c->top = top;
+	tl_tokens_visit(c, s, token_keep);
 }
 
 /* Like expanded tokens, these are not cut at the string limit. */

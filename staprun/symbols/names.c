@@ -133,9 +133,8 @@ static struct spot *spot_resolve(struct spot *spot, u64 time)
 {
 	bool is_sole = true;
 
-	if (!spot || spot->binary->kind != BINARY_JIT)
-		return spot;
-	spot = spot_at_time(spot, time, &is_sole);
+	if (spot)
+		spot = spot_at_time(spot, time, &is_sole);
 	unrepeatable += !is_sole;
 	return spot;
 }

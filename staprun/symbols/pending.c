@@ -74,18 +74,10 @@ static void token_judge(struct tl_text *t, enum tl_token_kind kind, struct tl_st
 	}
 }
 
-static void tokens_visit(struct tl_context *c, struct tl_str s, tl_namer_fn *visit)
-{
-	char *top = c->top;
-
-	tl_tokens_expand(c, s, visit);
-	c->top = top;
-}
-
 bool pending_in(struct tl_context *c, struct tl_str s)
 {
 	found = false;
-	tokens_visit(c, s, token_judge);
+	tl_tokens_visit(c, s, token_judge);
 	return found;
 }
 
@@ -116,7 +108,7 @@ static void token_unify(struct tl_text *t, enum tl_token_kind kind, struct tl_st
 
 bool pending_unify(struct tl_context *c, struct tl_str s)
 {
-	tokens_visit(c, s, token_unify);
+	tl_tokens_visit(c, s, token_unify);
 	return true;
 }
 

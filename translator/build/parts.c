@@ -154,10 +154,11 @@ static void parts_find(struct unit *u, struct parts *parts, const struct generat
 		 part_find(u, common, "kernel", kernel->pdata, kernel->len));
 	for (const char **name = code->providers; name && *name; name++)
 		provider_add(u, parts, common, *name);
-	sources_add(u, stacks, USER_STACKS, ".c");
-	if (code->takes_user_stacks)
+	if (code->takes_user_stacks) {
+		sources_add(u, stacks, USER_STACKS, ".c");
 		list_add(u->arena, &parts->linked,
 			 part_find(u, common, "user_stacks", stacks->pdata, stacks->len));
+	}
 	list_add(u->arena, &parts->linked, part_find(u, common, "core", core->pdata, core->len));
 }
 

@@ -214,13 +214,14 @@ static int file_find_named(const struct region *region, struct stat *status)
 	return fd < 0 ? file_hold(region->path, region->inode, status) : fd;
 }
 
-static int binary_find_again(const struct binary *binary)
+/* A descriptor for reading whatever file is mapped there, or has its name now; or -1. */
+static int region_open(const struct region *region)
 {
 	struct stat now;
-	int held = file_find_mapped(&binary->first, &now), fd;
+	int held = file_find_mapped(region, &now), fd;
 
 	if (held < 0)
-		held = file_find_named(&binary->first, &now);
+		held = file_find_named(region, &now);
 	if (held < 0)
 		return -1;
 	fd = descriptor_reopen(held);
@@ -233,7 +234,7 @@ int binary_open(const struct binary *binary)
 	if (binary->copy >= 0)
 		return fcntl(binary->copy, F_DUPFD_CLOEXEC, 0);
 	if (binary->lacks_descriptor)
-		return binary_find_again(binary);
+		return region_open(&binary->first);
 	return binary->held >= 0 ? descriptor_reopen(binary->held) : -1;
 }
 
@@ -523,18 +524,8 @@ bool region_is_dump(const struct region *region)
 
 void binary_take_dump(struct binary *binary, const struct region *region)
 {
-	struct stat status;
-	int held;
-
-	if (binary->jit.dump >= 0)
-		return;
-	held = file_find_mapped(region, &status);
-	if (held < 0)
-		held = file_find_named(region, &status);
-	if (held < 0)
-		return;
-	binary->jit.dump = quota_admit(descriptor_reopen(held), KEEPING_HOLD);
-	close(held);
+	if (binary->jit.dump < 0)
+		binary->jit.dump = quota_admit(region_open(region), KEEPING_HOLD);
 }
 
 bool binaries_have_jit(void)

@@ -53,7 +53,9 @@ static struct entry *entry_latest(const struct jit *jit, u64 address)
 {
 	struct entry *latest = NULL;
 
-	entries_each_at(e, jit, address) if (!latest || e->serial > latest->serial) latest = e;
+	entries_each_at(e, jit, address)
+		if (!latest || e->serial > latest->serial)
+			latest = e;
 	return latest;
 }
 
@@ -199,7 +201,8 @@ static u32 entry_version(const struct jit *jit, u64 address, const struct entry 
 {
 	u32 version = 0;
 
-	entries_each_at(e, jit, address) version += e->serial <= entry->serial;
+	entries_each_at(e, jit, address)
+		version += e->serial <= entry->serial;
 	return version;
 }
 
@@ -218,8 +221,7 @@ struct jit_choice jit_choose(struct binary *binary, u64 address, u64 time)
 	jit = binary->jit.names;
 	if (!jit)
 		return (struct jit_choice){ 0 };
-	entries_each_at(e, jit, address)
-	{
+	entries_each_at(e, jit, address) {
 		count++;
 		if (e->time <= time && (!before || e->serial > before->serial))
 			before = e;
@@ -259,9 +261,9 @@ bool jit_function(struct binary *binary, u64 address, u32 version, struct functi
 	jit_update(binary, 0);
 	if (!binary->jit.names)
 		return false;
-	entries_each_at(e, binary->jit.names,
-			address) if ((whole = whole && array_grow(found, count))) found[count++] =
-		e;
+	entries_each_at(e, binary->jit.names, address)
+		if ((whole = whole && array_grow(found, count)))
+			found[count++] = e;
 	if (whole && version && version <= count) {
 		qsort((void *)found, count, sizeof(*found), serial_compare);
 		*function = (struct function){ .start = found[version - 1]->start,
